@@ -1,0 +1,115 @@
+// Package catalog edits Estuary specs through claims, and leaves every byte that no claim addresses as it was.
+// It is pure: it knows neither Kubernetes nor HTTP.
+package catalog
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Type is the type of a catalog spec.
+type Type string
+
+// The types that tidegate edits.
+const (
+	TypeCollection      Type = "collection"
+	TypeMaterialization Type = "materialization"
+)
+
+// ID is one of Estuary's ids, as 16 lower-case hex digits. A later id sorts later.
+type ID string
+
+// Spec is a live spec. Its model holds the endpoint config, so it must never be logged.
+type Spec struct {
+	Name  string
+	Type  Type
+	Model jsontext.Value
+	Stamp
+	// Built lists a materialization's bindings as last built, inactive ones included. It is nil for a spec from a file.
+	Built []BuiltBinding
+}
+
+// Stamp is what a poll learns of a spec without reading its body. It is comparable.
+type Stamp struct {
+	// PubID moves when the model does.
+	PubID ID
+	// BuildID also moves when the spec is rebuilt with the same model.
+	BuildID ID
+	Task    TaskStatus
+}
+
+// ShardStatus is the health of a task's shards. It is empty when Estuary reports none.
+type ShardStatus string
+
+// The states of a task's shards.
+const (
+	ShardsOK      ShardStatus = "OK"
+	ShardsPending ShardStatus = "PENDING"
+	ShardsFailed  ShardStatus = "FAILED"
+)
+
+// TaskStatus says how far a running task has followed its spec.
+type TaskStatus struct {
+	// Activated is the last build handed to the task.
+	Activated ID
+	Shards    ShardStatus
+	// FailedBuild and Failure describe the last failure, which may be long past.
+	FailedBuild ID
+	Failure     string
+}
+
+// Runs reports whether the task is healthy on the given build or a later one.
+func (t TaskStatus) Runs(build ID) bool {
+	return t.Activated >= build && t.Shards == ShardsOK
+}
+
+// FailsOn reports whether the task is down with a failure on the given build or a later one.
+func (t TaskStatus) FailsOn(build ID) bool {
+	return t.FailedBuild != "" && t.FailedBuild >= build && t.Shards != ShardsOK
+}
+
+// BuiltBinding is what Estuary selected for a binding when it last built it.
+type BuiltBinding struct {
+	ResourcePath []string
+	Backfill     uint32
+	DeltaUpdates bool
+	Keys         []string
+	Values       []string
+	Document     string
+	// FieldConfig is the config of each field as the connector last received it.
+	FieldConfig map[string]jsontext.Value
+}
+
+// Revision is one publication in a spec's history.
+type Revision struct {
+	PubID       ID
+	PublishedAt time.Time
+	// Author is an email address where Estuary knows one, and otherwise a user id.
+	Author string
+	// Detail is the publisher's message, followed by one line for each fix that Estuary made.
+	Detail string
+	// Model is nil unless it was asked for.
+	Model jsontext.Value
+}
+
+// Grant is what a credential may do under one prefix. Every grant allows reading.
+type Grant struct {
+	Prefix string
+	Edit   bool
+}
+
+// Grants are all the rights of one credential.
+type Grants []Grant
+
+// CanRead reports whether the credential may read the named spec.
+func (g Grants) CanRead(name string) bool {
+	return slices.ContainsFunc(g, func(grant Grant) bool { return strings.HasPrefix(name, grant.Prefix) })
+}
+
+// CanEdit reports whether the credential may publish the named spec, also as a dry run.
+func (g Grants) CanEdit(name string) bool {
+	return slices.ContainsFunc(g, func(grant Grant) bool { return grant.Edit && strings.HasPrefix(name, grant.Prefix) })
+}
