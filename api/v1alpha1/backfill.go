@@ -1,0 +1,110 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// BackfillMode says what happens to the table.
+// +kubebuilder:validation:Enum=Truncate;Recreate
+type BackfillMode string
+
+// The modes of a Backfill.
+const (
+	BackfillTruncate BackfillMode = "Truncate"
+	BackfillRecreate BackfillMode = "Recreate"
+)
+
+// BackfillSpec asks for one backfill of one binding.
+type BackfillSpec struct {
+	// Materialization is the catalog name of the materialization. It cannot be changed.
+	Materialization CatalogName `json:"materialization"`
+
+	// Binding picks exactly one binding. It cannot be changed.
+	Binding BindingRef `json:"binding"`
+
+	// Mode is Truncate, the default, which empties the table and keeps its columns, or Recreate, which drops it
+	// and so applies every DDL and removes left-behind columns. It cannot be changed.
+	// +optional
+	Mode BackfillMode `json:"mode,omitempty"`
+
+	// Timeout is how long a Recreate waits for the task to take the change, such as 45m. Defaults to 30m.
+	// +kubebuilder:validation:MaxLength=32
+	// +optional
+	Timeout string `json:"timeout,omitempty"`
+
+	// ConnectionRef names the EstuaryConnection to use, in the same namespace. Defaults to "default". It cannot be changed.
+	// +optional
+	ConnectionRef *ConnectionRef `json:"connectionRef,omitempty"`
+}
+
+// BackfillStatus is what tidegate observed and did for a Backfill.
+type BackfillStatus struct {
+	Status `json:",inline"`
+
+	// Progress is written before each publication, so that no step is repeated after a restart.
+	// +optional
+	Progress *BackfillProgress `json:"progress,omitempty"`
+}
+
+// BackfillProgress records how far an approved Backfill has come.
+type BackfillProgress struct {
+	// Phase is Raising, Applying, Withdrawing or Done.
+	Phase string `json:"phase"`
+
+	// Binding is the binding's resource path, with the parts joined by dots.
+	Binding string `json:"binding"`
+
+	// Counter is the value that the binding's backfill counter is raised to.
+	Counter int64 `json:"counter"`
+
+	// OwnsFlag is true if this Backfill turned always_drop_tables_on_backfill on, and so has to withdraw it.
+	// +optional
+	OwnsFlag bool `json:"ownsFlag,omitempty"`
+
+	// StartedAt is when the raised counter was first read back. The timeout runs from then.
+	// +optional
+	StartedAt *metav1.Time `json:"startedAt,omitempty"`
+
+	// Failure says why the table may not have been re-created.
+	// +optional
+	Failure string `json:"failure,omitempty"`
+}
+
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=tidegate
+// +kubebuilder:printcolumn:name="Target",type=string,JSONPath=`.spec.materialization`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Effective",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Effective")].status`
+// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+
+// Backfill empties or re-creates one table and loads it again. It runs once, after an approval.
+type Backfill struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec BackfillSpec `json:"spec"`
+
+	// +kubebuilder:default={"observedGeneration":-1}
+	// +optional
+	Status BackfillStatus `json:"status,omitzero"`
+}
+
+// Target implements Resource.
+func (r *Backfill) Target() string { return string(r.Spec.Materialization) }
+
+// Controls implements Resource.
+func (r *Backfill) Controls() Controls { return Controls{ConnectionRef: r.Spec.ConnectionRef} }
+
+// State implements Resource.
+func (r *Backfill) State() *Status { return &r.Status.Status }
+
+// +kubebuilder:object:root=true
+
+// BackfillList is a list of Backfills.
+type BackfillList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Backfill `json:"items"`
+}

@@ -1,0 +1,97 @@
+package v1alpha1
+
+import (
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// ColumnTypeOverrideSpec declares the types of some columns.
+type ColumnTypeOverrideSpec struct {
+	// Materialization is the catalog name of the materialization. It cannot be changed.
+	Materialization CatalogName `json:"materialization"`
+
+	// Binding picks one binding or, by sourcePrefix, many. It cannot be changed.
+	Binding BindingSelector `json:"binding"`
+
+	// Columns are the overrides. Each also requires its field.
+	// +kubebuilder:validation:MaxItems=1000
+	// +optional
+	Columns []Column `json:"columns,omitempty"`
+
+	Controls `json:",inline"`
+}
+
+// Column overrides the type of one field's column, or of all that match a pattern.
+// Give field or matching, and at least one option.
+type Column struct {
+	// Field is the field to override.
+	// +optional
+	Field FieldName `json:"field,omitempty"`
+
+	// Matching overrides every field that matches, but for keys and the document.
+	// An entry that names a field beats a pattern, and an earlier pattern beats a later one.
+	// +optional
+	Matching FieldPattern `json:"matching,omitempty"`
+
+	// DDL is the column's definition in the destination's SQL, such as NUMERIC(20,5). It applies when the column
+	// is created: a column that exists keeps its type until a Backfill re-creates the table.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=2048
+	// +optional
+	DDL string `json:"ddl,omitempty"`
+
+	// CastToString writes values as text. On a key or a boolean that re-creates the table, after an approval.
+	// +optional
+	CastToString *bool `json:"castToString,omitempty"`
+
+	// IgnoreStringFormat keeps a formatted string, such as a date, in a text column.
+	// +optional
+	IgnoreStringFormat *bool `json:"ignoreStringFormat,omitempty"`
+
+	// Config holds the connector's other options for the field, such as nullable, keyword, routing or mapping.
+	// A DDL given here is checked like any other.
+	// +kubebuilder:validation:MaxProperties=16
+	// +optional
+	Config map[string]apiextensionsv1.JSON `json:"config,omitempty"`
+}
+
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=tidegate
+// +kubebuilder:printcolumn:name="Target",type=string,JSONPath=`.spec.materialization`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Effective",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Effective")].status`
+// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+
+// ColumnTypeOverride forces the types of a table's columns.
+type ColumnTypeOverride struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec ColumnTypeOverrideSpec `json:"spec"`
+
+	// +kubebuilder:default={"observedGeneration":-1}
+	// +optional
+	Status Status `json:"status,omitzero"`
+}
+
+// Target implements Resource.
+func (r *ColumnTypeOverride) Target() string { return string(r.Spec.Materialization) }
+
+// Controls implements Resource.
+func (r *ColumnTypeOverride) Controls() Controls { return r.Spec.Controls }
+
+// State implements Resource.
+func (r *ColumnTypeOverride) State() *Status { return &r.Status }
+
+// +kubebuilder:object:root=true
+
+// ColumnTypeOverrideList is a list of ColumnTypeOverrides.
+type ColumnTypeOverrideList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []ColumnTypeOverride `json:"items"`
+}

@@ -1,0 +1,24 @@
+package v1alpha1
+
+// The condition types.
+const (
+	// ConditionReady is true when the live spec, read back from Estuary, holds what the resource declares.
+	ConditionReady = "Ready"
+	// ConditionReconciling is present while tidegate expects to make progress by itself.
+	ConditionReconciling = "Reconciling"
+	// ConditionStalled is present while a person has to act.
+	ConditionStalled = "Stalled"
+	// ConditionEffective says whether the destination reflects what was published.
+	ConditionEffective = "Effective"
+)
+
+// The reasons of an EstuaryConnection's Ready condition. Those of the other kinds are in the plan package, which judges them.
+const (
+	ReasonConnected         = "Connected"
+	ReasonSecretNotFound    = "SecretNotFound"
+	ReasonInvalidToken      = "InvalidToken"
+	ReasonAccessTokenPasted = "AccessTokenPasted"
+	ReasonSingleUseToken    = "SingleUseToken"
+	ReasonTokenRevoked      = "TokenRevoked"
+	ReasonAPIUnavailable    = "APIUnavailable"
+)

@@ -1,0 +1,72 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// FieldRedactionSpec declares values that must never reach a collection.
+type FieldRedactionSpec struct {
+	// Collection is the catalog name of the collection. It cannot be changed.
+	Collection CatalogName `json:"collection"`
+
+	// Fields are the locations to redact. Adding and removing one both need an approval.
+	// Documents that are already stored stay as they are.
+	// +kubebuilder:validation:MaxItems=1000
+	// +optional
+	Fields []Redaction `json:"fields,omitempty"`
+
+	Controls `json:",inline"`
+}
+
+// Redaction redacts one location.
+type Redaction struct {
+	// Path is the location, such as /customer/email. It cannot be part of the key.
+	Path Pointer `json:"path"`
+
+	// Strategy is sha256, which replaces a string by its hash, or block, which removes an optional value.
+	// +kubebuilder:validation:Enum=sha256;block
+	Strategy string `json:"strategy"`
+
+	// AllowMissing redacts a location ahead of its arrival. Without it, an unknown location is taken for a typo.
+	// +optional
+	AllowMissing bool `json:"allowMissing,omitempty"`
+}
+
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=tidegate
+// +kubebuilder:printcolumn:name="Target",type=string,JSONPath=`.spec.collection`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Effective",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Effective")].status`
+// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+
+// FieldRedaction hashes or blocks values in the write schema, before they reach a collection.
+type FieldRedaction struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec FieldRedactionSpec `json:"spec"`
+
+	// +kubebuilder:default={"observedGeneration":-1}
+	// +optional
+	Status Status `json:"status,omitzero"`
+}
+
+// Target implements Resource.
+func (r *FieldRedaction) Target() string { return string(r.Spec.Collection) }
+
+// Controls implements Resource.
+func (r *FieldRedaction) Controls() Controls { return r.Spec.Controls }
+
+// State implements Resource.
+func (r *FieldRedaction) State() *Status { return &r.Status }
+
+// +kubebuilder:object:root=true
+
+// FieldRedactionList is a list of FieldRedactions.
+type FieldRedactionList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []FieldRedaction `json:"items"`
+}

@@ -1,0 +1,90 @@
+package v1alpha1
+
+import (
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// FieldSelectionSpec declares which fields a binding writes. Whatever it leaves out stays as it is live.
+type FieldSelectionSpec struct {
+	// Materialization is the catalog name of the materialization. It cannot be changed.
+	Materialization CatalogName `json:"materialization"`
+
+	// Binding picks one binding or, by sourcePrefix, many. It cannot be changed.
+	Binding BindingSelector `json:"binding"`
+
+	// Recommended is how deep fields are selected without being named: true for any depth, false or 0 for none,
+	// or a number of levels. Unset leaves the live value. Lowering it does not remove columns that are being written.
+	// +optional
+	Recommended *apiextensionsv1.JSON `json:"recommended,omitempty"`
+
+	// Require lists fields to select at any depth, such as [customer/address/city].
+	// +kubebuilder:validation:MaxItems=10000
+	// +optional
+	Require []FieldName `json:"require,omitempty"`
+
+	// Exclude lists fields that get no column. Each must exist when it is added, so that a typo is an error.
+	// A column that exists stays, with its data, and the value is still part of flow_document.
+	// +kubebuilder:validation:MaxItems=10000
+	// +optional
+	Exclude []FieldName `json:"exclude,omitempty"`
+
+	// ExcludeMatching excludes every field that matches a pattern, also fields that arrive later,
+	// such as ["*_ssn", "debug/**"]. A pattern never takes a key or the document.
+	// +kubebuilder:validation:MaxItems=100
+	// +optional
+	ExcludeMatching []FieldPattern `json:"excludeMatching,omitempty"`
+
+	// GroupBy replaces the collection's key as the key of the table. Changing it re-creates the table, after an approval.
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	GroupBy []FieldName `json:"groupBy,omitempty"`
+
+	// NotBefore skips documents published before this time, such as "2026-01-01T00:00:00Z".
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	NotBefore string `json:"notBefore,omitempty"`
+
+	Controls `json:",inline"`
+}
+
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:categories=tidegate
+// +kubebuilder:printcolumn:name="Target",type=string,JSONPath=`.spec.materialization`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Effective",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Effective")].status`
+// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+
+// FieldSelection chooses the columns of a table, or of many tables.
+type FieldSelection struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec FieldSelectionSpec `json:"spec"`
+
+	// +kubebuilder:default={"observedGeneration":-1}
+	// +optional
+	Status Status `json:"status,omitzero"`
+}
+
+// Target implements Resource.
+func (r *FieldSelection) Target() string { return string(r.Spec.Materialization) }
+
+// Controls implements Resource.
+func (r *FieldSelection) Controls() Controls { return r.Spec.Controls }
+
+// State implements Resource.
+func (r *FieldSelection) State() *Status { return &r.Status }
+
+// +kubebuilder:object:root=true
+
+// FieldSelectionList is a list of FieldSelections.
+type FieldSelectionList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []FieldSelection `json:"items"`
+}

@@ -1,0 +1,226 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// ObservedStatus is the status that every kind has.
+type ObservedStatus struct {
+	// ObservedGeneration is the generation that this status describes, or -1 before the first pass.
+	// +kubebuilder:default=-1
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// Conditions are Ready, Reconciling and Stalled while they are true, and Effective once something is published.
+	// +listType=map
+	// +listMapKey=type
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+
+	// LastHandledReconcileAt echoes the tidegate.dev/reconcile-at annotation once its pass has ended.
+	// +optional
+	LastHandledReconcileAt string `json:"lastHandledReconcileAt,omitempty"`
+}
+
+// Status is what tidegate observed and did for a resource with a target.
+type Status struct {
+	ObservedStatus `json:",inline"`
+
+	// Applied lists what the resource holds in the live spec. It is written before the publication that makes it true.
+	// +listType=atomic
+	// +optional
+	Applied []AppliedClaims `json:"applied,omitempty"`
+
+	// InFlight is set while a publication for this resource may still commit.
+	// +optional
+	InFlight *InFlight `json:"inFlight,omitempty"`
+
+	// PublicationID is the first publication seen to hold what the resource declares.
+	// +optional
+	PublicationID string `json:"publicationID,omitempty"`
+
+	// BuildID is the build of that publication, which the task must take before the change has an effect.
+	// +optional
+	BuildID string `json:"buildID,omitempty"`
+
+	// SpentApproval is the value of the tidegate.dev/approve annotation, once it has been used.
+	// +optional
+	SpentApproval string `json:"spentApproval,omitempty"`
+
+	// Violations are the constraints that the resource breaks. Past 20, the last entry counts the rest.
+	// +listType=atomic
+	// +optional
+	Violations []Violation `json:"violations,omitempty"`
+
+	// Warnings are traps that do not stop a publication. Past 20, the last entry counts the rest.
+	// +listType=atomic
+	// +optional
+	Warnings []Warning `json:"warnings,omitempty"`
+
+	// Plan says what the unpublished changes would do to the destination.
+	// +optional
+	Plan *Plan `json:"plan,omitempty"`
+
+	// Bindings counts the bindings of a rule, that is, of a resource with binding.sourcePrefix.
+	// +optional
+	Bindings *BindingCounts `json:"bindings,omitempty"`
+}
+
+// AppliedClaims are the claims held on a collection, or on each of some bindings.
+type AppliedClaims struct {
+	// Bindings are resource paths, with the parts joined by dots. It is empty for a collection.
+	// +optional
+	Bindings []string `json:"bindings,omitempty"`
+
+	// Claims are the values held on each of them.
+	// +optional
+	Claims []AppliedClaim `json:"claims,omitempty"`
+
+	// Lingering are fields that the resource no longer requires and that Estuary still selects.
+	// +optional
+	Lingering []string `json:"lingering,omitempty"`
+}
+
+// AppliedClaim is one value at one address of a spec.
+type AppliedClaim struct {
+	// Slot is the part of the spec: depth, groupBy, notBefore, field, config, readSchema, projection or redaction.
+	Slot string `json:"slot"`
+
+	// Name is the field or the location.
+	// +optional
+	Name string `json:"name,omitempty"`
+
+	// Key is the key of a field's config.
+	// +optional
+	Key string `json:"key,omitempty"`
+
+	// Value is the value held, as JSON text.
+	Value string `json:"value"`
+
+	// Displaced is the live value that the claim replaced, as JSON text. A release puts it back.
+	// +optional
+	Displaced string `json:"displaced,omitempty"`
+
+	// Pending is true until the value has been read back from Estuary.
+	// +optional
+	Pending bool `json:"pending,omitempty"`
+
+	// Adopted is true if the value was already live when the resource first claimed it.
+	// +optional
+	Adopted bool `json:"adopted,omitempty"`
+
+	// ColumnAt is set while the field has a column from before the claim. It is the binding's backfill counter
+	// when that was last known to be so.
+	// +optional
+	ColumnAt *int64 `json:"columnAt,omitempty"`
+}
+
+// InFlight describes a publication that was about to be sent.
+type InFlight struct {
+	// ExpectPubID is the publication that it replaces. Once the spec has moved past it, it can no longer commit.
+	ExpectPubID string `json:"expectPubID"`
+
+	// Approval is the plan id that it uses.
+	// +optional
+	Approval string `json:"approval,omitempty"`
+
+	// Since is when it was recorded.
+	Since metav1.Time `json:"since"`
+}
+
+// Violation is a constraint that a resource breaks.
+type Violation struct {
+	// Field is the field or location concerned, if there is one.
+	// +optional
+	Field string `json:"field,omitempty"`
+
+	// Constraint is one of Estuary's constraints, such as FIELD_REQUIRED, or a reason of the Ready condition.
+	Constraint string `json:"constraint"`
+
+	// Message names the cause and the fix.
+	Message string `json:"message"`
+}
+
+// Warning is a trap that does not stop a publication.
+type Warning struct {
+	// Field is the field or location concerned, if there is one.
+	// +optional
+	Field string `json:"field,omitempty"`
+
+	// Reason is the kind of trap.
+	Reason string `json:"reason"`
+
+	// Message names the trap and the way out.
+	Message string `json:"message"`
+}
+
+// Plan says what unpublished changes would do.
+type Plan struct {
+	// ID is set if the plan is destructive. To approve it, set the annotation tidegate.dev/approve to it.
+	// +optional
+	ID string `json:"id,omitempty"`
+
+	// Effects are listed with the destructive ones first. Past 50, the last entry counts the rest.
+	// +listType=atomic
+	// +optional
+	Effects []Effect `json:"effects,omitempty"`
+}
+
+// Effect is one thing that a change does to a table, or to the documents of a collection.
+type Effect struct {
+	// Type is ColumnAdded, NoLongerWritten, ConvertedInPlace, DDLPending, TableTruncated, TableRecreated, Resent,
+	// BindingDisabled, TaskDisabled, RedactionAdded, RedactionRemoved, Unknown or More.
+	Type string `json:"type"`
+
+	// Materialization is the task that writes the table.
+	// +optional
+	Materialization string `json:"materialization,omitempty"`
+
+	// Table is the binding's resource path, with the parts joined by dots.
+	// +optional
+	Table string `json:"table,omitempty"`
+
+	// Field is the field or location concerned.
+	// +optional
+	Field string `json:"field,omitempty"`
+
+	// From is the column's type before.
+	// +optional
+	From string `json:"from,omitempty"`
+
+	// To is the column's type after.
+	// +optional
+	To string `json:"to,omitempty"`
+
+	// Destructive effects need an approval.
+	// +optional
+	Destructive bool `json:"destructive,omitempty"`
+
+	// Unverified effects are predicted, and Estuary's dry run could not check them.
+	// +optional
+	Unverified bool `json:"unverified,omitempty"`
+
+	// Message says what happens and what is lost.
+	Message string `json:"message"`
+}
+
+// BindingCounts sums up the bindings of a rule.
+type BindingCounts struct {
+	// Matched counts the bindings whose source has the prefix.
+	Matched int64 `json:"matched"`
+
+	// Applied counts those where the rule is live.
+	Applied int64 `json:"applied"`
+
+	// Waiting counts those that wait for a publication, an approval or another resource.
+	Waiting int64 `json:"waiting"`
+
+	// Failed counts those with a violation.
+	Failed int64 `json:"failed"`
+
+	// FirstWaiting names the first five that wait.
+	// +optional
+	FirstWaiting []string `json:"firstWaiting,omitempty"`
+
+	// FirstFailed names the first five that failed.
+	// +optional
+	FirstFailed []string `json:"firstFailed,omitempty"`
+}
