@@ -1,0 +1,9 @@
+# The Secret stays out of Git.
+apiVersion: tidegate.dev/v1alpha1
+kind: EstuaryConnection
+metadata:
+  name: default
+spec:
+  secretRef:
+    name: estuary
+  prefixes: [acmeCo/]

@@ -1,0 +1,13 @@
+-- The id of the plan that waits for approval, or nil. The plan of an older generation is not the change at hand.
+local function waitingPlan()
+  local status = obj.status or {}
+  if status.observedGeneration ~= obj.metadata.generation or status.plan == nil then
+    return nil
+  end
+  for _, condition in ipairs(status.conditions or {}) do
+    if condition.type == "Ready" and condition.reason == "AwaitingApproval" then
+      return status.plan.id
+    end
+  end
+  return nil
+end

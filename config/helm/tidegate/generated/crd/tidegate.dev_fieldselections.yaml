@@ -1,0 +1,558 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: fieldselections.tidegate.dev
+spec:
+  group: tidegate.dev
+  names:
+    categories:
+    - tidegate
+    kind: FieldSelection
+    listKind: FieldSelectionList
+    plural: fieldselections
+    singular: fieldselection
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.materialization
+      name: Target
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Effective")].status
+      name: Effective
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: FieldSelection chooses the columns of a table, or of many tables.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec declares which fields a binding writes. Whatever it
+              leaves out stays as it is live.
+            properties:
+              binding:
+                description: Binding picks one binding or, by sourcePrefix, many.
+                  It cannot be changed.
+                properties:
+                  resourcePath:
+                    description: |-
+                      ResourcePath is the binding's resource._meta.path, such as [public, orders].
+                      Give it when one collection feeds several tables.
+                    items:
+                      maxLength: 512
+                      type: string
+                    maxItems: 8
+                    minItems: 1
+                    type: array
+                  source:
+                    description: Source is the collection that the binding reads.
+                    maxLength: 512
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'must be a full catalog name such as acmeCo/orders:
+                        letters, digits, ''-'', ''_'' and ''.'', with single slashes
+                        between the parts'
+                      rule: self.matches(r'^[\pL\pN_.-]+(/[\pL\pN_.-]+)+$')
+                  sourcePrefix:
+                    description: |-
+                      SourcePrefix makes this resource a rule for every binding whose source starts so, also those added later.
+                      A field that a binding lacks is passed over. A resource that names one binding beats a rule's depth and
+                      column types, and a longer prefix beats a shorter one. It cannot be combined with source or resourcePath.
+                    maxLength: 512
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be the start of a catalog name, such as acmeCo/shop/,
+                        with no wildcard
+                      rule: self.matches(r'^([\pL\pN_.-]+/?)+$')
+                type: object
+                x-kubernetes-validations:
+                - message: 'cannot be changed: create a resource with another name
+                    for the other binding, and delete this one'
+                  rule: self == oldSelf
+                - message: give source, resourcePath or both to pick one binding,
+                    or sourcePrefix to pick many
+                  rule: has(self.source) || has(self.resourcePath) || has(self.sourcePrefix)
+                - message: 'sourcePrefix stands alone: remove it to pick one binding,
+                    or remove source and resourcePath to pick many'
+                  rule: '!has(self.sourcePrefix) || !(has(self.source) || has(self.resourcePath))'
+              connectionRef:
+                description: ConnectionRef names the EstuaryConnection to use, in
+                  the same namespace. Defaults to "default". It cannot be changed.
+                properties:
+                  name:
+                    description: Name of the EstuaryConnection. Defaults to "default".
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'must be the name of an EstuaryConnection in the same
+                        namespace: lower-case letters, digits, ''-'' and ''.'''
+                      rule: self.matches(r'^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                type: object
+              deletionPolicy:
+                description: |-
+                  DeletionPolicy says what deleting this resource does. Orphan, the default, leaves Estuary as it is.
+                  Revert first puts back what the resource displaced, which needs an approval if it would destroy data.
+                enum:
+                - Orphan
+                - Revert
+                type: string
+              dryRun:
+                description: DryRun validates the resource with Estuary and reports
+                  status.plan, but publishes nothing.
+                type: boolean
+              exclude:
+                description: |-
+                  Exclude lists fields that get no column. Each must exist when it is added, so that a typo is an error.
+                  A column that exists stays, with its data, and the value is still part of flow_document.
+                items:
+                  description: 'FieldName is a field as Estuary names it: customer/address/city,
+                    with no leading slash. Case matters.'
+                  maxLength: 1024
+                  minLength: 1
+                  type: string
+                maxItems: 10000
+                type: array
+              excludeMatching:
+                description: |-
+                  ExcludeMatching excludes every field that matches a pattern, also fields that arrive later,
+                  such as ["*_ssn", "debug/**"]. A pattern never takes a key or the document.
+                items:
+                  description: |-
+                    FieldPattern matches field names. * stands for any text within one level, ** for any text across levels
+                    and ? for one character. A backslash makes the next character literal.
+                  maxLength: 256
+                  minLength: 1
+                  type: string
+                maxItems: 100
+                type: array
+              groupBy:
+                description: GroupBy replaces the collection's key as the key of the
+                  table. Changing it re-creates the table, after an approval.
+                items:
+                  description: 'FieldName is a field as Estuary names it: customer/address/city,
+                    with no leading slash. Case matters.'
+                  maxLength: 1024
+                  minLength: 1
+                  type: string
+                maxItems: 32
+                type: array
+              materialization:
+                description: Materialization is the catalog name of the materialization.
+                  It cannot be changed.
+                maxLength: 512
+                minLength: 1
+                type: string
+                x-kubernetes-validations:
+                - message: 'cannot be changed: create a resource with another name
+                    for the other materialization, and delete this one'
+                  rule: self == oldSelf
+                - message: 'must be a full catalog name such as acmeCo/orders: letters,
+                    digits, ''-'', ''_'' and ''.'', with single slashes between the
+                    parts'
+                  rule: self.matches(r'^[\pL\pN_.-]+(/[\pL\pN_.-]+)+$')
+              notBefore:
+                description: NotBefore skips documents published before this time,
+                  such as "2026-01-01T00:00:00Z".
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: must be an RFC 3339 time with a zone, such as 2026-01-01T00:00:00Z
+                  rule: self.matches(r'^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$')
+                    && timestamp(self) >= timestamp('0001-01-01T00:00:00Z')
+              recommended:
+                minimum: 0
+                maximum: 2147483647
+                multipleOf: 1
+                pattern: true, false or a depth, without quotes.^
+                minItems: 1
+                maxItems: 0
+                minProperties: 1
+                maxProperties: 0
+                description: |-
+                  Recommended is how deep fields are selected without being named: true for any depth, false or 0 for none,
+                  or a number of levels. Unset leaves the live value. Lowering it does not remove columns that are being written.
+                x-kubernetes-preserve-unknown-fields: true
+              require:
+                description: Require lists fields to select at any depth, such as
+                  [customer/address/city].
+                items:
+                  description: 'FieldName is a field as Estuary names it: customer/address/city,
+                    with no leading slash. Case matters.'
+                  maxLength: 1024
+                  minLength: 1
+                  type: string
+                maxItems: 10000
+                type: array
+              suspend:
+                description: Suspend stops publishing and drift correction for this
+                  resource. What it applied stays live.
+                type: boolean
+            required:
+            - binding
+            - materialization
+            type: object
+            x-kubernetes-validations:
+            - fieldPath: .connectionRef
+              message: 'cannot be changed: create a resource with another name for
+                the other connection, and delete this one'
+              rule: self.?connectionRef.?name.orValue('default') == oldSelf.?connectionRef.?name.orValue('default')
+          status:
+            default:
+              observedGeneration: -1
+            description: Status is what tidegate observed and did. Start with the
+              Ready condition.
+            properties:
+              applied:
+                description: Applied lists what the resource holds in the live spec.
+                  It is written before the publication that makes it true.
+                items:
+                  description: AppliedClaims are the claims held on a collection,
+                    or on each of some bindings.
+                  properties:
+                    bindings:
+                      description: Bindings are resource paths, with the parts joined
+                        by dots. It is empty for a collection.
+                      items:
+                        type: string
+                      type: array
+                    claims:
+                      description: Claims are the values held on each of them.
+                      items:
+                        description: AppliedClaim is one value at one address of a
+                          spec.
+                        properties:
+                          adopted:
+                            description: Adopted is true if the value was already
+                              live when the resource first claimed it.
+                            type: boolean
+                          columnAt:
+                            description: |-
+                              ColumnAt is set while the field has a column from before the claim. It is the binding's backfill counter
+                              when that was last known to be so.
+                            format: int64
+                            type: integer
+                          displaced:
+                            description: Displaced is the live value that the claim
+                              replaced, as JSON text. A release puts it back.
+                            type: string
+                          key:
+                            description: Key is the key of a field's config.
+                            type: string
+                          name:
+                            description: Name is the field or the location.
+                            type: string
+                          pending:
+                            description: Pending is true until the value has been
+                              read back from Estuary.
+                            type: boolean
+                          slot:
+                            description: 'Slot is the part of the spec: depth, groupBy,
+                              notBefore, field, config, readSchema, projection or
+                              redaction.'
+                            type: string
+                          value:
+                            description: Value is the value held, as JSON text.
+                            type: string
+                        required:
+                        - slot
+                        - value
+                        type: object
+                      type: array
+                    lingering:
+                      description: Lingering are fields that the resource no longer
+                        requires and that Estuary still selects.
+                      items:
+                        type: string
+                      type: array
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              bindings:
+                description: Bindings counts the bindings of a rule, that is, of a
+                  resource with binding.sourcePrefix.
+                properties:
+                  applied:
+                    description: Applied counts those where the rule is live.
+                    format: int64
+                    type: integer
+                  failed:
+                    description: Failed counts those with a violation.
+                    format: int64
+                    type: integer
+                  firstFailed:
+                    description: FirstFailed names the first five that failed.
+                    items:
+                      type: string
+                    type: array
+                  firstWaiting:
+                    description: FirstWaiting names the first five that wait.
+                    items:
+                      type: string
+                    type: array
+                  matched:
+                    description: Matched counts the bindings whose source has the
+                      prefix.
+                    format: int64
+                    type: integer
+                  waiting:
+                    description: Waiting counts those that wait for a publication,
+                      an approval or another resource.
+                    format: int64
+                    type: integer
+                required:
+                - applied
+                - failed
+                - matched
+                - waiting
+                type: object
+              buildID:
+                description: BuildID is the build of that publication, which the task
+                  must take before the change has an effect.
+                type: string
+              conditions:
+                description: Conditions are Ready, Reconciling and Stalled while they
+                  are true, and Effective once something is published.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+                x-kubernetes-validations:
+                - message: lastTransitionTime must be an RFC 3339 time
+                  rule: self.all(c, c.lastTransitionTime >= timestamp('0001-01-01T00:00:00Z'))
+              inFlight:
+                description: InFlight is set while a publication for this resource
+                  may still commit.
+                properties:
+                  approval:
+                    description: Approval is the plan id that it uses.
+                    type: string
+                  expectPubID:
+                    description: ExpectPubID is the publication that it replaces.
+                      Once the spec has moved past it, it can no longer commit.
+                    type: string
+                  since:
+                    description: Since is when it was recorded.
+                    format: date-time
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an RFC 3339 time
+                      rule: self >= timestamp('0001-01-01T00:00:00Z')
+                required:
+                - expectPubID
+                - since
+                type: object
+              lastHandledReconcileAt:
+                description: LastHandledReconcileAt echoes the tidegate.dev/reconcile-at
+                  annotation once its pass has ended.
+                type: string
+              observedGeneration:
+                default: -1
+                description: ObservedGeneration is the generation that this status
+                  describes, or -1 before the first pass.
+                format: int64
+                type: integer
+              plan:
+                description: Plan says what the unpublished changes would do to the
+                  destination.
+                properties:
+                  effects:
+                    description: Effects are listed with the destructive ones first.
+                      Past 50, the last entry counts the rest.
+                    items:
+                      description: Effect is one thing that a change does to a table,
+                        or to the documents of a collection.
+                      properties:
+                        destructive:
+                          description: Destructive effects need an approval.
+                          type: boolean
+                        field:
+                          description: Field is the field or location concerned.
+                          type: string
+                        from:
+                          description: From is the column's type before.
+                          type: string
+                        materialization:
+                          description: Materialization is the task that writes the
+                            table.
+                          type: string
+                        message:
+                          description: Message says what happens and what is lost.
+                          type: string
+                        table:
+                          description: Table is the binding's resource path, with
+                            the parts joined by dots.
+                          type: string
+                        to:
+                          description: To is the column's type after.
+                          type: string
+                        type:
+                          description: |-
+                            Type is ColumnAdded, NoLongerWritten, ConvertedInPlace, DDLPending, TableTruncated, TableRecreated, Resent,
+                            BindingDisabled, TaskDisabled, RedactionAdded, RedactionRemoved, Unknown or More.
+                          type: string
+                        unverified:
+                          description: Unverified effects are predicted, and Estuary's
+                            dry run could not check them.
+                          type: boolean
+                      required:
+                      - message
+                      - type
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  id:
+                    description: ID is set if the plan is destructive. To approve
+                      it, set the annotation tidegate.dev/approve to it.
+                    type: string
+                type: object
+              publicationID:
+                description: PublicationID is the first publication seen to hold what
+                  the resource declares.
+                type: string
+              spentApproval:
+                description: SpentApproval is the value of the tidegate.dev/approve
+                  annotation, once it has been used.
+                type: string
+              violations:
+                description: Violations are the constraints that the resource breaks.
+                  Past 20, the last entry counts the rest.
+                items:
+                  description: Violation is a constraint that a resource breaks.
+                  properties:
+                    constraint:
+                      description: Constraint is one of Estuary's constraints, such
+                        as FIELD_REQUIRED, or a reason of the Ready condition.
+                      type: string
+                    field:
+                      description: Field is the field or location concerned, if there
+                        is one.
+                      type: string
+                    message:
+                      description: Message names the cause and the fix.
+                      type: string
+                  required:
+                  - constraint
+                  - message
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              warnings:
+                description: Warnings are traps that do not stop a publication. Past
+                  20, the last entry counts the rest.
+                items:
+                  description: Warning is a trap that does not stop a publication.
+                  properties:
+                    field:
+                      description: Field is the field or location concerned, if there
+                        is one.
+                      type: string
+                    message:
+                      description: Message names the trap and the way out.
+                      type: string
+                    reason:
+                      description: Reason is the kind of trap.
+                      type: string
+                  required:
+                  - message
+                  - reason
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,15 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: tidegate-viewer
+rules:
+  - apiGroups: [tidegate.dev]
+    resources:
+      - backfills
+      - columntypeoverrides
+      - estuaryconnections
+      - fieldprojections
+      - fieldredactions
+      - fieldselections
+      - readschemaoverrides
+    verbs: [get, list, watch]

@@ -1,0 +1,32 @@
+{{- $deployment := include "tidegate.manifest" (list . "manager/deployment.yaml") | fromYaml }}
+{{- $pod := $deployment.spec.template.spec }}
+{{- $container := first $pod.containers }}
+
+{{- $args := $container.args }}
+{{- with .Values.namespaces }}
+  {{- $args = append $args (print "--namespaces=" (uniq . | join ",")) }}
+{{- end }}
+{{- with .Values.estuary.url }}
+  {{- $args = append $args (print "--estuary-url=" .) }}
+{{- end }}
+{{- with .Values.estuary.restURL }}
+  {{- $args = append $args (print "--estuary-rest-url=" .) }}
+{{- end }}
+{{- $_ := set $container "args" (concat $args .Values.extraArgs) }}
+
+{{- if .Values.estuary.restKeySecret.name }}
+  {{- $variable := dict "name" "ESTUARY_REST_API_KEY" "valueFrom" (dict "secretKeyRef" .Values.estuary.restKeySecret) }}
+  {{- $_ := set $container "env" (append $container.env $variable) }}
+{{- end }}
+
+{{- $_ := set $container "image" (.Values.image | default $container.image) }}
+{{- $_ := mergeOverwrite $container.resources .Values.resources }}
+{{- $_ := set $deployment.spec "replicas" .Values.replicas }}
+{{- range $name, $value := pick .Values "imagePullSecrets" "nodeSelector" "tolerations" }}
+  {{- if $value }}
+    {{- $_ := set $pod $name $value }}
+  {{- end }}
+{{- end }}
+{{ toYaml $deployment }}
+---
+{{ include "tidegate.manifest" (list . "manager/service.yaml") }}

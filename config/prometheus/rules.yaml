@@ -1,0 +1,83 @@
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: tidegate
+  namespace: tidegate-system
+  labels:
+    app.kubernetes.io/name: tidegate
+spec:
+  groups:
+    - name: tidegate
+      rules:
+        - alert: TidegateAbsent
+          expr: absent(tidegate_approvals_waiting)
+          for: 10m
+          labels:
+            severity: critical
+          annotations:
+            summary: tidegate serves no metrics.
+            description: If it is down, nothing is published and drift is not corrected. Look at its pods and its ServiceMonitor.
+
+        # The reasons that need nobody are listed, so that a new reason alerts until it is added here.
+        - alert: TidegateResourceStalled
+          expr: >-
+            max by (kind, reason) (tidegate_resources{
+            reason!~"Published|Completed|Connected|AwaitingApproval|DryRun|Suspended",
+            reason!~"Publishing|Retrying|ConnectionNotReady|WaitingForDependency|APIUnavailable"
+            }) > 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: "A {{ $labels.kind }} is stalled with {{ $labels.reason }}."
+            description: A person has to act. kubectl get tidegate -A -o wide shows the cause and the fix.
+
+        # Summed over reasons, so that moving between Publishing and Retrying does not restart the hour.
+        - alert: TidegateResourceNotProgressing
+          expr: >-
+            sum by (kind) (max by (kind, reason) (tidegate_resources{
+            reason=~"Publishing|Retrying|ConnectionNotReady|WaitingForDependency|APIUnavailable"
+            })) > 0
+          for: 1h
+          labels:
+            severity: warning
+          annotations:
+            summary: "A {{ $labels.kind }} has been in progress for an hour."
+            description: kubectl get tidegate -A -o wide shows what it waits for.
+
+        - alert: TidegateApprovalWaiting
+          expr: max(tidegate_approvals_waiting) > 0
+          for: 1h
+          labels:
+            severity: info
+          annotations:
+            summary: A destructive change has waited an hour for approval.
+            description: tidegate status -A lists it, and tidegate approve shows what would be lost.
+
+        - alert: TidegatePublicationsFaulting
+          expr: sum(increase(tidegate_publications_total{result="faulted"}[30m])) > 3
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: Publications keep failing for reasons other than their content.
+            description: tidegate retries them. The resources' messages have Estuary's error.
+
+        - alert: TidegateDriftRepeating
+          expr: sum(increase(tidegate_drift_corrections_total[1h])) > 3
+          labels:
+            severity: warning
+          annotations:
+            summary: Another writer keeps undoing what tidegate publishes.
+            description: The resources' events say who made the edits.
+
+        - alert: TidegateEstuaryFailing
+          expr: >-
+            sum(rate(tidegate_estuary_requests_total{result!="success"}[10m]))
+            / sum(rate(tidegate_estuary_requests_total[10m])) > 0.5
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: Most requests to Estuary fail.
+            description: kubectl get estuaryconnections -A -o wide says whether a credential is the cause.

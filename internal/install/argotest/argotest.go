@@ -1,0 +1,124 @@
+// Package argotest lets tests hold the shipped Argo CD scripts, alert rules and dashboard against what the operator
+// really produces. It is never linked into the tidegate binary.
+package argotest
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"tidegate.dev/tidegate/config"
+)
+
+// The health statuses that the scripts return.
+const (
+	Healthy     = "Healthy"
+	Progressing = "Progressing"
+	Degraded    = "Degraded"
+	Suspended   = "Suspended"
+)
+
+// Action is an entry of a resource's menu.
+type Action struct {
+	DisplayName string `json:"displayName"`
+	Disabled    bool   `json:"disabled"`
+}
+
+type actionScripts struct {
+	Discovery   string       `json:"discovery.lua"`
+	Definitions []definition `json:"definitions"`
+}
+
+type definition struct {
+	Name   string `json:"name"`
+	Script string `json:"action.lua"`
+}
+
+// Health runs the health script of the object's kind. It does so also for an object that is being deleted,
+// which Argo CD calls Progressing without asking the script.
+func Health(obj *unstructured.Unstructured) (status, message string, err error) {
+	script, err := setting("health", obj)
+	if err != nil {
+		return "", "", err
+	}
+	var health struct{ Status, Message string }
+	err = run(script, obj, nil, &health)
+	return health.Status, health.Message, err
+}
+
+// Actions returns the object's menu, by action name.
+func Actions(obj *unstructured.Unstructured) (map[string]Action, error) {
+	scripts, err := actionsOf(obj)
+	if err != nil {
+		return nil, err
+	}
+	var actions map[string]Action
+	err = run(scripts.Discovery, obj, nil, &actions)
+	return actions, err
+}
+
+// RunAction returns the object as the action leaves it. Argo CD sends the difference as a merge patch.
+// Nil params stand for an Argo CD before 3.1, which has none.
+func RunAction(obj *unstructured.Unstructured, name string, params map[string]string) (*unstructured.Unstructured, error) {
+	scripts, err := actionsOf(obj)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(scripts.Definitions, func(d definition) bool { return d.Name == name })
+	if i < 0 {
+		return nil, fmt.Errorf("%s has no action %q", obj.GetKind(), name)
+	}
+	var edited unstructured.Unstructured
+	if err := run(scripts.Definitions[i].Script, obj, params, &edited); err != nil {
+		return nil, err
+	}
+	return &edited, nil
+}
+
+func run(script string, obj *unstructured.Unstructured, params map[string]string, into any) error {
+	result, err := evaluate(script, obj.Object, params)
+	if err != nil {
+		return err
+	}
+	text, err := json.Marshal(result)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, into)
+}
+
+func actionsOf(obj *unstructured.Unstructured) (actionScripts, error) {
+	var scripts actionScripts
+	text, err := setting("actions", obj)
+	if err != nil {
+		return scripts, err
+	}
+	err = yaml.UnmarshalStrict([]byte(text), &scripts)
+	return scripts, err
+}
+
+// setting looks a kind up in the shipped patch, under the key that Argo CD uses.
+func setting(topic string, obj *unstructured.Unstructured) (string, error) {
+	var settings corev1.ConfigMap
+	if err := read("argocd/argocd-cm.yaml", &settings); err != nil {
+		return "", err
+	}
+	key := fmt.Sprintf("resource.customizations.%s.%s_%s", topic, obj.GroupVersionKind().Group, obj.GetKind())
+	value, ok := settings.Data[key]
+	if !ok {
+		return "", fmt.Errorf("argocd-cm has no key %s", key)
+	}
+	return value, nil
+}
+
+func read(name string, into any) error {
+	text, err := config.FS.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	return yaml.Unmarshal(text, into)
+}
