@@ -1,0 +1,110 @@
+// Package estuary speaks to Estuary's control plane. It reads through GraphQL, and publishes through
+// GraphQL or, where that is not served, through the older REST API.
+package estuary
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+// DefaultURL is the address of Estuary's hosted control plane.
+const DefaultURL = "https://api.estuary.dev"
+
+// Config says where Estuary is and how to call it.
+type Config struct {
+	URL string
+	// RESTURL and RESTKey set up the REST API. It is used only if both are given.
+	RESTURL, RESTKey string
+	// QPS limits the requests of one client. Zero is no limit.
+	QPS float64
+	// HTTP is optional. Its redirect policy is not used.
+	HTTP *http.Client
+	// Observe, if set, is told of every request. Operations and results come from short fixed lists.
+	Observe func(operation, result string, elapsed time.Duration)
+	// AllowAccessToken admits a token that expires within the hour, which suits a command but not an operator.
+	AllowAccessToken bool
+}
+
+// HasREST reports whether the REST API is set up.
+func (c Config) HasREST() bool { return c.RESTURL != "" && c.RESTKey != "" }
+
+// API is a way to make drafts and publications.
+type API string
+
+// The APIs that can publish.
+const (
+	GraphQL API = "GraphQL"
+	REST    API = "REST"
+)
+
+// Client calls Estuary with one credential. It is safe for concurrent use.
+type Client struct {
+	config  Config
+	http    http.Client
+	limiter *rate.Limiter
+	session *session
+	api     atomic.Pointer[API]
+}
+
+// New checks the form of the token and of the addresses. It makes no request.
+func New(config Config, token string) (*Client, error) {
+	config.URL, config.RESTURL = baseURL(config.URL), baseURL(config.RESTURL)
+	config.RESTKey = strings.TrimSpace(config.RESTKey)
+	if !isBaseURL(config.URL) {
+		return nil, fmt.Errorf("--estuary-url must be an http or https address such as %s", DefaultURL)
+	}
+	if config.RESTURL != "" && !isBaseURL(config.RESTURL) {
+		return nil, errors.New("--estuary-rest-url must be an http or https address, which usually ends in /rest/v1")
+	}
+	session, err := newSession(strings.TrimSpace(token), config.AllowAccessToken)
+	if err != nil {
+		return nil, err
+	}
+
+	c := &Client{config: config, session: session, limiter: rate.NewLimiter(rate.Inf, 0)}
+	if config.QPS > 0 {
+		c.limiter = rate.NewLimiter(rate.Limit(config.QPS), int(math.Ceil(config.QPS)))
+	}
+	if config.HTTP != nil {
+		c.http = *config.HTTP
+	}
+	c.http.CheckRedirect = c.checkRedirect
+	return c, nil
+}
+
+func baseURL(address string) string { return strings.TrimRight(strings.TrimSpace(address), "/") }
+
+func isBaseURL(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" &&
+		u.User == nil && !strings.ContainsAny(address, "?#")
+}
+
+// Probe finds the API that publications go through, and remembers it.
+func (c *Client) Probe(ctx context.Context) (API, error) {
+	if api := c.api.Load(); api != nil {
+		return *api, nil
+	}
+	api := GraphQL
+	_, err := query[struct{}](ctx, c, "Probe", variables{})
+	if says(err, "field") && says(err, "publication") {
+		api, err = REST, c.CheckREST(ctx)
+		if errors.Is(err, ErrNoPublicationAPI) {
+			err = fmt.Errorf("this Estuary does not publish through GraphQL, and %w", err)
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	c.api.Store(&api)
+	return api, nil
+}

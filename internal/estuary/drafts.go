@@ -1,0 +1,164 @@
+package estuary
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"tidegate.dev/tidegate/internal/catalog"
+)
+
+// Drafts are the calls that make a publication. Both APIs provide them, on the same rows and ids.
+type Drafts interface {
+	Create(ctx context.Context, detail string) (catalog.ID, error)
+	// Stage sends nothing unless every spec is valid.
+	Stage(ctx context.Context, draft catalog.ID, specs []catalog.Staged) error
+	// Publish queues a job and returns its id.
+	Publish(ctx context.Context, draft catalog.ID, dryRun bool, detail string) (catalog.ID, error)
+	// Poll reads a job. Its errors last only as long as its draft.
+	Poll(ctx context.Context, draft, job catalog.ID) (Publication, error)
+	// Delete succeeds if the draft is already gone.
+	Delete(ctx context.Context, draft catalog.ID) error
+	// List returns the drafts of the token's user.
+	List(ctx context.Context) ([]Draft, error)
+}
+
+// Draft is a draft without its specs.
+type Draft struct {
+	ID        catalog.ID `json:"id"`
+	Detail    string     `json:"detail"`
+	CreatedAt time.Time  `json:"createdAt"`
+}
+
+// The statuses of a job that tidegate tells apart. Estuary has others, and may add more.
+const (
+	StatusQueued              = "queued"
+	StatusSuccess             = "success"
+	StatusPublishFailed       = "publishFailed"
+	StatusExpectPubIDMismatch = "expectPubIdMismatch"
+	StatusBuildIDLockFailure  = "buildIdLockFailure"
+)
+
+// Publication is the state of a job.
+type Publication struct {
+	// Status is empty if Estuary does not know the job.
+	Status string
+	PubID  catalog.ID
+	// Moved names the specs on which the job lost a lock.
+	Moved  []string
+	Errors []DraftError
+}
+
+// DraftError is an error as Estuary wrote it. It must pass through Scrub before it is shown.
+type DraftError struct {
+	CatalogName string `json:"catalogName"`
+	Scope       string `json:"scope"`
+	Detail      string `json:"detail"`
+}
+
+// Drafts returns the calls of the API that Probe chose.
+func (c *Client) Drafts(ctx context.Context) (Drafts, error) {
+	switch api, err := c.Probe(ctx); {
+	case err != nil:
+		return nil, err
+	case api == REST:
+		return restDrafts{c}, nil
+	}
+	return graphQLDrafts{c}, nil
+}
+
+// encodeStaged is the only way for a spec onto the wire.
+func encodeStaged[Row any](specs []catalog.Staged, encode func(catalog.Staged) Row) ([]Row, error) {
+	rows := make([]Row, len(specs))
+	for i, spec := range specs {
+		if err := spec.Validate(); err != nil {
+			return nil, err
+		}
+		rows[i] = encode(spec)
+	}
+	return rows, nil
+}
+
+type graphQLDrafts struct{ client *Client }
+
+type created struct {
+	ID catalog.ID `json:"id"`
+}
+
+// id does not let a write that was answered without an id pass for one that did not happen.
+func (c created) id(operation string, err error) (catalog.ID, error) {
+	if err == nil && c.ID == "" {
+		err = &Error{Operation: operation, Text: "the answer holds no id", faulted: true, write: true}
+	}
+	return c.ID, err
+}
+
+func (d graphQLDrafts) Create(ctx context.Context, detail string) (catalog.ID, error) {
+	data, err := query[struct {
+		Draft created `json:"createDraft"`
+	}](ctx, d.client, "CreateDraft", variables{Detail: detail})
+	return data.Draft.id("CreateDraft", err)
+}
+
+type stagedSpec struct {
+	Name        string         `json:"catalogName"`
+	Type        catalog.Type   `json:"catalogType"`
+	ExpectPubID catalog.ID     `json:"expectPubId"`
+	Model       jsontext.Value `json:"model"`
+}
+
+func (d graphQLDrafts) Stage(ctx context.Context, draft catalog.ID, specs []catalog.Staged) error {
+	rows, err := encodeStaged(specs, func(s catalog.Staged) stagedSpec {
+		return stagedSpec{s.Name(), s.Type(), s.ExpectPubID(), s.Model()}
+	})
+	if err == nil {
+		_, err = query[struct{}](ctx, d.client, "Stage", variables{DraftID: draft, Specs: rows})
+	}
+	return err
+}
+
+func (d graphQLDrafts) Publish(ctx context.Context, draft catalog.ID, dryRun bool, detail string) (catalog.ID, error) {
+	data, err := query[struct {
+		Job created `json:"createPublication"`
+	}](ctx, d.client, "Publish", variables{DraftID: draft, DryRun: &dryRun, Detail: detail})
+	return data.Job.id("Publish", err)
+}
+
+func (d graphQLDrafts) Poll(ctx context.Context, _, job catalog.ID) (Publication, error) {
+	data, err := query[struct {
+		Job struct {
+			Status struct {
+				Type         string `json:"type"`
+				LockFailures []struct {
+					Name string `json:"catalogName"`
+				} `json:"lockFailures"`
+			} `json:"status"`
+			PubID  catalog.ID   `json:"pubId"`
+			Errors []DraftError `json:"errors"`
+		} `json:"publication"`
+	}](ctx, d.client, "Poll", variables{ID: job})
+	publication := Publication{Status: data.Job.Status.Type, PubID: data.Job.PubID, Errors: data.Job.Errors}
+	for _, lock := range data.Job.Status.LockFailures {
+		publication.Moved = append(publication.Moved, lock.Name)
+	}
+	return publication, err
+}
+
+func (d graphQLDrafts) Delete(ctx context.Context, draft catalog.ID) error {
+	_, err := query[struct{}](ctx, d.client, "DeleteDraft", variables{ID: draft})
+	if says(err, "draft not found") {
+		return nil
+	}
+	return err
+}
+
+type draftsPage struct {
+	Drafts connection[Draft] `json:"drafts"`
+}
+
+func (p draftsPage) nodes() connection[Draft] { return p.Drafts }
+
+func (d graphQLDrafts) List(ctx context.Context) ([]Draft, error) {
+	return list[draftsPage](ctx, d.client, "Drafts", variables{})
+}

@@ -1,0 +1,101 @@
+package estuary
+
+import (
+	"errors"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Errors that last until somebody changes the credential, the settings or the input. Any other error is passing.
+var (
+	ErrInvalidToken = errors.New("the token is not a refresh token or an API key: " +
+		"create one in Estuary's dashboard, under Admin, and copy it whole")
+	ErrAccessToken = errors.New("the token is an access token, which lasts one hour and cannot be renewed: " +
+		"use a refresh token or a service account's API key")
+	ErrSingleUseToken = errors.New("the token is a single-use refresh token, and is now spent: " +
+		"use a refresh token from Estuary's dashboard or a service account's API key")
+	ErrTokenRevoked = errors.New("the token was revoked, has expired or was for a single use: " +
+		"create a new refresh token or API key")
+	ErrNoPublicationAPI = errors.New("the REST API cannot be used: " +
+		"set --estuary-rest-url to Estuary's REST address, which ends in /rest/v1, and ESTUARY_REST_API_KEY to its public key")
+	ErrPermissionDenied = errors.New("the token lacks a grant: it needs read to read a spec, and admin to publish one")
+	ErrTooLarge         = errors.New("a request or its answer is over the size limit: split the largest spec involved")
+)
+
+// ErrMaybeSubmitted marks a write whose answer was lost, so that Estuary may have carried it out.
+var ErrMaybeSubmitted = errors.New("the request may have been carried out")
+
+// Error is a request that failed.
+type Error struct {
+	Operation string
+	// Status is the HTTP status, or zero if no answer came.
+	Status int
+	// Text is Estuary's own, or says why no answer came. It has been scrubbed.
+	Text string
+	// kind is one of the lasting errors, or the error of a context that ended.
+	kind error
+	// faulted means that Estuary or the network broke down, and not that the request was refused.
+	faulted bool
+	write   bool
+}
+
+func (e *Error) Error() string {
+	text := "Estuary's " + e.Operation + " call failed"
+	if e.Status > http.StatusOK {
+		text += " with HTTP " + strconv.Itoa(e.Status)
+	}
+	if e.Text != "" {
+		text += ": " + e.Text
+	}
+	if e.kind != nil && !e.faulted {
+		text = e.kind.Error() + " (" + text + ")"
+	}
+	return text
+}
+
+func (e *Error) Unwrap() error { return e.kind }
+
+// Is matches ErrMaybeSubmitted.
+func (e *Error) Is(target error) bool { return target == ErrMaybeSubmitted && e.write && e.faulted }
+
+// says reports whether err is a failed request whose text holds the phrase.
+func says(err error, phrase string) bool {
+	var failure *Error
+	return errors.As(err, &failure) && strings.Contains(failure.Text, phrase)
+}
+
+const (
+	// MaxTextBytes bounds each of Estuary's texts that is passed on.
+	MaxTextBytes = 2 << 10
+	// Redacted stands in a text for what must not be shown.
+	Redacted = "[redacted]"
+)
+
+// sensitive matches what an echoed request would show: an object, an encrypted value, a JWT,
+// a refresh token, or the user and password in a URL.
+var sensitive = regexp.MustCompile(`(?s)\{(\s*\\*"|\w+: )(.*\}|.*)|ENC\[[^\]]*\]?|eyJ[\w+/=.-]{16,}|\b\w+://[^\s/]+@`)
+
+// Scrub makes a text from Estuary fit for a log, a status or a terminal: one bounded line,
+// with no credential and nothing that looks like a part of a config.
+func (c *Client) Scrub(text string) string {
+	for _, secret := range []string{c.session.refresh.Secret, c.config.RESTKey} {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, Redacted)
+		}
+	}
+	text = strings.TrimSpace(strings.Map(printable, sensitive.ReplaceAllLiteralString(text, Redacted)))
+	if len(text) > MaxTextBytes {
+		text = strings.ToValidUTF8(text[:MaxTextBytes-len("...")], "") + "..."
+	}
+	return text
+}
+
+func printable(r rune) rune {
+	if unicode.IsPrint(r) {
+		return r
+	}
+	return ' '
+}
