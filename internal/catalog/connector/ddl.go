@@ -1,0 +1,105 @@
+package connector
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// definition is what the model reads in a DDL.
+type definition struct {
+	// name is the type's words in lower case, such as "timestamp with time zone". It is empty for a quoted or
+	// qualified name, which only the destination can resolve.
+	name string
+	// arguments is the text between the type's parentheses, without spaces.
+	arguments string
+	array     bool
+	// clauses are the words after the type that stand outside brackets and quotes, in lower case.
+	clauses []string
+}
+
+// clauseWords end a type's name.
+var clauseWords = strings.Fields(`as auto_increment autoincrement charset check collate comment compression constraint
+	default encode generated identity not null on options primary references storage unique unsigned zerofill`)
+
+func (c *Connector) parseDDL(ddl string) definition {
+	// What precedes a part that the guard refuses still tells the type, and other people publish such DDL.
+	tokens, _ := c.readings()[0].scan(ddl)
+	var d definition
+	var words []string
+	named := true
+	for _, t := range tokens {
+		text := strings.ToLower(t.text)
+		first, _ := utf8.DecodeRuneInString(text)
+		switch {
+		case t.depth > 0:
+			if d.clauses == nil && !d.array {
+				d.arguments += text
+			}
+		case d.clauses != nil || slices.Contains(clauseWords, text):
+			d.clauses = append(d.clauses, text)
+		case text == "set" && len(words) > 1: // CHARACTER SET
+			words, d.clauses = words[:len(words)-1], []string{text}
+		case text == "[" || text == "array":
+			d.array = true
+		case isWord(first):
+			words = append(words, text)
+		case !strings.Contains(openers+closers, text):
+			named = false
+		}
+	}
+	if named {
+		d.name = strings.Join(words, " ")
+	}
+	return d
+}
+
+// has reports whether the words follow one another among the clauses.
+func (d definition) has(words ...string) bool {
+	for i := range d.clauses {
+		if slices.Equal(d.clauses[i:min(i+len(words), len(d.clauses))], words) {
+			return true
+		}
+	}
+	return false
+}
+
+func (d definition) serial() bool { return strings.Contains(d.name, "serial") }
+
+// size is the type's only argument, or 0.
+func (d definition) size() int {
+	n, _ := strconv.Atoi(d.arguments)
+	return n
+}
+
+// reported is the type as the destination's information schema names it, or "" if the model cannot tell.
+func (t *typeSystem) reported(d definition) string {
+	const singlePrecisionBits = 24
+	name := t.names[d.name]
+	switch {
+	case name != "" && d.array && t.exhaustive:
+		return "ARRAY"
+	case d.array:
+		return ""
+	case d.name == "float" && d.size() > singlePrecisionBits:
+		return t.byKind[kindNumber].reported
+	case d.name == "float" && d.size() > 0 && t.exhaustive:
+		return t.names["real"]
+	}
+	return name
+}
+
+// full adds to a reported type the length or precision that the DDL gives. It is empty if there is none.
+func (d definition) full(reported string) string {
+	switch {
+	case reported == "" || d.arguments == "" || d.array || d.name == "float":
+		return ""
+	case reported == pgNumeric && d.size() > 0:
+		return reported + "(" + d.arguments + ",0)"
+	}
+	if word, zone, ok := strings.Cut(reported, " with"); ok {
+		return word + "(" + d.arguments + ") with" + zone
+	}
+	return reported + "(" + d.arguments + ")"
+}

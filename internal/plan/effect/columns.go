@@ -1,0 +1,227 @@
+package effect
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tidegate.dev/tidegate/internal/catalog/connector"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/catalog/selection"
+)
+
+func (f *forecast) describeColumns(action connector.Action) {
+	selected, excluded := f.next.Selected(), map[string]bool(nil)
+	if f.last != nil && f.change.Columns == nil {
+		excluded = set(f.last.Fields.Exclude)
+	}
+	for _, field := range selected {
+		column, p := f.columns.Of(field), f.next.Collection.Field(field)
+		switch {
+		case p == nil:
+		case column == nil || action == connector.ActionRecreate && !f.wasSelected[field]:
+			f.describeNew(p, action, excluded[field])
+		case action != connector.ActionRecreate:
+			f.describeKept(column, p, action)
+		}
+	}
+	if f.last == nil {
+		return
+	}
+	isSelected := set(selected)
+	for _, field := range f.last.Selected() {
+		if !isSelected[field] {
+			f.describeDeselected(field, action)
+		}
+	}
+	if f.endpoint.Connector.ConvertsByCopy() && action != connector.ActionRecreate {
+		f.describeCopy(f.unwritten(isSelected), excluded)
+	}
+}
+
+func (f *forecast) wantedType(p *schema.Projection) string {
+	return f.endpoint.ColumnType(p, slices.Contains(f.next.Selection.Keys, p.Field), f.next.Fields.Require[p.Field])
+}
+
+func (f *forecast) config(b *connector.Binding, field string) connector.FieldConfig {
+	if b == nil {
+		return connector.FieldConfig{}
+	}
+	return f.endpoint.Connector.FieldConfig(b.Fields.Require[field])
+}
+
+// subject names a field's column at the start of a message.
+func (f *forecast) subject(field string) string {
+	return fmt.Sprintf("column %q of %s", f.endpoint.Connector.ColumnName(field), f.name)
+}
+
+// keepsColumns is false where documents are sent on, or a table is made afresh at every start.
+func (f *forecast) keepsColumns() bool {
+	return f.endpoint.Connector == nil || f.endpoint.Connector.Backfill != connector.Resends
+}
+
+func (f *forecast) describeNew(p *schema.Projection, action connector.Action, wasExcluded bool) {
+	e := Effect{Type: ColumnAdded, Field: p.Field, To: f.wantedType(p), Message: f.subject(p.Field) + " is added"}
+	if e.To != "" {
+		e.Message += " as " + e.To
+	}
+	switch {
+	case !f.keepsColumns():
+		e.Message = fmt.Sprintf("field %q is sent to %s from now on", p.Field, f.name)
+	case action == connector.ActionAlter:
+		e.Message += "; existing rows have no value for it until they are written again"
+	}
+	if wasExcluded && f.keepsColumns() && action != connector.ActionRecreate {
+		e.Message += ". If the column was left behind when the field was excluded, it is used again with its old type instead"
+	}
+	f.add(e)
+}
+
+func (f *forecast) describeDeselected(field string, action connector.Action) {
+	e := Effect{Type: NoLongerWritten, Field: field, From: f.columns.Of(field).Declared, Message: f.subject(field) + " is no longer written"}
+	if outcome := f.After.Outcomes[field]; outcome.Reject == selection.ConnectorForbids {
+		e.Message += " (" + outcome.RejectDetail + ")"
+	}
+	switch {
+	case !f.keepsColumns():
+		e.Message = fmt.Sprintf("field %q is no longer sent to %s", field, f.name)
+	case action == connector.ActionRecreate:
+		e.Message += "; the new table does not have it"
+	case action == connector.ActionTruncate:
+		e.Message += "; it stays in the table, empty"
+	default:
+		e.Message += "; it stays in the table with its old values"
+	}
+	f.add(e)
+}
+
+// describeKept adds what happens to a column that exists and is written after the change.
+func (f *forecast) describeKept(column *connector.Column, p *schema.Projection, action connector.Action) {
+	hasRows := action != connector.ActionTruncate
+	if !f.wasSelected[p.Field] {
+		e := Effect{Type: ColumnAdded, Field: p.Field, To: column.Declared, Message: f.subject(p.Field) + " was left behind and is written again"}
+		if hasRows {
+			e.Message += "; existing rows keep a stale value, or none, until they are written again"
+		}
+		f.add(e)
+	}
+	fit := f.endpoint.Fit(column, f.next, p)
+	switch {
+	case fit == connector.Fits:
+		f.describePending(column, p, action)
+	case hasRows && f.endpoint.Rounds(column, f.next, p):
+		f.add(f.rounding(column, p, fit))
+	case fit == connector.Converts:
+		f.add(f.conversion(column, p, hasRows))
+	}
+	if fit == connector.FitUnknown || fit == connector.Incompatible {
+		f.add(f.typeEffect(Unknown, column, p, "%s may need another type%s, and what the connector does then is not known; "+
+			"it may keep the column, convert it or need the table dropped"))
+	}
+}
+
+// typeEffect fills a message's two blanks with the column and its change of type.
+func (f *forecast) typeEffect(t Type, column *connector.Column, p *schema.Projection, message string) Effect {
+	e := Effect{Type: t, Field: p.Field, From: column.Declared, To: f.wantedType(p)}
+	e.Message = fmt.Sprintf(message, f.subject(p.Field), fromTo(e.From, e.To)+ifDDLApplied(column))
+	return e
+}
+
+func (f *forecast) conversion(column *connector.Column, p *schema.Projection, hasRows bool) Effect {
+	e := f.typeEffect(ConvertedInPlace, column, p, "%s is converted in place%s")
+	switch {
+	case !hasRows:
+	case e.To == "ENUM":
+		e.Message += "; the task fails if a stored value is outside the enum"
+	case strings.HasPrefix(column.Type, "json") && e.To == "TEXT":
+		e.Message += "; stored strings keep their JSON quotes, and new ones have none"
+	case column.Type == "text" && e.To == "JSON":
+		e.Message += "; stored text becomes JSON strings and is not parsed"
+	default:
+		e.Message += "; its values are kept"
+	}
+	return e
+}
+
+func (f *forecast) rounding(column *connector.Column, p *schema.Projection, fit connector.Fit) Effect {
+	verb := "is"
+	if fit != connector.Converts {
+		verb = "may be"
+	}
+	e := f.typeEffect(ConvertedInPlace, column, p,
+		"%s "+verb+" converted in place%s; a float holds about 15 digits, so stored values with more are rounded for good")
+	e.Destructive = true
+	return e
+}
+
+// describeRounding adds only the conversions that can lose precision.
+func (f *forecast) describeRounding() {
+	for _, field := range f.next.Selected() {
+		column, p := f.columns.Of(field), f.next.Collection.Field(field)
+		if column == nil || p == nil || !f.endpoint.Rounds(column, f.next, p) {
+			continue
+		}
+		if fit := f.endpoint.Fit(column, f.next, p); fit == connector.Converts || fit == connector.FitUnknown {
+			f.add(f.rounding(column, p, connector.FitUnknown))
+		}
+	}
+}
+
+// describePending adds a DDL that is set, changed or removed to no effect, since the column exists.
+func (f *forecast) describePending(column *connector.Column, p *schema.Projection, action connector.Action) {
+	before, after := f.config(f.last, p.Field), f.config(f.next, p.Field)
+	settled := before.DDL == after.DDL && f.wasSelected[p.Field] && (after.DDL == "" || action != connector.ActionTruncate)
+	if settled || column.DDL == after.DDL || !f.keepsColumns() {
+		return
+	}
+	e := Effect{Type: DDLPending, Field: p.Field, From: column.Declared, To: f.wantedType(p)}
+	if strings.EqualFold(e.From, e.To) {
+		return
+	}
+	e.Message = fmt.Sprintf("%s keeps its type%s; it becomes %s only when the table is re-created, as by a Backfill with mode Recreate",
+		f.subject(p.Field), presentType(column), cmp.Or(e.To, "the connector's own type"))
+	if after.CastToString && !before.CastToString {
+		e.Message += ". Until then, strings are sent to the old type"
+	}
+	f.add(e)
+}
+
+// describeCopy adds the loss of the columns that are not written, where a conversion copies only the others.
+func (f *forecast) describeCopy(unwritten []string, excluded map[string]bool) {
+	i := slices.IndexFunc(f.Effects, func(e Effect) bool { return e.Type == ConvertedInPlace || e.Type == Unknown })
+	if i < 0 || len(unwritten)+len(excluded) == 0 {
+		return
+	}
+	field := f.Effects[i].Field
+	f.add(Effect{Type: ConvertedInPlace, Field: field, Destructive: true, Message: fmt.Sprintf(
+		"to convert %s, the connector copies only the selected columns to a new table, so these vanish with their values: %s",
+		f.subject(field), cmp.Or(quoted(unwritten), "any that an excluded field left behind"))})
+}
+
+// fromTo words a change of type, as far as the types are known.
+func fromTo(from, to string) string {
+	text := ""
+	if from != "" {
+		text += " from " + from
+	}
+	if to != "" {
+		text += " to " + to
+	}
+	return text
+}
+
+// ifDDLApplied is the caveat of a column with a DDL, which has no effect if the column was there before it.
+func ifDDLApplied(column *connector.Column) string {
+	if column.DDL == "" {
+		return ""
+	}
+	return " (if its DDL ever took effect)"
+}
+
+func presentType(column *connector.Column) string {
+	if column.Declared == "" {
+		return ""
+	}
+	return " " + column.Declared + ifDDLApplied(column)
+}

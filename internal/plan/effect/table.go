@@ -1,0 +1,151 @@
+package effect
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/connector"
+)
+
+const askedFor = "a backfill is asked for"
+
+// Backfill is the destructive effect of a backfill that Estuary would start by itself, as a dry run finds it.
+// Why is a clause that gives the cause, or is empty.
+func Backfill(materialization string, s State, keyChanged bool, why string) Effect {
+	if keyChanged {
+		why = cmp.Or(why, "the group-by changes")
+	}
+	why = cmp.Or(why, "the change does not fit the table")
+	e := backfilling(s.Endpoint, s.Endpoint.BackfillAction(true), s.Binding.Key, why)
+	if disables(s.Binding.Policy) {
+		e = disabling(materialization, s.Binding, why)
+	}
+	e.Materialization, e.Table = materialization, s.Binding.Key
+	return e
+}
+
+func disabling(materialization string, b *catalog.Binding, why string) Effect {
+	if b.Policy == catalog.PolicyDisableTask {
+		return Effect{Type: TaskDisabled, Destructive: true, Message: fmt.Sprintf(
+			"%s is disabled and none of its tables is updated any more, because in %s %s", materialization, b.Key, why)}
+	}
+	return Effect{Type: BindingDisabled, Destructive: true, Message: fmt.Sprintf(
+		"the binding of %s is disabled and the table is not updated any more, because %s", b.Key, why)}
+}
+
+func backfilling(e connector.Endpoint, action connector.Action, table, why string) Effect {
+	const loss = "It is incomplete until the backfill ends, and rows that the collection no longer holds are lost"
+	effect := Effect{Type: TableRecreated, Destructive: true}
+	switch {
+	case e.Connector == nil:
+		effect.Message = fmt.Sprintf("%s is backfilled, which may empty it or drop it, because %s. %s", table, why, loss)
+	case action == connector.ActionRefuse:
+		effect.Message = fmt.Sprintf("%s must be dropped and created again, because %s. The flag %s forbids that, "+
+			"so the whole task fails until the flag is removed, and then the table is dropped", table, why, connector.FlagRetainData)
+	case action == connector.ActionRetain:
+		effect.Type = Resent
+		effect.Message = fmt.Sprintf("every document is sent to %s again, because %s. Nothing is deleted, so there may be duplicates", table, why)
+	case action == connector.ActionTruncate:
+		effect.Type = TableTruncated
+		effect.Message = fmt.Sprintf("%s is emptied, because %s. %s", table, why, loss)
+	default:
+		effect.Message = fmt.Sprintf("%s is dropped and created again, because %s. %s", table, why, loss)
+	}
+	return effect
+}
+
+// describe adds the effects of an action that turns the table into another.
+func (f *forecast) describe(after *connector.Table, action connector.Action) {
+	if action != connector.ActionCreate && action != connector.ActionNone && action != connector.ActionAlter {
+		f.describeBackfill(after, action)
+	}
+	if action != connector.ActionRefuse {
+		f.describeColumns(action)
+	}
+}
+
+func (f *forecast) describeBackfill(after *connector.Table, action connector.Action) {
+	e := backfilling(f.endpoint, action, f.name, f.backfillCause(action))
+	if len(f.Triggers) == 1 && !f.Triggers[0].KeyChanged {
+		e.Field = f.Triggers[0].Field
+		if column, p := f.columns.Of(e.Field), f.next.Collection.Field(e.Field); column != nil && p != nil {
+			e.From, e.To = column.Declared, f.wantedType(p)
+		}
+	}
+	unwritten := quoted(f.unwritten(set(f.next.Selected())))
+	switch {
+	case unwritten != "" && action == connector.ActionRecreate:
+		e.Message += ". These columns vanish with their values: " + unwritten
+	case unwritten != "" && action == connector.ActionTruncate:
+		e.Message += ". These columns are not written, and stay empty: " + unwritten
+	}
+	if action == connector.ActionRecreate {
+		if retyped := f.retyped(after); retyped != "" {
+			e.Message += ". These change type: " + retyped
+		}
+		if f.change.Columns == nil && f.change.Earlier == nil {
+			e.Message += ". Any column left behind by an earlier selection, or added by hand, vanishes too"
+		}
+	}
+	f.add(e)
+}
+
+// backfillCause also says why a backfill that was asked for drops the table, where the change is the reason.
+func (f *forecast) backfillCause(action connector.Action) string {
+	if len(f.Triggers) > 0 {
+		return because(f.Triggers)
+	}
+	if action != connector.ActionRecreate && action != connector.ActionRefuse {
+		return askedFor
+	}
+	switch c := f.endpoint.Connector; {
+	case c != nil && c.Backfill == connector.AlwaysDrops:
+		return askedFor + " and this connector always drops"
+	case f.endpoint.Flags.On(connector.FlagAlwaysDrop):
+		return askedFor + " with the flag " + connector.FlagAlwaysDrop
+	}
+	return askedFor + " and the table's key or column types no longer fit the binding"
+}
+
+// retyped lists the columns whose type differs in the new table, but for those that the triggers name already.
+func (f *forecast) retyped(after *connector.Table) string {
+	named := make(map[string]bool, len(f.Triggers))
+	for _, t := range f.Triggers {
+		named[t.Field] = true
+	}
+	var changes []string
+	for _, column := range after.Columns {
+		if old := f.columns.Of(column.Field); old != nil && old.Declared != column.Declared && !named[column.Field] {
+			changes = append(changes, strconv.Quote(column.Name)+fromTo(old.Declared, column.Declared))
+		}
+	}
+	return list(changes, ", ")
+}
+
+func because(triggers []Trigger) string {
+	details := make([]string, len(triggers))
+	for i, t := range triggers {
+		details[i] = t.Detail
+	}
+	return list(details, "; ")
+}
+
+func quoted(names []string) string {
+	items := make([]string, len(names))
+	for i, name := range names {
+		items[i] = strconv.Quote(name)
+	}
+	return list(items, ", ")
+}
+
+// list keeps a message short on a wide table.
+func list(items []string, separator string) string {
+	const most = 10
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], separator), len(items)-most)
+	}
+	return strings.Join(items, separator)
+}
