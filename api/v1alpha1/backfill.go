@@ -13,11 +13,16 @@ const (
 )
 
 // BackfillSpec asks for one backfill of one binding.
+// +kubebuilder:validation:XValidation:rule=`(has(self.connectionRef) && has(self.connectionRef.name) ? self.connectionRef.name : 'default') == (has(oldSelf.connectionRef) && has(oldSelf.connectionRef.name) ? oldSelf.connectionRef.name : 'default')`,message="cannot be changed: create a resource with another name for the other connection, and delete this one",fieldPath=".connectionRef"
+// +kubebuilder:validation:XValidation:rule=`(has(self.mode) && self.mode == 'Recreate') == (has(oldSelf.mode) && oldSelf.mode == 'Recreate')`,message="cannot be changed: create a resource with another name for the other mode, and delete this one",fieldPath=".mode"
 type BackfillSpec struct {
 	// Materialization is the catalog name of the materialization. It cannot be changed.
+	// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="cannot be changed: create a resource with another name for the other materialization, and delete this one"
 	Materialization CatalogName `json:"materialization"`
 
-	// Binding picks exactly one binding. It cannot be changed.
+	// Binding picks exactly one binding, by source, resourcePath or both. It cannot be changed.
+	// +kubebuilder:validation:XValidation:rule=`has(self.source) || has(self.resourcePath)`,message="give source, resourcePath or both to pick one binding"
+	// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="cannot be changed: create a resource with another name for the other binding, and delete this one"
 	Binding BindingRef `json:"binding"`
 
 	// Mode is Truncate, the default, which empties the table and keeps its columns, or Recreate, which drops it
@@ -27,6 +32,7 @@ type BackfillSpec struct {
 
 	// Timeout is how long a Recreate waits for the task to take the change, such as 45m. Defaults to 30m.
 	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$') && duration(self) > duration('0s')`,message="must be a duration above zero, in s, m or h, such as 45m or 1h30m"
 	// +optional
 	Timeout string `json:"timeout,omitempty"`
 
@@ -53,6 +59,7 @@ type BackfillProgress struct {
 	Binding string `json:"binding"`
 
 	// Counter is the value that the binding's backfill counter is raised to.
+	// +kubebuilder:validation:XValidation:rule=`self == self`,message="must be a whole number"
 	Counter int64 `json:"counter"`
 
 	// OwnsFlag is true if this Backfill turned always_drop_tables_on_backfill on, and so has to withdraw it.
@@ -60,6 +67,7 @@ type BackfillProgress struct {
 	OwnsFlag bool `json:"ownsFlag,omitempty"`
 
 	// StartedAt is when the raised counter was first read back. The timeout runs from then.
+	// +kubebuilder:validation:XValidation:rule=`self >= timestamp('0001-01-01T00:00:00Z')`,message="must be an RFC 3339 time"
 	// +optional
 	StartedAt *metav1.Time `json:"startedAt,omitempty"`
 
@@ -83,8 +91,10 @@ type Backfill struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec asks for one backfill of one binding. To run another, create a Backfill with another name.
 	Spec BackfillSpec `json:"spec"`
 
+	// Status is what tidegate observed and did. The id to approve is in plan.
 	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status BackfillStatus `json:"status,omitzero"`

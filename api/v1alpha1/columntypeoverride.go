@@ -8,9 +8,11 @@ import (
 // ColumnTypeOverrideSpec declares the types of some columns.
 type ColumnTypeOverrideSpec struct {
 	// Materialization is the catalog name of the materialization. It cannot be changed.
+	// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="cannot be changed: create a resource with another name for the other materialization, and delete this one"
 	Materialization CatalogName `json:"materialization"`
 
 	// Binding picks one binding or, by sourcePrefix, many. It cannot be changed.
+	// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="cannot be changed: create a resource with another name for the other binding, and delete this one"
 	Binding BindingSelector `json:"binding"`
 
 	// Columns are the overrides. Each also requires its field.
@@ -21,8 +23,12 @@ type ColumnTypeOverrideSpec struct {
 	Controls `json:",inline"`
 }
 
+// CEL cannot see config, whose values have no type, so the second rule of Column counts members.
+
 // Column overrides the type of one field's column, or of all that match a pattern.
 // Give field or matching, and at least one option.
+// +kubebuilder:validation:XValidation:rule=`has(self.field) != has(self.matching)`,message="give either field, to name one field, or matching, for a pattern"
+// +kubebuilder:validation:XValidation:rule=`has(self.field) == has(self.matching) || size(dyn(self)) > 1`,message="give at least one of ddl, castToString, ignoreStringFormat and config"
 type Column struct {
 	// Field is the field to override.
 	// +optional
@@ -50,6 +56,7 @@ type Column struct {
 
 	// Config holds the connector's other options for the field, such as nullable, keyword, routing or mapping.
 	// A DDL given here is checked like any other.
+	// +kubebuilder:validation:MinProperties=1
 	// +kubebuilder:validation:MaxProperties=16
 	// +optional
 	Config map[string]apiextensionsv1.JSON `json:"config,omitempty"`
@@ -70,8 +77,10 @@ type ColumnTypeOverride struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec declares the types of some columns. Other columns stay as they are.
 	Spec ColumnTypeOverrideSpec `json:"spec"`
 
+	// Status is what tidegate observed and did. Start with the Ready condition.
 	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status Status `json:"status,omitzero"`

@@ -34,6 +34,7 @@ type Resource interface {
 // CatalogName is the full name of a spec, such as acmeCo/orders.
 // +kubebuilder:validation:MinLength=1
 // +kubebuilder:validation:MaxLength=512
+// +kubebuilder:validation:XValidation:rule=`self.matches(r'^[\pL\pN_.-]+(/[\pL\pN_.-]+)+$')`,message="must be a full catalog name such as acmeCo/orders: letters, digits, '-', '_' and '.', with single slashes between the parts"
 type CatalogName string
 
 // FieldName is a field as Estuary names it: customer/address/city, with no leading slash. Case matters.
@@ -50,12 +51,15 @@ type FieldPattern string
 // Pointer is a JSON pointer into a document, such as /customer/address/city.
 // +kubebuilder:validation:MinLength=2
 // +kubebuilder:validation:MaxLength=1024
+// +kubebuilder:validation:XValidation:rule=`self.startsWith('/')`,message="must start with a slash: write a JSON pointer such as /customer/address/city"
+// +kubebuilder:validation:XValidation:rule=`!self.matches('~([^01]|$)')`,message="has a bare '~': within a property name, write ~0 for '~' and ~1 for '/'"
 type Pointer string
 
 // ConnectionRef names an EstuaryConnection in the same namespace.
 type ConnectionRef struct {
 	// Name of the EstuaryConnection. Defaults to "default".
 	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')`,message="must be the name of an EstuaryConnection in the same namespace: lower-case letters, digits, '-' and '.'"
 	// +optional
 	Name string `json:"name,omitempty"`
 }
@@ -71,6 +75,7 @@ const (
 )
 
 // Controls are the members that every customization has.
+// +kubebuilder:validation:XValidation:rule=`(has(self.connectionRef) && has(self.connectionRef.name) ? self.connectionRef.name : 'default') == (has(oldSelf.connectionRef) && has(oldSelf.connectionRef.name) ? oldSelf.connectionRef.name : 'default')`,message="cannot be changed: create a resource with another name for the other connection, and delete this one",fieldPath=".connectionRef"
 type Controls struct {
 	// ConnectionRef names the EstuaryConnection to use, in the same namespace. Defaults to "default". It cannot be changed.
 	// +optional
@@ -114,6 +119,8 @@ type BindingRef struct {
 }
 
 // BindingSelector picks one binding by source or resourcePath, or many by sourcePrefix.
+// +kubebuilder:validation:XValidation:rule=`has(self.source) || has(self.resourcePath) || has(self.sourcePrefix)`,message="give source, resourcePath or both to pick one binding, or sourcePrefix to pick many"
+// +kubebuilder:validation:XValidation:rule=`!has(self.sourcePrefix) || !(has(self.source) || has(self.resourcePath))`,message="sourcePrefix stands alone: remove it to pick one binding, or remove source and resourcePath to pick many"
 type BindingSelector struct {
 	BindingRef `json:",inline"`
 
@@ -122,6 +129,7 @@ type BindingSelector struct {
 	// column types, and a longer prefix beats a shorter one. It cannot be combined with source or resourcePath.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=512
+	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^([\pL\pN_.-]+/?)+$')`,message="must be the start of a catalog name, such as acmeCo/shop/, with no wildcard"
 	// +optional
 	SourcePrefix string `json:"sourcePrefix,omitempty"`
 }

@@ -12,11 +12,13 @@ type EstuaryConnectionSpec struct {
 	// +kubebuilder:validation:MaxItems=100
 	// +kubebuilder:validation:items:MinLength=1
 	// +kubebuilder:validation:items:MaxLength=512
+	// +kubebuilder:validation:items:XValidation:rule=`self.matches(r'^([\pL\pN_.-]+/?)+$')`,message="must be the start of a catalog name, such as acmeCo/, with no wildcard"
 	// +optional
 	Prefixes []string `json:"prefixes,omitempty"`
 
 	// Interval is how often to look for drift, such as 30s or 5m. Defaults to 1m. The least is 1s.
 	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$') && duration(self) >= duration('1s')`,message="must be a duration of 1s or more, in s, m or h, such as 30s or 5m"
 	// +optional
 	Interval string `json:"interval,omitempty"`
 }
@@ -26,6 +28,7 @@ type SecretKeyRef struct {
 	// Name of the Secret.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')`,message="must be the name of a Secret in the same namespace: lower-case letters, digits, '-' and '.'"
 	Name string `json:"name"`
 
 	// Key that holds the token. Defaults to "token".
@@ -57,8 +60,10 @@ type EstuaryConnection struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec says which credential to use, and for what.
 	Spec EstuaryConnectionSpec `json:"spec"`
 
+	// Status says whether the credential works.
 	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status EstuaryConnectionStatus `json:"status,omitzero"`

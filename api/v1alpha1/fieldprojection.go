@@ -5,6 +5,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // FieldProjectionSpec declares other field names for locations of a collection.
 type FieldProjectionSpec struct {
 	// Collection is the catalog name of the collection. It cannot be changed.
+	// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="cannot be changed: create a resource with another name for the other collection, and delete this one"
 	Collection CatalogName `json:"collection"`
 
 	// Projections are the new names. The location's own field is still written until it is excluded.
@@ -39,8 +40,10 @@ type FieldProjection struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec declares other field names for locations of a collection.
 	Spec FieldProjectionSpec `json:"spec"`
 
+	// Status is what tidegate observed and did. Start with the Ready condition.
 	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status Status `json:"status,omitzero"`

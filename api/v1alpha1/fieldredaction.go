@@ -5,6 +5,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // FieldRedactionSpec declares values that must never reach a collection.
 type FieldRedactionSpec struct {
 	// Collection is the catalog name of the collection. It cannot be changed.
+	// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="cannot be changed: create a resource with another name for the other collection, and delete this one"
 	Collection CatalogName `json:"collection"`
 
 	// Fields are the locations to redact. Adding and removing one both need an approval.
@@ -45,8 +46,10 @@ type FieldRedaction struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec declares values that must never reach a collection.
 	Spec FieldRedactionSpec `json:"spec"`
 
+	// Status is what tidegate observed and did. Start with the Ready condition.
 	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status Status `json:"status,omitzero"`

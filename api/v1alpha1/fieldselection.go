@@ -8,9 +8,11 @@ import (
 // FieldSelectionSpec declares which fields a binding writes. Whatever it leaves out stays as it is live.
 type FieldSelectionSpec struct {
 	// Materialization is the catalog name of the materialization. It cannot be changed.
+	// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="cannot be changed: create a resource with another name for the other materialization, and delete this one"
 	Materialization CatalogName `json:"materialization"`
 
 	// Binding picks one binding or, by sourcePrefix, many. It cannot be changed.
+	// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="cannot be changed: create a resource with another name for the other binding, and delete this one"
 	Binding BindingSelector `json:"binding"`
 
 	// Recommended is how deep fields are selected without being named: true for any depth, false or 0 for none,
@@ -42,6 +44,7 @@ type FieldSelectionSpec struct {
 
 	// NotBefore skips documents published before this time, such as "2026-01-01T00:00:00Z".
 	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$') && timestamp(self) >= timestamp('0001-01-01T00:00:00Z')`,message="must be an RFC 3339 time with a zone, such as 2026-01-01T00:00:00Z"
 	// +optional
 	NotBefore string `json:"notBefore,omitempty"`
 
@@ -63,8 +66,10 @@ type FieldSelection struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec declares which fields a binding writes. Whatever it leaves out stays as it is live.
 	Spec FieldSelectionSpec `json:"spec"`
 
+	// Status is what tidegate observed and did. Start with the Ready condition.
 	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status Status `json:"status,omitzero"`

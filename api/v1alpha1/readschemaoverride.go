@@ -8,6 +8,7 @@ import (
 // ReadSchemaOverrideSpec declares entries of the allOf of a read schema. They can narrow what is inferred, never widen it.
 type ReadSchemaOverrideSpec struct {
 	// Collection is the catalog name of the collection. It cannot be changed.
+	// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="cannot be changed: create a resource with another name for the other collection, and delete this one"
 	Collection CatalogName `json:"collection"`
 
 	// Fields define one location each. Their parents are left untyped, so a nullable parent stays nullable.
@@ -60,8 +61,10 @@ type ReadSchemaOverride struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec declares entries of the read schema's allOf. They can narrow what is inferred, never widen it.
 	Spec ReadSchemaOverrideSpec `json:"spec"`
 
+	// Status is what tidegate observed and did. Start with the Ready condition.
 	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status Status `json:"status,omitzero"`

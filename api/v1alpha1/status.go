@@ -2,16 +2,23 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+// Every time and number in a status has a rule that makes CEL parse it. The schema alone admits values that Go
+// cannot decode, such as a time in lower case or 1.0000000000001 for an integer.
+
 // ObservedStatus is the status that every kind has.
 type ObservedStatus struct {
 	// ObservedGeneration is the generation that this status describes, or -1 before the first pass.
 	// +kubebuilder:default=-1
+	// +kubebuilder:validation:XValidation:rule=`self == self`,message="must be a whole number"
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
 	// Conditions are Ready, Reconciling and Stalled while they are true, and Effective once something is published.
 	// +listType=map
 	// +listMapKey=type
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:XValidation:rule=`self.all(c, c.lastTransitionTime >= timestamp('0001-01-01T00:00:00Z'))`,message="lastTransitionTime must be an RFC 3339 time"
+	// +kubebuilder:validation:XValidation:rule=`self.all(c, !has(c.observedGeneration) || c.observedGeneration >= 0)`,message="observedGeneration must be a whole number"
 	// +optional
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 
@@ -109,6 +116,7 @@ type AppliedClaim struct {
 
 	// ColumnAt is set while the field has a column from before the claim. It is the binding's backfill counter
 	// when that was last known to be so.
+	// +kubebuilder:validation:XValidation:rule=`self == self`,message="must be a whole number"
 	// +optional
 	ColumnAt *int64 `json:"columnAt,omitempty"`
 }
@@ -123,6 +131,7 @@ type InFlight struct {
 	Approval string `json:"approval,omitempty"`
 
 	// Since is when it was recorded.
+	// +kubebuilder:validation:XValidation:rule=`self >= timestamp('0001-01-01T00:00:00Z')`,message="must be an RFC 3339 time"
 	Since metav1.Time `json:"since"`
 }
 
@@ -205,15 +214,19 @@ type Effect struct {
 // BindingCounts sums up the bindings of a rule.
 type BindingCounts struct {
 	// Matched counts the bindings whose source has the prefix.
+	// +kubebuilder:validation:XValidation:rule=`self == self`,message="must be a whole number"
 	Matched int64 `json:"matched"`
 
 	// Applied counts those where the rule is live.
+	// +kubebuilder:validation:XValidation:rule=`self == self`,message="must be a whole number"
 	Applied int64 `json:"applied"`
 
 	// Waiting counts those that wait for a publication, an approval or another resource.
+	// +kubebuilder:validation:XValidation:rule=`self == self`,message="must be a whole number"
 	Waiting int64 `json:"waiting"`
 
 	// Failed counts those with a violation.
+	// +kubebuilder:validation:XValidation:rule=`self == self`,message="must be a whole number"
 	Failed int64 `json:"failed"`
 
 	// FirstWaiting names the first five that wait.

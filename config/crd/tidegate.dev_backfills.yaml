@@ -61,10 +61,12 @@ spec:
           metadata:
             type: object
           spec:
-            description: BackfillSpec asks for one backfill of one binding.
+            description: Spec asks for one backfill of one binding. To run another,
+              create a Backfill with another name.
             properties:
               binding:
-                description: Binding picks exactly one binding. It cannot be changed.
+                description: Binding picks exactly one binding, by source, resourcePath
+                  or both. It cannot be changed.
                 properties:
                   resourcePath:
                     description: |-
@@ -81,7 +83,18 @@ spec:
                     maxLength: 512
                     minLength: 1
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be a full catalog name such as acmeCo/orders:
+                        letters, digits, ''-'', ''_'' and ''.'', with single slashes
+                        between the parts'
+                      rule: self.matches(r'^[\pL\pN_.-]+(/[\pL\pN_.-]+)+$')
                 type: object
+                x-kubernetes-validations:
+                - message: give source, resourcePath or both to pick one binding
+                  rule: has(self.source) || has(self.resourcePath)
+                - message: 'cannot be changed: create a resource with another name
+                    for the other binding, and delete this one'
+                  rule: self == oldSelf
               connectionRef:
                 description: ConnectionRef names the EstuaryConnection to use, in
                   the same namespace. Defaults to "default". It cannot be changed.
@@ -90,6 +103,10 @@ spec:
                     description: Name of the EstuaryConnection. Defaults to "default".
                     maxLength: 253
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be the name of an EstuaryConnection in the same
+                        namespace: lower-case letters, digits, ''-'' and ''.'''
+                      rule: self.matches(r'^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
                 type: object
               materialization:
                 description: Materialization is the catalog name of the materialization.
@@ -97,6 +114,14 @@ spec:
                 maxLength: 512
                 minLength: 1
                 type: string
+                x-kubernetes-validations:
+                - message: 'cannot be changed: create a resource with another name
+                    for the other materialization, and delete this one'
+                  rule: self == oldSelf
+                - message: 'must be a full catalog name such as acmeCo/orders: letters,
+                    digits, ''-'', ''_'' and ''.'', with single slashes between the
+                    parts'
+                  rule: self.matches(r'^[\pL\pN_.-]+(/[\pL\pN_.-]+)+$')
               mode:
                 description: |-
                   Mode is Truncate, the default, which empties the table and keeps its columns, or Recreate, which drops it
@@ -110,14 +135,32 @@ spec:
                   take the change, such as 45m. Defaults to 30m.
                 maxLength: 32
                 type: string
+                x-kubernetes-validations:
+                - message: must be a duration above zero, in s, m or h, such as 45m
+                    or 1h30m
+                  rule: self.matches(r'^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$') && duration(self)
+                    > duration('0s')
             required:
             - binding
             - materialization
             type: object
+            x-kubernetes-validations:
+            - fieldPath: .connectionRef
+              message: 'cannot be changed: create a resource with another name for
+                the other connection, and delete this one'
+              rule: '(has(self.connectionRef) && has(self.connectionRef.name) ? self.connectionRef.name
+                : ''default'') == (has(oldSelf.connectionRef) && has(oldSelf.connectionRef.name)
+                ? oldSelf.connectionRef.name : ''default'')'
+            - fieldPath: .mode
+              message: 'cannot be changed: create a resource with another name for
+                the other mode, and delete this one'
+              rule: (has(self.mode) && self.mode == 'Recreate') == (has(oldSelf.mode)
+                && oldSelf.mode == 'Recreate')
           status:
             default:
               observedGeneration: -1
-            description: BackfillStatus is what tidegate observed and did for a Backfill.
+            description: Status is what tidegate observed and did. The id to approve
+              is in plan.
             properties:
               applied:
                 description: Applied lists what the resource holds in the live spec.
@@ -148,6 +191,9 @@ spec:
                               when that was last known to be so.
                             format: int64
                             type: integer
+                            x-kubernetes-validations:
+                            - message: must be a whole number
+                              rule: self == self
                           displaced:
                             description: Displaced is the live value that the claim
                               replaced, as JSON text. A release puts it back.
@@ -192,10 +238,16 @@ spec:
                     description: Applied counts those where the rule is live.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                   failed:
                     description: Failed counts those with a violation.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                   firstFailed:
                     description: FirstFailed names the first five that failed.
                     items:
@@ -211,11 +263,17 @@ spec:
                       prefix.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                   waiting:
                     description: Waiting counts those that wait for a publication,
                       an approval or another resource.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                 required:
                 - applied
                 - failed
@@ -283,10 +341,17 @@ spec:
                   - status
                   - type
                   type: object
+                maxItems: 16
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+                x-kubernetes-validations:
+                - message: lastTransitionTime must be an RFC 3339 time
+                  rule: self.all(c, c.lastTransitionTime >= timestamp('0001-01-01T00:00:00Z'))
+                - message: observedGeneration must be a whole number
+                  rule: self.all(c, !has(c.observedGeneration) || c.observedGeneration
+                    >= 0)
               inFlight:
                 description: InFlight is set while a publication for this resource
                   may still commit.
@@ -302,6 +367,9 @@ spec:
                     description: Since is when it was recorded.
                     format: date-time
                     type: string
+                    x-kubernetes-validations:
+                    - message: must be an RFC 3339 time
+                      rule: self >= timestamp('0001-01-01T00:00:00Z')
                 required:
                 - expectPubID
                 - since
@@ -316,6 +384,9 @@ spec:
                   describes, or -1 before the first pass.
                 format: int64
                 type: integer
+                x-kubernetes-validations:
+                - message: must be a whole number
+                  rule: self == self
               plan:
                 description: Plan says what the unpublished changes would do to the
                   destination.
@@ -383,6 +454,9 @@ spec:
                       counter is raised to.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                   failure:
                     description: Failure says why the table may not have been re-created.
                     type: string
@@ -398,6 +472,9 @@ spec:
                       back. The timeout runs from then.
                     format: date-time
                     type: string
+                    x-kubernetes-validations:
+                    - message: must be an RFC 3339 time
+                      rule: self >= timestamp('0001-01-01T00:00:00Z')
                 required:
                 - binding
                 - counter

@@ -60,7 +60,8 @@ spec:
           metadata:
             type: object
           spec:
-            description: ColumnTypeOverrideSpec declares the types of some columns.
+            description: Spec declares the types of some columns. Other columns stay
+              as they are.
             properties:
               binding:
                 description: Binding picks one binding or, by sourcePrefix, many.
@@ -81,6 +82,11 @@ spec:
                     maxLength: 512
                     minLength: 1
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be a full catalog name such as acmeCo/orders:
+                        letters, digits, ''-'', ''_'' and ''.'', with single slashes
+                        between the parts'
+                      rule: self.matches(r'^[\pL\pN_.-]+(/[\pL\pN_.-]+)+$')
                   sourcePrefix:
                     description: |-
                       SourcePrefix makes this resource a rule for every binding whose source starts so, also those added later.
@@ -89,7 +95,21 @@ spec:
                     maxLength: 512
                     minLength: 1
                     type: string
+                    x-kubernetes-validations:
+                    - message: must be the start of a catalog name, such as acmeCo/shop/,
+                        with no wildcard
+                      rule: self.matches(r'^([\pL\pN_.-]+/?)+$')
                 type: object
+                x-kubernetes-validations:
+                - message: 'cannot be changed: create a resource with another name
+                    for the other binding, and delete this one'
+                  rule: self == oldSelf
+                - message: give source, resourcePath or both to pick one binding,
+                    or sourcePrefix to pick many
+                  rule: has(self.source) || has(self.resourcePath) || has(self.sourcePrefix)
+                - message: 'sourcePrefix stands alone: remove it to pick one binding,
+                    or remove source and resourcePath to pick many'
+                  rule: '!has(self.sourcePrefix) || !(has(self.source) || has(self.resourcePath))'
               columns:
                 description: Columns are the overrides. Each also requires its field.
                 items:
@@ -108,6 +128,7 @@ spec:
                         Config holds the connector's other options for the field, such as nullable, keyword, routing or mapping.
                         A DDL given here is checked like any other.
                       maxProperties: 16
+                      minProperties: 1
                       type: object
                     ddl:
                       description: |-
@@ -133,6 +154,14 @@ spec:
                       minLength: 1
                       type: string
                   type: object
+                  x-kubernetes-validations:
+                  - message: give either field, to name one field, or matching, for
+                      a pattern
+                    rule: has(self.field) != has(self.matching)
+                  - message: give at least one of ddl, castToString, ignoreStringFormat
+                      and config
+                    rule: has(self.field) == has(self.matching) || size(dyn(self))
+                      > 1
                 maxItems: 1000
                 type: array
               connectionRef:
@@ -143,6 +172,10 @@ spec:
                     description: Name of the EstuaryConnection. Defaults to "default".
                     maxLength: 253
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be the name of an EstuaryConnection in the same
+                        namespace: lower-case letters, digits, ''-'' and ''.'''
+                      rule: self.matches(r'^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
                 type: object
               deletionPolicy:
                 description: |-
@@ -162,6 +195,14 @@ spec:
                 maxLength: 512
                 minLength: 1
                 type: string
+                x-kubernetes-validations:
+                - message: 'cannot be changed: create a resource with another name
+                    for the other materialization, and delete this one'
+                  rule: self == oldSelf
+                - message: 'must be a full catalog name such as acmeCo/orders: letters,
+                    digits, ''-'', ''_'' and ''.'', with single slashes between the
+                    parts'
+                  rule: self.matches(r'^[\pL\pN_.-]+(/[\pL\pN_.-]+)+$')
               suspend:
                 description: Suspend stops publishing and drift correction for this
                   resource. What it applied stays live.
@@ -170,11 +211,18 @@ spec:
             - binding
             - materialization
             type: object
+            x-kubernetes-validations:
+            - fieldPath: .connectionRef
+              message: 'cannot be changed: create a resource with another name for
+                the other connection, and delete this one'
+              rule: '(has(self.connectionRef) && has(self.connectionRef.name) ? self.connectionRef.name
+                : ''default'') == (has(oldSelf.connectionRef) && has(oldSelf.connectionRef.name)
+                ? oldSelf.connectionRef.name : ''default'')'
           status:
             default:
               observedGeneration: -1
-            description: Status is what tidegate observed and did for a resource with
-              a target.
+            description: Status is what tidegate observed and did. Start with the
+              Ready condition.
             properties:
               applied:
                 description: Applied lists what the resource holds in the live spec.
@@ -205,6 +253,9 @@ spec:
                               when that was last known to be so.
                             format: int64
                             type: integer
+                            x-kubernetes-validations:
+                            - message: must be a whole number
+                              rule: self == self
                           displaced:
                             description: Displaced is the live value that the claim
                               replaced, as JSON text. A release puts it back.
@@ -249,10 +300,16 @@ spec:
                     description: Applied counts those where the rule is live.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                   failed:
                     description: Failed counts those with a violation.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                   firstFailed:
                     description: FirstFailed names the first five that failed.
                     items:
@@ -268,11 +325,17 @@ spec:
                       prefix.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                   waiting:
                     description: Waiting counts those that wait for a publication,
                       an approval or another resource.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                 required:
                 - applied
                 - failed
@@ -340,10 +403,17 @@ spec:
                   - status
                   - type
                   type: object
+                maxItems: 16
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+                x-kubernetes-validations:
+                - message: lastTransitionTime must be an RFC 3339 time
+                  rule: self.all(c, c.lastTransitionTime >= timestamp('0001-01-01T00:00:00Z'))
+                - message: observedGeneration must be a whole number
+                  rule: self.all(c, !has(c.observedGeneration) || c.observedGeneration
+                    >= 0)
               inFlight:
                 description: InFlight is set while a publication for this resource
                   may still commit.
@@ -359,6 +429,9 @@ spec:
                     description: Since is when it was recorded.
                     format: date-time
                     type: string
+                    x-kubernetes-validations:
+                    - message: must be an RFC 3339 time
+                      rule: self >= timestamp('0001-01-01T00:00:00Z')
                 required:
                 - expectPubID
                 - since
@@ -373,6 +446,9 @@ spec:
                   describes, or -1 before the first pass.
                 format: int64
                 type: integer
+                x-kubernetes-validations:
+                - message: must be a whole number
+                  rule: self == self
               plan:
                 description: Plan says what the unpublished changes would do to the
                   destination.

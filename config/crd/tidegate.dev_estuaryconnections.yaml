@@ -57,14 +57,18 @@ spec:
           metadata:
             type: object
           spec:
-            description: EstuaryConnectionSpec says which credential to use, and for
-              what.
+            description: Spec says which credential to use, and for what.
             properties:
               interval:
                 description: Interval is how often to look for drift, such as 30s
                   or 5m. Defaults to 1m. The least is 1s.
                 maxLength: 32
                 type: string
+                x-kubernetes-validations:
+                - message: must be a duration of 1s or more, in s, m or h, such as
+                    30s or 5m
+                  rule: self.matches(r'^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$') && duration(self)
+                    >= duration('1s')
               prefixes:
                 description: |-
                   Prefixes are the only catalog names that resources may target through this connection, such as [acmeCo/].
@@ -73,6 +77,10 @@ spec:
                   maxLength: 512
                   minLength: 1
                   type: string
+                  x-kubernetes-validations:
+                  - message: must be the start of a catalog name, such as acmeCo/,
+                      with no wildcard
+                    rule: self.matches(r'^([\pL\pN_.-]+/?)+$')
                 maxItems: 100
                 type: array
               secretRef:
@@ -88,6 +96,10 @@ spec:
                     maxLength: 253
                     minLength: 1
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be the name of a Secret in the same namespace:
+                        lower-case letters, digits, ''-'' and ''.'''
+                      rule: self.matches(r'^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
                 required:
                 - name
                 type: object
@@ -97,7 +109,7 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: EstuaryConnectionStatus says whether the credential works.
+            description: Status says whether the credential works.
             properties:
               api:
                 description: 'API is the API that publications go through: GraphQL
@@ -160,10 +172,17 @@ spec:
                   - status
                   - type
                   type: object
+                maxItems: 16
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+                x-kubernetes-validations:
+                - message: lastTransitionTime must be an RFC 3339 time
+                  rule: self.all(c, c.lastTransitionTime >= timestamp('0001-01-01T00:00:00Z'))
+                - message: observedGeneration must be a whole number
+                  rule: self.all(c, !has(c.observedGeneration) || c.observedGeneration
+                    >= 0)
               lastHandledReconcileAt:
                 description: LastHandledReconcileAt echoes the tidegate.dev/reconcile-at
                   annotation once its pass has ended.
@@ -174,6 +193,9 @@ spec:
                   describes, or -1 before the first pass.
                 format: int64
                 type: integer
+                x-kubernetes-validations:
+                - message: must be a whole number
+                  rule: self == self
             type: object
         required:
         - spec

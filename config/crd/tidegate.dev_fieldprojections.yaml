@@ -60,8 +60,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: FieldProjectionSpec declares other field names for locations
-              of a collection.
+            description: Spec declares other field names for locations of a collection.
             properties:
               collection:
                 description: Collection is the catalog name of the collection. It
@@ -69,6 +68,14 @@ spec:
                 maxLength: 512
                 minLength: 1
                 type: string
+                x-kubernetes-validations:
+                - message: 'cannot be changed: create a resource with another name
+                    for the other collection, and delete this one'
+                  rule: self == oldSelf
+                - message: 'must be a full catalog name such as acmeCo/orders: letters,
+                    digits, ''-'', ''_'' and ''.'', with single slashes between the
+                    parts'
+                  rule: self.matches(r'^[\pL\pN_.-]+(/[\pL\pN_.-]+)+$')
               connectionRef:
                 description: ConnectionRef names the EstuaryConnection to use, in
                   the same namespace. Defaults to "default". It cannot be changed.
@@ -77,6 +84,10 @@ spec:
                     description: Name of the EstuaryConnection. Defaults to "default".
                     maxLength: 253
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be the name of an EstuaryConnection in the same
+                        namespace: lower-case letters, digits, ''-'' and ''.'''
+                      rule: self.matches(r'^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
                 type: object
               deletionPolicy:
                 description: |-
@@ -106,6 +117,13 @@ spec:
                       maxLength: 1024
                       minLength: 2
                       type: string
+                      x-kubernetes-validations:
+                      - message: 'must start with a slash: write a JSON pointer such
+                          as /customer/address/city'
+                        rule: self.startsWith('/')
+                      - message: 'has a bare ''~'': within a property name, write
+                          ~0 for ''~'' and ~1 for ''/'''
+                        rule: '!self.matches(''~([^01]|$)'')'
                   required:
                   - field
                   - path
@@ -119,11 +137,18 @@ spec:
             required:
             - collection
             type: object
+            x-kubernetes-validations:
+            - fieldPath: .connectionRef
+              message: 'cannot be changed: create a resource with another name for
+                the other connection, and delete this one'
+              rule: '(has(self.connectionRef) && has(self.connectionRef.name) ? self.connectionRef.name
+                : ''default'') == (has(oldSelf.connectionRef) && has(oldSelf.connectionRef.name)
+                ? oldSelf.connectionRef.name : ''default'')'
           status:
             default:
               observedGeneration: -1
-            description: Status is what tidegate observed and did for a resource with
-              a target.
+            description: Status is what tidegate observed and did. Start with the
+              Ready condition.
             properties:
               applied:
                 description: Applied lists what the resource holds in the live spec.
@@ -154,6 +179,9 @@ spec:
                               when that was last known to be so.
                             format: int64
                             type: integer
+                            x-kubernetes-validations:
+                            - message: must be a whole number
+                              rule: self == self
                           displaced:
                             description: Displaced is the live value that the claim
                               replaced, as JSON text. A release puts it back.
@@ -198,10 +226,16 @@ spec:
                     description: Applied counts those where the rule is live.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                   failed:
                     description: Failed counts those with a violation.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                   firstFailed:
                     description: FirstFailed names the first five that failed.
                     items:
@@ -217,11 +251,17 @@ spec:
                       prefix.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                   waiting:
                     description: Waiting counts those that wait for a publication,
                       an approval or another resource.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                 required:
                 - applied
                 - failed
@@ -289,10 +329,17 @@ spec:
                   - status
                   - type
                   type: object
+                maxItems: 16
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+                x-kubernetes-validations:
+                - message: lastTransitionTime must be an RFC 3339 time
+                  rule: self.all(c, c.lastTransitionTime >= timestamp('0001-01-01T00:00:00Z'))
+                - message: observedGeneration must be a whole number
+                  rule: self.all(c, !has(c.observedGeneration) || c.observedGeneration
+                    >= 0)
               inFlight:
                 description: InFlight is set while a publication for this resource
                   may still commit.
@@ -308,6 +355,9 @@ spec:
                     description: Since is when it was recorded.
                     format: date-time
                     type: string
+                    x-kubernetes-validations:
+                    - message: must be an RFC 3339 time
+                      rule: self >= timestamp('0001-01-01T00:00:00Z')
                 required:
                 - expectPubID
                 - since
@@ -322,6 +372,9 @@ spec:
                   describes, or -1 before the first pass.
                 format: int64
                 type: integer
+                x-kubernetes-validations:
+                - message: must be a whole number
+                  rule: self == self
               plan:
                 description: Plan says what the unpublished changes would do to the
                   destination.

@@ -60,8 +60,8 @@ spec:
           metadata:
             type: object
           spec:
-            description: FieldSelectionSpec declares which fields a binding writes.
-              Whatever it leaves out stays as it is live.
+            description: Spec declares which fields a binding writes. Whatever it
+              leaves out stays as it is live.
             properties:
               binding:
                 description: Binding picks one binding or, by sourcePrefix, many.
@@ -82,6 +82,11 @@ spec:
                     maxLength: 512
                     minLength: 1
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be a full catalog name such as acmeCo/orders:
+                        letters, digits, ''-'', ''_'' and ''.'', with single slashes
+                        between the parts'
+                      rule: self.matches(r'^[\pL\pN_.-]+(/[\pL\pN_.-]+)+$')
                   sourcePrefix:
                     description: |-
                       SourcePrefix makes this resource a rule for every binding whose source starts so, also those added later.
@@ -90,7 +95,21 @@ spec:
                     maxLength: 512
                     minLength: 1
                     type: string
+                    x-kubernetes-validations:
+                    - message: must be the start of a catalog name, such as acmeCo/shop/,
+                        with no wildcard
+                      rule: self.matches(r'^([\pL\pN_.-]+/?)+$')
                 type: object
+                x-kubernetes-validations:
+                - message: 'cannot be changed: create a resource with another name
+                    for the other binding, and delete this one'
+                  rule: self == oldSelf
+                - message: give source, resourcePath or both to pick one binding,
+                    or sourcePrefix to pick many
+                  rule: has(self.source) || has(self.resourcePath) || has(self.sourcePrefix)
+                - message: 'sourcePrefix stands alone: remove it to pick one binding,
+                    or remove source and resourcePath to pick many'
+                  rule: '!has(self.sourcePrefix) || !(has(self.source) || has(self.resourcePath))'
               connectionRef:
                 description: ConnectionRef names the EstuaryConnection to use, in
                   the same namespace. Defaults to "default". It cannot be changed.
@@ -99,6 +118,10 @@ spec:
                     description: Name of the EstuaryConnection. Defaults to "default".
                     maxLength: 253
                     type: string
+                    x-kubernetes-validations:
+                    - message: 'must be the name of an EstuaryConnection in the same
+                        namespace: lower-case letters, digits, ''-'' and ''.'''
+                      rule: self.matches(r'^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
                 type: object
               deletionPolicy:
                 description: |-
@@ -154,12 +177,32 @@ spec:
                 maxLength: 512
                 minLength: 1
                 type: string
+                x-kubernetes-validations:
+                - message: 'cannot be changed: create a resource with another name
+                    for the other materialization, and delete this one'
+                  rule: self == oldSelf
+                - message: 'must be a full catalog name such as acmeCo/orders: letters,
+                    digits, ''-'', ''_'' and ''.'', with single slashes between the
+                    parts'
+                  rule: self.matches(r'^[\pL\pN_.-]+(/[\pL\pN_.-]+)+$')
               notBefore:
                 description: NotBefore skips documents published before this time,
                   such as "2026-01-01T00:00:00Z".
                 maxLength: 64
                 type: string
+                x-kubernetes-validations:
+                - message: must be an RFC 3339 time with a zone, such as 2026-01-01T00:00:00Z
+                  rule: self.matches(r'^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$')
+                    && timestamp(self) >= timestamp('0001-01-01T00:00:00Z')
               recommended:
+                minimum: 0
+                maximum: 2147483647
+                multipleOf: 1
+                pattern: true, false or a depth, without quotes.^
+                minItems: 1
+                maxItems: 0
+                minProperties: 1
+                maxProperties: 0
                 description: |-
                   Recommended is how deep fields are selected without being named: true for any depth, false or 0 for none,
                   or a number of levels. Unset leaves the live value. Lowering it does not remove columns that are being written.
@@ -183,11 +226,18 @@ spec:
             - binding
             - materialization
             type: object
+            x-kubernetes-validations:
+            - fieldPath: .connectionRef
+              message: 'cannot be changed: create a resource with another name for
+                the other connection, and delete this one'
+              rule: '(has(self.connectionRef) && has(self.connectionRef.name) ? self.connectionRef.name
+                : ''default'') == (has(oldSelf.connectionRef) && has(oldSelf.connectionRef.name)
+                ? oldSelf.connectionRef.name : ''default'')'
           status:
             default:
               observedGeneration: -1
-            description: Status is what tidegate observed and did for a resource with
-              a target.
+            description: Status is what tidegate observed and did. Start with the
+              Ready condition.
             properties:
               applied:
                 description: Applied lists what the resource holds in the live spec.
@@ -218,6 +268,9 @@ spec:
                               when that was last known to be so.
                             format: int64
                             type: integer
+                            x-kubernetes-validations:
+                            - message: must be a whole number
+                              rule: self == self
                           displaced:
                             description: Displaced is the live value that the claim
                               replaced, as JSON text. A release puts it back.
@@ -262,10 +315,16 @@ spec:
                     description: Applied counts those where the rule is live.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                   failed:
                     description: Failed counts those with a violation.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                   firstFailed:
                     description: FirstFailed names the first five that failed.
                     items:
@@ -281,11 +340,17 @@ spec:
                       prefix.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                   waiting:
                     description: Waiting counts those that wait for a publication,
                       an approval or another resource.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                 required:
                 - applied
                 - failed
@@ -353,10 +418,17 @@ spec:
                   - status
                   - type
                   type: object
+                maxItems: 16
                 type: array
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+                x-kubernetes-validations:
+                - message: lastTransitionTime must be an RFC 3339 time
+                  rule: self.all(c, c.lastTransitionTime >= timestamp('0001-01-01T00:00:00Z'))
+                - message: observedGeneration must be a whole number
+                  rule: self.all(c, !has(c.observedGeneration) || c.observedGeneration
+                    >= 0)
               inFlight:
                 description: InFlight is set while a publication for this resource
                   may still commit.
@@ -372,6 +444,9 @@ spec:
                     description: Since is when it was recorded.
                     format: date-time
                     type: string
+                    x-kubernetes-validations:
+                    - message: must be an RFC 3339 time
+                      rule: self >= timestamp('0001-01-01T00:00:00Z')
                 required:
                 - expectPubID
                 - since
@@ -386,6 +461,9 @@ spec:
                   describes, or -1 before the first pass.
                 format: int64
                 type: integer
+                x-kubernetes-validations:
+                - message: must be a whole number
+                  rule: self == self
               plan:
                 description: Plan says what the unpublished changes would do to the
                   destination.
