@@ -1,0 +1,191 @@
+// Package manifest reads tidegate's resources from files, and refuses what kubectl and the API server would refuse.
+package manifest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+)
+
+// The limits of input.
+const (
+	maxFileBytes     = 32 << 20 // also once its aliases are expanded
+	maxDocumentBytes = 8 << 20  // of one YAML document, which may be a List
+	maxResourceBytes = 3 << 19  // as JSON; etcd's default
+	maxDepth         = 500
+	maxErrors        = 100
+)
+
+// Document is a valid resource and the file that holds it.
+type Document struct {
+	File string
+	// Object has no namespace if the file gives none, and a status if the file gives one.
+	Object v1alpha1.Resource
+}
+
+// Load reads files, folders and, for "-", stdin, in the order given. Folders are searched in depth for
+// .yaml, .yml and .json files. Other kinds are passed over, and connections are checked but not returned.
+// The error has a line for each problem, and there are no documents if there is one.
+func Load(paths []string, stdin io.Reader) ([]Document, error) {
+	l := loader{seen: map[string]sighting{}, walked: map[string]bool{}}
+	for _, path := range paths {
+		if path == "-" {
+			l.read("<stdin>", stdin, true)
+		} else {
+			l.visit(path, true)
+		}
+	}
+	if rest := len(l.errs) - maxErrors; rest > 0 {
+		l.errs = append(l.errs[:maxErrors], fmt.Errorf("and %d more problems", rest))
+	}
+	if len(l.errs) > 0 {
+		return nil, errors.Join(l.errs...)
+	}
+	return l.documents, nil
+}
+
+type loader struct {
+	documents []Document
+	errs      []error
+	seen      map[string]sighting // by title
+	walked    map[string]bool     // folders by their real path, since links can form a cycle
+}
+
+type sighting struct {
+	place   string
+	content map[string]any
+}
+
+func (l *loader) fail(place string, err error) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	l.errs = append(l.errs, fmt.Errorf("%s: %w", place, err))
+}
+
+// visit reads a file or a folder. The user has named it, or else it was found in a folder.
+func (l *loader) visit(path string, named bool) {
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && info.IsDir():
+		l.walk(path)
+	case !named && !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
+	case err != nil:
+		l.fail(path, err)
+	case named || info.Mode().IsRegular():
+		file, err := os.Open(path)
+		if err != nil {
+			l.fail(path, err)
+			return
+		}
+		defer file.Close()
+		l.read(path, file, named)
+	}
+}
+
+func (l *loader) walk(folder string) {
+	resolved, err := filepath.EvalSymlinks(folder)
+	if err == nil && l.walked[resolved] {
+		return
+	}
+	l.walked[resolved] = true
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		l.fail(folder, err)
+	}
+	for _, entry := range entries {
+		// Hidden entries are .git, and the lock files of editors.
+		if !strings.HasPrefix(entry.Name(), ".") {
+			l.visit(filepath.Join(folder, entry.Name()), false)
+		}
+	}
+}
+
+func (l *loader) read(file string, in io.Reader, named bool) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	switch {
+	case err != nil:
+		l.fail(file, err)
+	case len(text) > maxFileBytes:
+		l.fail(file, fmt.Errorf("is larger than %d MiB: split it, or keep it out of the folder", maxFileBytes>>20))
+	case bytes.IndexByte(text, 0) >= 0:
+		l.fail(file, errors.New("is not text in a known encoding: save it as UTF-8"))
+	case named || mayBeOurs(text):
+		l.parse(file, text)
+	}
+}
+
+func (l *loader) parse(file string, text []byte) {
+	var strays []string
+	found := false
+	for _, part := range split(text) {
+		place := fmt.Sprintf("%s:%d", file, part.line)
+		if part.err != nil {
+			l.fail(place, part.err)
+			continue
+		}
+		object, _ := part.value.(map[string]any)
+		for _, candidate := range ours(part.value) {
+			found = true
+			if object != nil {
+				l.add(file, place, candidate)
+			}
+		}
+		if _, isList := part.value.([]any); isList || part.value != nil && object["kind"] == nil && !isOurs(object) {
+			strays = append(strays, place)
+		}
+	}
+	// Beside our resources, other YAML is most likely a piece of one.
+	if found {
+		for _, place := range strays {
+			l.fail(place, errors.New("is not a resource with an apiVersion and a kind: put one --- between resources, and none within one"))
+		}
+	}
+}
+
+func (l *loader) add(file, place string, content map[string]any) {
+	name := title(content)
+	object, problems := check(content)
+	if earlier, ok := l.seen[name]; ok && len(problems) == 0 {
+		if reflect.DeepEqual(earlier.content, content) {
+			return
+		}
+		problems = append(problems, fmt.Errorf("is also at %s, with different content: remove or rename one", earlier.place))
+	}
+	for _, problem := range problems {
+		l.fail(place+": "+name, problem)
+	}
+	if len(problems) > 0 {
+		return
+	}
+	l.seen[name] = sighting{place, content}
+	if resource, ok := object.(v1alpha1.Resource); ok {
+		l.documents = append(l.documents, Document{File: file, Object: resource})
+	}
+}
+
+// title identifies a resource, as in: FieldSelection "shop/orders".
+func title(content map[string]any) string {
+	object := unstructured.Unstructured{Object: content}
+	kind, name := object.GetKind(), object.GetName()
+	if kinds[kind] == nil {
+		kind = "resource"
+	}
+	if namespace := object.GetNamespace(); namespace != "" {
+		name = namespace + "/" + name
+	}
+	return fmt.Sprintf("%s %.320q", kind, name)
+}
