@@ -1,0 +1,58 @@
+VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+DIST      ?= dist
+IMAGE     ?= tidegate:$(VERSION)
+PACKAGES  ?= ./...
+
+LDFLAGS = -s -w -X tidegate.dev/tidegate/internal/cli.Version=$(VERSION)
+
+# The same settings everywhere, so that build, test, vet and lint share one build cache.
+export CGO_ENABLED := 0
+export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS)) -trimpath
+
+# Go's test cache cannot see that the binary under test has changed, and vet is part of lint.
+GO_TEST = go test -count=1 -vet=off
+
+# Prefixes for a recipe. They install what is missing into ./bin.
+WITH_CLUSTER = assets=$$(hack/tool.sh kubernetes) && KUBEBUILDER_ASSETS="$$assets" TIDEGATE_BIN="$(CURDIR)/bin/tidegate"
+WITH_HELM    = helm=$$(hack/tool.sh helm) && export PATH="$$helm:$$PATH" &&
+
+.PHONY: help build generate test test-race lint demo playground bench soak dist image
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-11s %s\n", $$1, $$2}' Makefile
+
+build: ## Build bin/tidegate
+	go build -ldflags '$(LDFLAGS)' -o bin/tidegate .
+
+generate: ## Regenerate deepcopy, the CRDs, the role and the GraphQL client
+	hack/generate.sh
+
+test: build ## Run all tests, or those of PACKAGES, on a real API server
+	@$(WITH_HELM) $(WITH_CLUSTER) $(GO_TEST) -timeout 20m $(PACKAGES)
+
+test-race: ## Run the tests and the operator under the race detector (needs a C compiler)
+	CGO_ENABLED=1 go build -race -o bin/tidegate .
+	@$(WITH_HELM) $(WITH_CLUSTER) CGO_ENABLED=1 $(GO_TEST) -race -timeout 60m $(PACKAGES)
+
+lint: ## Run go vet and golangci-lint
+	go vet $(PACKAGES)
+	@lint=$$(hack/tool.sh golangci-lint) && "$$lint/golangci-lint" run $(PACKAGES)
+
+demo: build ## Show the main job on a local API server and the sandbox
+	@$(WITH_CLUSTER) go run ./hack/demo
+
+playground: build ## Run the demo, and leave its cluster up to try things
+	@$(WITH_CLUSTER) go run ./hack/demo --keep
+
+bench: build ## Measure the operator at scale
+	@$(WITH_CLUSTER) go run ./hack/bench
+
+soak: build ## Run the simulation over 1,000 seeds
+	@$(WITH_CLUSTER) TIDEGATE_SEEDS=1000 $(GO_TEST) -timeout 0 ./internal/simulation
+
+dist: ## Write an archive for each of PLATFORMS, and checksums, into DIST
+	VERSION='$(VERSION)' PLATFORMS='$(PLATFORMS)' LDFLAGS='$(LDFLAGS)' DIST='$(DIST)' hack/dist.sh
+
+image: ## Build the container image IMAGE
+	docker build --build-arg VERSION='$(VERSION)' --tag '$(IMAGE)' .

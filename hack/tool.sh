@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# Prints the folder that holds a tool, after installing it under ./bin if need be.
+#
+#   hack/tool.sh kubernetes      kube-apiserver, etcd and kubectl
+#   hack/tool.sh helm
+#   hack/tool.sh golangci-lint
+#
+# A tool comes from $KUBEBUILDER_ASSETS if it is there, else from conda-forge if micromamba is installed, else through Go.
+set -euo pipefail
+
+kubernetes=1.34
+setup_envtest=0.25.3
+helm=4.2.0
+golangci_lint=2.12.2
+
+bin=$(cd "$(dirname "$0")/.." && pwd)/bin
+
+has_all() {
+  local folder=$1 program
+  for program in "${programs[@]}"; do
+    [[ -x $folder/$program ]] || return 1
+  done
+}
+
+from_conda() {
+  command -v micromamba >/dev/null &&
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}"
+}
+
+from_go() {
+  rm -rf "$prefix"
+  GOBIN=$prefix/bin go install "$module"
+  if [[ $tool == kubernetes ]]; then
+    local assets
+    assets=$("$prefix/bin/setup-envtest" use "$kubernetes.x" --bin-dir "$prefix" --print path)
+    ln -s "$assets"/* "$prefix/bin"
+    chmod -R u+w "$prefix" # setup-envtest leaves folders that rm cannot empty
+  fi
+}
+
+tool=${1:-}
+case $tool in
+kubernetes)
+  version=$kubernetes
+  programs=(kube-apiserver etcd kubectl)
+  packages=("kubernetes-server=$version" "kubernetes-client=$version" etcd)
+  module=sigs.k8s.io/controller-runtime/tools/setup-envtest@v$setup_envtest
+  ;;
+helm)
+  version=$helm
+  programs=(helm)
+  packages=("kubernetes-helm=$version")
+  module=helm.sh/helm/v4/cmd/helm@v$version
+  ;;
+golangci-lint)
+  version=$golangci_lint
+  programs=(golangci-lint)
+  packages=("golangci-lint=$version")
+  module=github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version
+  ;;
+*)
+  echo "usage: $0 kubernetes|helm|golangci-lint" >&2
+  exit 2
+  ;;
+esac
+
+if [[ -n ${KUBEBUILDER_ASSETS:-} ]]; then
+  if has_all "$KUBEBUILDER_ASSETS"; then
+    (cd "$KUBEBUILDER_ASSETS" && pwd)
+    exit
+  elif [[ $tool == kubernetes ]]; then
+    echo "KUBEBUILDER_ASSETS=$KUBEBUILDER_ASSETS lacks one of: ${programs[*]}. Unset it to have them installed." >&2
+    exit 1
+  fi
+fi
+
+prefix=$bin/$tool-$version
+if [[ ! -e $prefix/installed ]]; then
+  echo "Installing $tool $version into $prefix" >&2
+  rm -rf "$prefix" # what an interrupted run left
+  mkdir -p "$bin"
+  from_conda >&2 || from_go >&2
+  touch "$prefix/installed"
+fi
+echo "$prefix/bin"
