@@ -12,7 +12,7 @@
 {{- with .Values.estuary.restURL }}
   {{- $args = append $args (print "--estuary-rest-url=" .) }}
 {{- end }}
-{{- $_ := set $container "args" (concat $args .Values.extraArgs) }}
+{{- $_ := set $container "args" (concat $args (.Values.extraArgs | default list)) }}
 
 {{- if .Values.estuary.restKeySecret.name }}
   {{- $variable := dict "name" "ESTUARY_REST_API_KEY" "valueFrom" (dict "secretKeyRef" .Values.estuary.restKeySecret) }}

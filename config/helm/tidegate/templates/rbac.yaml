@@ -5,7 +5,7 @@
 
 {{- $role := include "tidegate.manifest" (list . "rbac/role.yaml") | fromYaml }}
 {{- $binding := include "tidegate.manifest" (list . "rbac/role_binding.yaml") | fromYaml }}
-{{- range uniq .Values.namespaces }}
+{{- range .Values.namespaces | default list | uniq }}
 ---
 {{ mergeOverwrite $role (dict "kind" "Role" "metadata" (dict "namespace" .)) | toYaml }}
 ---

@@ -215,7 +215,9 @@ spec:
             - fieldPath: .connectionRef
               message: 'cannot be changed: create a resource with another name for
                 the other connection, and delete this one'
-              rule: self.?connectionRef.?name.orValue('default') == oldSelf.?connectionRef.?name.orValue('default')
+              rule: '(has(self.connectionRef) && has(self.connectionRef.name) ? self.connectionRef.name
+                : ''default'') == (has(oldSelf.connectionRef) && has(oldSelf.connectionRef.name)
+                ? oldSelf.connectionRef.name : ''default'')'
           status:
             default:
               observedGeneration: -1
@@ -251,6 +253,9 @@ spec:
                               when that was last known to be so.
                             format: int64
                             type: integer
+                            x-kubernetes-validations:
+                            - message: must be a whole number
+                              rule: self == self
                           displaced:
                             description: Displaced is the live value that the claim
                               replaced, as JSON text. A release puts it back.
@@ -295,10 +300,16 @@ spec:
                     description: Applied counts those where the rule is live.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                   failed:
                     description: Failed counts those with a violation.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                   firstFailed:
                     description: FirstFailed names the first five that failed.
                     items:
@@ -314,11 +325,17 @@ spec:
                       prefix.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                   waiting:
                     description: Waiting counts those that wait for a publication,
                       an approval or another resource.
                     format: int64
                     type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
                 required:
                 - applied
                 - failed
@@ -394,6 +411,9 @@ spec:
                 x-kubernetes-validations:
                 - message: lastTransitionTime must be an RFC 3339 time
                   rule: self.all(c, c.lastTransitionTime >= timestamp('0001-01-01T00:00:00Z'))
+                - message: observedGeneration must be a whole number
+                  rule: self.all(c, !has(c.observedGeneration) || c.observedGeneration
+                    >= 0)
               inFlight:
                 description: InFlight is set while a publication for this resource
                   may still commit.
@@ -426,6 +446,9 @@ spec:
                   describes, or -1 before the first pass.
                 format: int64
                 type: integer
+                x-kubernetes-validations:
+                - message: must be a whole number
+                  rule: self == self
               plan:
                 description: Plan says what the unpublished changes would do to the
                   destination.

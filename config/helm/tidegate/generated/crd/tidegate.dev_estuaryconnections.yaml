@@ -180,6 +180,9 @@ spec:
                 x-kubernetes-validations:
                 - message: lastTransitionTime must be an RFC 3339 time
                   rule: self.all(c, c.lastTransitionTime >= timestamp('0001-01-01T00:00:00Z'))
+                - message: observedGeneration must be a whole number
+                  rule: self.all(c, !has(c.observedGeneration) || c.observedGeneration
+                    >= 0)
               lastHandledReconcileAt:
                 description: LastHandledReconcileAt echoes the tidegate.dev/reconcile-at
                   annotation once its pass has ended.
@@ -190,6 +193,9 @@ spec:
                   describes, or -1 before the first pass.
                 format: int64
                 type: integer
+                x-kubernetes-validations:
+                - message: must be a whole number
+                  rule: self == self
             type: object
         required:
         - spec
