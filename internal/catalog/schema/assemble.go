@@ -1,0 +1,115 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+)
+
+// The addresses that have a meaning to Estuary.
+const (
+	InferredURL     = "flow://inferred-schema"
+	WriteURL        = "flow://write-schema"
+	RelaxedWriteURL = "flow://relaxed-write-schema"
+	ConnectorURL    = "flow://connector-schema"
+)
+
+// Placeholder is the inferred schema of a collection that has no documents yet.
+const Placeholder = `{"$id":"` + InferredURL + `","properties":{"_meta":{"properties":{` +
+	placeholderMark + `:{"const":true}},"required":[` + placeholderMark + `]}},"required":["_meta"]}`
+
+// Estuary takes this text, anywhere in a read schema, to mean that the placeholder is in use.
+const placeholderMark = `"inferredSchemaIsNotAvailable"`
+
+// assemble defines, within the read schema, the copies of the write schema that it refers to.
+func (a *analysis) assemble(read, write *node) {
+	wantsStrict, wantsRelaxed := mentions(read, WriteURL), mentions(read, RelaxedWriteURL)
+	if wantsStrict {
+		define(read, WriteURL, write.clone())
+	}
+	if !wantsRelaxed {
+		return
+	}
+	relaxed := write.clone()
+	if !strings.Contains(read.raw, placeholderMark) && !relax(&relaxed) {
+		a.report(ProblemRelaxFailed, "", "the write schema cannot be relaxed: it has a const that is not a string, "+
+			"both $defs and definitions, or a malformed keyword; use enum for such a const, and $defs alone")
+		relaxed = write.clone()
+	}
+	define(read, RelaxedWriteURL, relaxed)
+}
+
+// mentions reports whether any object within n, be it a schema or not, refers to the address.
+func mentions(n *node, address string) bool {
+	for _, child := range n.each {
+		if (child.name == "$ref" && child.text() == address) || (child.size() > 0 && mentions(child, address)) {
+			return true
+		}
+	}
+	return false
+}
+
+func define(read *node, address string, definition node) {
+	if !read.isObject() || !definition.isObject() {
+		return
+	}
+	if read.get("$defs") == nil {
+		read.set("$defs", node{raw: "{}"})
+	}
+	if definitions := read.get("$defs"); definitions.isObject() {
+		definition.set("$id", *stringNode(address))
+		definitions.set(address, definition)
+	}
+}
+
+// relax strips a schema, in place, of the keywords that inference takes over. It reports whether it could.
+func relax(schema *node) bool {
+	if !schema.isObject() {
+		return schema.isBoolean()
+	}
+	if !schema.all(relaxKeyword) {
+		return false
+	}
+	schema.children = slices.DeleteFunc(schema.children, isRelaxedAway)
+	if definitions := schema.get("definitions"); definitions != nil {
+		// Estuary renames it, and so breaks every reference into it.
+		definitions.name = "$defs"
+		return schema.sortMembers() == nil
+	}
+	return true
+}
+
+// relaxKeyword descends only where Estuary does: types within anyOf, oneOf and the like stay in force.
+func relaxKeyword(keyword *node) bool {
+	switch keyword.name {
+	case "properties", "$defs", "definitions":
+		return keyword.isObject() && keyword.all(relax)
+	case "allOf":
+		return keyword.isArray() && keyword.all(relax)
+	case "items":
+		if keyword.isArray() {
+			return keyword.all(relax)
+		}
+		return relax(keyword)
+	case "additionalItems", "additionalProperties":
+		return relax(keyword)
+	case "const", "format":
+		return keyword.isString()
+	case "required":
+		return keyword.isStrings()
+	case "enum":
+		return keyword.isArray()
+	default:
+		return true
+	}
+}
+
+func isRelaxedAway(keyword node) bool {
+	switch keyword.name {
+	case "type", "required", "format", "const", "enum", "minLength", "maxLength", "redact", "x-str-minimum", "x-str-maximum":
+		return true
+	case "additionalProperties":
+		return keyword.kind() == 'f'
+	default:
+		return false
+	}
+}

@@ -1,0 +1,137 @@
+// Package schema works out, offline, the projections that Estuary derives from a collection's model,
+// and the problems for which it would refuse that model.
+package schema
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Projection is a field of a collection: a name for a location in its documents.
+type Projection struct {
+	Field, Pointer string
+	Location
+	// Explicit is set for those that the model lists under projections.
+	Explicit, PrimaryKey, PartitionKey bool
+}
+
+// Collection is what a collection's model means. It is safe for concurrent use.
+type Collection struct {
+	// Key holds JSON pointers.
+	Key []string
+	// Projections are sorted by Field. There are none if a schema is unusable.
+	Projections []Projection
+	// Problems are in the order in which Estuary reports them.
+	Problems []Problem
+
+	read, write *shape // the same for a single schema; nil if unusable
+}
+
+// analysis is the state of working out one model.
+type analysis struct {
+	*budget
+	expressions map[string]*expression
+	problems    []Problem
+}
+
+func newAnalysis() *analysis {
+	return &analysis{budget: newBudget(), expressions: map[string]*expression{}}
+}
+
+// Project analyses a collection's model. What Estuary would refuse is among the result's Problems.
+// An error means that the text is not a model at all, or is past a limit (ErrLimit).
+func Project(source []byte) (*Collection, error) {
+	m, err := parseModel(source)
+	if err != nil {
+		return nil, err
+	}
+	a := newAnalysis()
+	c := &Collection{Key: m.key}
+	switch {
+	case m.schema != nil && m.writeSchema == nil && m.readSchema == nil:
+		c.read = a.process("the schema", m.schema)
+		c.write = c.read
+	case m.schema == nil && m.writeSchema != nil && m.readSchema != nil:
+		a.assemble(m.readSchema, m.writeSchema)
+		c.read = a.process("the read schema", m.readSchema)
+		c.write = a.process("the write schema", m.writeSchema)
+	default:
+		a.report(ProblemSchemaCombination, "", "a collection must have either schema, or both writeSchema and readSchema")
+	}
+	if c.read != nil && c.write != nil {
+		p := projector{analysis: a, model: m, read: c.read, write: c.write}
+		c.Projections = p.project()
+	}
+	if a.err != nil {
+		return nil, a.err
+	}
+	c.Problems = a.problems
+	return c, nil
+}
+
+// process gives the shape of one of a collection's schemas, or nil if it is unusable.
+func (a *analysis) process(name string, schema *node) *shape {
+	b := a.newBundle(name)
+	if !b.check(schema) {
+		return nil
+	}
+	root := b.infer(schema)
+	if root.types != Object {
+		a.report(ProblemSchemaNotObject, "", "%s must allow only objects, but its types are [%s]; set type: object", name, root.types)
+		return nil
+	}
+	in := inspector{bundle: b, usesInference: mentions(schema, InferredURL)}
+	in.inspect(root, rootPath(), true)
+	return root
+}
+
+// Field is the projection of that name, or nil.
+func (c *Collection) Field(name string) *Projection {
+	i, found := slices.BinarySearchFunc(c.Projections, name, func(p Projection, name string) int {
+		return strings.Compare(p.Field, name)
+	})
+	if !found {
+		return nil
+	}
+	return &c.Projections[i]
+}
+
+// Locate is what the read schema says of a pointer. An unusable schema says nothing.
+func (c *Collection) Locate(pointer string) Location {
+	return lookUp(c.read, pointer)
+}
+
+// LocateWritten is what the write schema, or the single schema, says of a pointer.
+func (c *Collection) LocateWritten(pointer string) Location {
+	return lookUp(c.write, pointer)
+}
+
+// LocateIn is what one self-contained schema says of a pointer.
+func LocateIn(schema []byte, pointer string) (Location, error) {
+	root, err := parse(schema)
+	if err != nil {
+		return Location{}, err
+	}
+	b := newAnalysis().newBundle("the schema")
+	var location Location
+	if b.check(root) {
+		location = b.describe(b.locate(b.infer(root), pointer))
+	}
+	switch {
+	case b.err != nil:
+		return Location{}, b.err
+	case len(b.problems) > 0:
+		return Location{}, errors.New(b.problems[0].Message)
+	default:
+		return location, nil
+	}
+}
+
+// lookUp needs no limit of its own: the shape was made within one.
+func lookUp(root *shape, pointer string) Location {
+	b := budget{steps: math.MaxInt}
+	return b.describe(b.locate(cmp.Or(root, unconstrained), pointer))
+}
