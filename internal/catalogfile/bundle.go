@@ -70,33 +70,52 @@ func (b *bundle) add(at place, schema jsontext.Value, address *url.URL) error {
 		return at.errorf("a schema must be a mapping or a boolean")
 	}
 	b.defined[address.String()] = true
-	b.scan(at, schema, address)
-	return nil
+	return b.scan(at, schema, address)
 }
 
 // scan notes the $id and $ref keywords of a schema and of those within it.
-func (b *bundle) scan(at place, schema jsontext.Value, base *url.URL) {
+func (b *bundle) scan(at place, schema jsontext.Value, base *url.URL) error {
 	keywords, _ := catalog.ParseObject(schema)
-	if id, err := base.Parse(asText(keywords.Get("$id"))); err == nil {
-		base = withoutFragment(id)
-		b.defined[base.String()] = true
+	if hasNull(keywords.Get("type")) {
+		return at.below("type").errorf(`write the type "null" in quotes: flowctl refuses a bare null, which is no value at all`)
 	}
-	if target, err := base.Parse(asText(keywords.Get("$ref"))); err == nil && isFile(target) {
-		if target = withoutFragment(target); !b.defined[target.String()] {
-			b.references = append(b.references, reference{at.below("$ref"), target})
+	if id := asText(keywords.Get("$id")); id != "" {
+		if address, err := base.Parse(id); err == nil {
+			base = withoutFragment(address)
+			b.defined[base.String()] = true
+		}
+	}
+	if ref := asText(keywords.Get("$ref")); ref != "" {
+		if target, err := base.Parse(ref); err == nil && isFile(target) {
+			b.references = append(b.references, reference{at.below("$ref"), withoutFragment(target)})
 		}
 	}
 	for _, keyword := range keywords {
-		switch {
-		case slices.Contains(holdMany, keyword.Name), keyword.Name == "items" && keyword.Value.Kind() == '[':
-			schemas, _ := children(keyword.Value)
-			for _, each := range schemas {
-				b.scan(at.below(keyword.Name, each.Name), each.Value, base)
-			}
-		case slices.Contains(holdOne, keyword.Name):
-			b.scan(at.below(keyword.Name), keyword.Value, base)
+		if err := b.scanKeyword(at, keyword, base); err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+func (b *bundle) scanKeyword(at place, keyword catalog.Member, base *url.URL) error {
+	switch {
+	case slices.Contains(holdMany, keyword.Name), keyword.Name == "items" && keyword.Value.Kind() == '[':
+		schemas, _ := children(keyword.Value)
+		for _, each := range schemas {
+			if err := b.scan(at.below(keyword.Name, each.Name), each.Value, base); err != nil {
+				return err
+			}
+		}
+	case slices.Contains(holdOne, keyword.Name):
+		return b.scan(at.below(keyword.Name), keyword.Value, base)
+	}
+	return nil
+}
+
+func hasNull(types jsontext.Value) bool {
+	names, _ := children(types)
+	return types.Kind() == 'n' || slices.ContainsFunc(names, func(name catalog.Member) bool { return name.Value.Kind() == 'n' })
 }
 
 func withoutFragment(u *url.URL) *url.URL {

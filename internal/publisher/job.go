@@ -19,6 +19,7 @@ type Job struct {
 	// detail tells the job's draft from every other.
 	detail    string
 	draft, id catalog.ID
+	deleted   bool
 	outcome   *catalog.Outcome
 }
 
@@ -109,12 +110,10 @@ func isMaterialization(spec catalog.Staged) bool { return spec.Type() == catalog
 // A job cannot be cancelled: one that has begun may still commit.
 func (j *Job) Abandon(ctx context.Context) {
 	defer j.publisher.held.Delete(j.detail)
-	if j.draft == "" {
+	if j.draft == "" || j.deleted {
 		return
 	}
 	ctx, cancel := lingering(ctx)
 	defer cancel()
-	if j.drafts.Delete(ctx, j.draft) == nil {
-		j.draft = ""
-	}
+	j.deleted = j.drafts.Delete(ctx, j.draft) == nil
 }

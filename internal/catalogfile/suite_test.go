@@ -1,0 +1,39 @@
+package catalogfile_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalogfile"
+)
+
+func TestCatalogFile(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "catalogfile")
+}
+
+type files map[string]string
+
+// load writes the files to a new working directory, and loads flow.yaml.
+func (f files) load() (map[string]*catalog.Spec, error) {
+	GinkgoHelper()
+	GinkgoT().Chdir(GinkgoT().TempDir())
+	for name, text := range f {
+		Expect(os.MkdirAll(filepath.Dir(name), 0o700)).To(Succeed())
+		Expect(os.WriteFile(name, []byte(text), 0o600)).To(Succeed())
+	}
+	return catalogfile.Load("flow.yaml")
+}
+
+func (f files) model(name string) string {
+	GinkgoHelper()
+	specs, err := f.load()
+	Expect(err).NotTo(HaveOccurred())
+	Expect(specs).To(HaveKey(name))
+	return string(specs[name].Model)
+}
