@@ -1,0 +1,232 @@
+package catalog
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"tidegate.dev/tidegate/internal/catalog/connector"
+	"tidegate.dev/tidegate/internal/catalog/selection"
+)
+
+// The values of onIncompatibleSchemaChange.
+const (
+	PolicyAbort          = "abort"
+	PolicyBackfill       = "backfill"
+	PolicyDisableBinding = "disableBinding"
+	PolicyDisableTask    = "disableTask"
+)
+
+const policyKey = "onIncompatibleSchemaChange"
+
+// Binding is one binding of a materialization. It is immutable: edits return a copy.
+type Binding struct {
+	// Index is its position among all the bindings of the model.
+	Index int
+	// Key identifies it within its materialization, and names it in messages.
+	Key      string
+	Path     []string
+	Source   string
+	Resource jsontext.Value
+	Backfill uint32
+	Fields   selection.Fields
+	// Disabled and Policy take the task's own settings into account.
+	Disabled bool
+	Policy   string
+	// Built is what Estuary last selected for it, or nil if that is not known.
+	Built *BuiltBinding
+
+	object   Object
+	stanza   Object
+	excluded map[string]bool
+}
+
+func parseBinding(index int, raw jsontext.Value, m *Materialization) (*Binding, error) {
+	object, err := ParseObject(raw)
+	if err != nil {
+		return nil, err
+	}
+	b := &Binding{
+		Index:    index,
+		Path:     decode[[]string](object.Get("resource", "_meta", "path")),
+		Source:   cmp.Or(decode[string](object.Get("source")), decode[string](object.Get("source", "name"))),
+		Resource: object.Get("resource"),
+		Backfill: decode[uint32](object.Get("backfill")),
+		Disabled: m.Disabled || decode[bool](object.Get("disable")),
+		Policy:   cmp.Or(decode[string](object.Get(policyKey)), decode[string](m.object.Get(policyKey)), PolicyBackfill),
+		object:   object,
+	}
+	if b.Path == nil {
+		b.Path = m.Endpoint.Connector.TablePath(b.Resource)
+	}
+	return b, b.parseFields()
+}
+
+func (b *Binding) parseFields() (err error) {
+	b.stanza = members(b.object.Get("fields"))
+	if b.stanza.Get("recommended") == nil {
+		b.stanza.Set("recommended", jsontext.Value("true"))
+	}
+	b.Fields, err = selection.ParseFields(b.stanza.Value())
+	b.excluded = make(map[string]bool, len(b.Fields.Exclude))
+	for _, field := range b.Fields.Exclude {
+		b.excluded[field] = true
+	}
+	return err
+}
+
+// Identity names the binding in a way that does not depend on whether Estuary has added resource._meta yet.
+func (b *Binding) Identity() string {
+	resource := members(b.Resource)
+	resource.Delete("_meta")
+	return b.Source + " " + string(Canonical(resource.Value()))
+}
+
+// Read returns the live value at an address.
+func (b *Binding) Read(a Address) Value {
+	switch a.Slot {
+	case SlotDepth:
+		return Canonical(b.stanza.Get("recommended"))
+	case SlotGroupBy:
+		return Texts(b.Fields.GroupBy)
+	case SlotNotBefore:
+		return Canonical(b.object.Get("source", "notBefore"))
+	case SlotField:
+		config, required := b.Fields.Require[a.Name]
+		switch {
+		case b.excluded[a.Name]:
+			return Excluded
+		case len(members(config)) > 0:
+			return Canonical(config)
+		case required:
+			return Required
+		}
+	case SlotConfig:
+		// Connectors match keys in any casing, and the last one wins.
+		for _, option := range slices.Backward(members(b.Fields.Require[a.Name])) {
+			if connector.CanonicalOption(option.Name) == a.Key {
+				return Canonical(option.Value)
+			}
+		}
+	}
+	return ""
+}
+
+// With returns the binding after the edits, written in the form that Estuary stores.
+func (b *Binding) With(edits []Edit) (*Binding, error) {
+	next := b.clone()
+	stanza := slices.Clone(b.stanza)
+	fields := newFieldEditor(b)
+	// Configs go first: a field leaves require only once nobody's config is left on it.
+	for _, edit := range slices.SortedStableFunc(slices.Values(edits), func(x, y Edit) int { return x.Compare(y.Address) }) {
+		switch edit.Slot {
+		case SlotDepth:
+			stanza.Set("recommended", edit.Value.JSON())
+		case SlotGroupBy:
+			stanza.Set("groupBy", edit.Value.JSON())
+		case SlotNotBefore:
+			next.object.Set("source", withNotBefore(b.Source, b.object.Get("source"), edit.Value))
+		case SlotConfig:
+			fields.configure(edit)
+		case SlotField:
+			fields.choose(edit)
+		}
+	}
+	fields.writeTo(&stanza)
+	if string(stanza.Value()) != string(b.stanza.Value()) {
+		next.object.Set("fields", stanza.Value())
+	}
+	return next, next.parseFields()
+}
+
+// WithBackfill returns the binding with another backfill counter.
+func (b *Binding) WithBackfill(counter uint32) *Binding {
+	next := b.clone()
+	next.Backfill = counter
+	next.object.Set("backfill", strconv.AppendUint(nil, uint64(counter), 10))
+	return next
+}
+
+// Aborting returns the binding as a dry run stages it, so that Estuary reports a backfill where it would start one.
+func (b *Binding) Aborting() *Binding {
+	next := b.clone()
+	next.Policy = PolicyAbort
+	next.object.Set(policyKey, Text(PolicyAbort).JSON())
+	return next
+}
+
+func (b *Binding) clone() *Binding {
+	next := *b
+	next.object = slices.Clone(b.object)
+	return &next
+}
+
+func withNotBefore(name string, source jsontext.Value, notBefore Value) jsontext.Value {
+	object := members(source)
+	object.Set("name", Text(name).JSON())
+	object.Set("notBefore", notBefore.JSON())
+	if len(object) == 1 {
+		return Text(name).JSON()
+	}
+	return object.Value()
+}
+
+// fieldEditor edits require and exclude together, since a field may be in only one of them.
+type fieldEditor struct {
+	live     *Binding
+	require  map[string]jsontext.Value
+	excluded map[string]bool
+	added    []string
+}
+
+func newFieldEditor(live *Binding) *fieldEditor {
+	editor := &fieldEditor{live: live, require: map[string]jsontext.Value{}, excluded: maps.Clone(live.excluded)}
+	maps.Copy(editor.require, live.Fields.Require)
+	return editor
+}
+
+func (e *fieldEditor) configure(edit Edit) {
+	raw, required := e.require[edit.Name]
+	if !required && edit.Value == "" {
+		return
+	}
+	config := slices.DeleteFunc(members(raw), func(m Member) bool { return connector.CanonicalOption(m.Name) == edit.Key })
+	config.Set(edit.Key, edit.Value.JSON())
+	e.require[edit.Name] = config.Value()
+}
+
+func (e *fieldEditor) choose(edit Edit) {
+	config := members(e.require[edit.Name])
+	e.excluded[edit.Name] = edit.Value == Excluded
+	switch {
+	case edit.Value == Excluded:
+		delete(e.require, edit.Name)
+		if !e.live.excluded[edit.Name] {
+			e.added = append(e.added, edit.Name)
+		}
+	case len(config) > 0:
+	case edit.Value == "":
+		delete(e.require, edit.Name)
+	default:
+		e.require[edit.Name] = members(edit.Value.JSON()).Value()
+	}
+}
+
+func (e *fieldEditor) writeTo(stanza *Object) {
+	sameConfig := func(x, y jsontext.Value) bool { return string(x) == string(y) }
+	if !maps.EqualFunc(e.require, e.live.Fields.Require, sameConfig) {
+		var require Object
+		for _, field := range slices.Sorted(maps.Keys(e.require)) {
+			require = append(require, Member{field, e.require[field]})
+		}
+		stanza.Delete("include")
+		stanza.Set("require", require.valueOrNil())
+	}
+	exclude := slices.DeleteFunc(slices.Concat(e.live.Fields.Exclude, e.added), func(field string) bool { return !e.excluded[field] })
+	if !slices.Equal(exclude, e.live.Fields.Exclude) {
+		stanza.Set("exclude", Texts(exclude).JSON())
+	}
+}

@@ -1,0 +1,129 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"tidegate.dev/tidegate/internal/catalog/connector"
+)
+
+// Slot is a kind of address inside a binding or a collection.
+type Slot string
+
+// The slots. They are stored in status, so their text must not change.
+const (
+	SlotDepth      Slot = "depth"
+	SlotGroupBy    Slot = "groupBy"
+	SlotNotBefore  Slot = "notBefore"
+	SlotField      Slot = "field"      // Name is a field; the value is Required or Excluded
+	SlotConfig     Slot = "config"     // Name is a field, and Key a key of its config
+	SlotReadSchema Slot = "readSchema" // Name is what the entry's marker says
+	SlotProjection Slot = "projection" // Name is a field; the value is a pointer
+	SlotRedaction  Slot = "redaction"  // Name is a pointer; the value is a strategy
+)
+
+// The values of SlotField. A live field that is required with a config reads as that config,
+// so that a release can put the config back.
+const (
+	Required Value = `"required"`
+	Excluded Value = `"excluded"`
+)
+
+// The keys of a field's config that SQL connectors know.
+const (
+	OptionDDL                = "DDL"
+	OptionCastToString       = "castToString"
+	OptionIgnoreStringFormat = "ignoreStringFormat"
+)
+
+// Address is one place in a binding or a collection.
+type Address struct {
+	Slot Slot
+	Name string
+	Key  string
+}
+
+// Claim is the value wanted at an address.
+type Claim struct {
+	Address
+	Value Value
+	// Pattern is set if Name is a pattern that stands for many fields.
+	Pattern *Pattern
+	// Implied marks the requirement that comes with a field's config.
+	Implied bool
+	// AllowMissing lets a claim name a location that is not there yet.
+	AllowMissing bool
+}
+
+// Edit sets the value at an address. An absent value removes the entry.
+type Edit struct {
+	Address
+	Value Value
+}
+
+// ConfigAddress is the address of one key of a field's config, in whatever casing the key is given.
+func ConfigAddress(field, key string) Address {
+	return Address{Slot: SlotConfig, Name: field, Key: connector.CanonicalOption(key)}
+}
+
+// Field is the field that the address concerns, or "".
+func (a Address) Field() string {
+	if a.Slot == SlotField || a.Slot == SlotConfig {
+		return a.Name
+	}
+	return ""
+}
+
+// IsDDL reports whether the address is a field's DDL.
+func (a Address) IsDDL() bool { return a.Slot == SlotConfig && a.Key == OptionDDL }
+
+// Compare orders addresses.
+func (a Address) Compare(b Address) int {
+	return cmp.Or(cmp.Compare(a.Slot, b.Slot), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Key, b.Key))
+}
+
+// String names the address in a message.
+func (a Address) String() string {
+	switch a.Slot {
+	case SlotField:
+		return fmt.Sprintf("field %q", a.Name)
+	case SlotConfig:
+		return fmt.Sprintf("%s of field %q", a.Key, a.Name)
+	case SlotReadSchema:
+		return fmt.Sprintf("read-schema entry %q", a.Name)
+	case SlotProjection, SlotRedaction:
+		return fmt.Sprintf("%s %q", a.Slot, a.Name)
+	}
+	return string(a.Slot)
+}
+
+// Same reports whether two values mean the same at this address.
+func (a Address) Same(x, y Value) bool { return x == y || a.Meaning(x) == a.Meaning(y) }
+
+// Meaning maps all the spellings that Estuary takes for a value to one.
+func (a Address) Meaning(v Value) Value {
+	switch a.Slot {
+	case SlotDepth:
+		if v == "false" {
+			return "0"
+		}
+	case SlotNotBefore:
+		if t, err := time.Parse(time.RFC3339, v.AsText()); err == nil {
+			return Text(t.UTC().Format(time.RFC3339Nano))
+		}
+	case SlotField:
+		if v.JSON().Kind() == '{' {
+			return Required
+		}
+	case SlotConfig:
+		if v == "false" || v == "null" || v == `""` {
+			return ""
+		}
+	case SlotProjection:
+		if location := members(v.JSON()).Get("location"); location != nil {
+			return Canonical(location)
+		}
+	}
+	return v
+}

@@ -1,0 +1,138 @@
+package catalog
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"tidegate.dev/tidegate/internal/catalog/schema"
+)
+
+// Collection is a parsed collection. It is immutable: edits return a copy.
+type Collection struct {
+	Name  string
+	Model jsontext.Value
+
+	object  Object
+	values  func() map[Address]Value
+	project func() (*schema.Collection, error)
+}
+
+// ParseCollection parses the top level of a collection's model. The rest is parsed when it is first needed.
+func ParseCollection(name string, model jsontext.Value) (*Collection, error) {
+	object, err := ParseObject(model)
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", name, err)
+	}
+	return newCollection(name, model, object), nil
+}
+
+func newCollection(name string, model jsontext.Value, object Object) *Collection {
+	c := &Collection{Name: name, Model: model, object: object}
+	c.values = sync.OnceValue(c.readValues)
+	c.project = sync.OnceValues(func() (*schema.Collection, error) { return schema.Project(model) })
+	return c
+}
+
+func (c *Collection) readValues() map[Address]Value {
+	values := map[Address]Value{}
+	for _, entry := range c.Entries() {
+		if entry.Name != "" {
+			values[Address{Slot: SlotReadSchema, Name: entry.Name}] = entry.Value
+		}
+	}
+	for _, projection := range members(c.object.Get("projections")) {
+		values[Address{Slot: SlotProjection, Name: projection.Name}] = Canonical(projection.Value)
+	}
+	for _, declared := range Declarations(Value(c.object.Get(writeSchemaKey(c.object)))) {
+		if strategy := declared.Keywords.Get("redact", "strategy"); strategy != nil {
+			values[Address{Slot: SlotRedaction, Name: declared.Pointer}] = Canonical(strategy)
+		}
+	}
+	return values
+}
+
+// Read returns the live value at an address.
+func (c *Collection) Read(a Address) Value { return c.values()[a] }
+
+// Addresses lists, in order, the addresses of one slot that have a live value.
+func (c *Collection) Addresses(slot Slot) []Address {
+	all := slices.SortedFunc(maps.Keys(c.values()), Address.Compare)
+	return slices.DeleteFunc(all, func(a Address) bool { return a.Slot != slot })
+}
+
+// Project runs the offline engine. An error means that the model is past its limits.
+func (c *Collection) Project() (*schema.Collection, error) { return c.project() }
+
+// Fields is the result of the offline engine, or nil if it cannot read the schemas. c may be nil.
+func (c *Collection) Fields() *schema.Collection {
+	if c == nil {
+		return nil
+	}
+	if projected, err := c.project(); err == nil && len(projected.Projections) > 0 {
+		return projected
+	}
+	return nil
+}
+
+// With returns the collection after the edits.
+func (c *Collection) With(edits []Edit) *Collection {
+	if len(edits) == 0 {
+		return c
+	}
+	bySlot := map[Slot][]Edit{}
+	for _, edit := range edits {
+		bySlot[edit.Slot] = append(bySlot[edit.Slot], edit)
+	}
+	object := slices.Clone(c.object)
+	if edits := bySlot[SlotRedaction]; edits != nil {
+		editRedactions(&object, edits)
+	}
+	if edits := bySlot[SlotReadSchema]; edits != nil {
+		editReadSchema(&object, edits)
+	}
+	if edits := bySlot[SlotProjection]; edits != nil {
+		editProjections(&object, edits)
+	}
+	return newCollection(c.Name, object.Value(), object)
+}
+
+func editProjections(collection *Object, edits []Edit) {
+	projections := members(collection.Get("projections"))
+	for _, edit := range edits {
+		// A partition cannot be removed without resetting the collection, so a release leaves it.
+		if edit.Value != "" || !decode[bool](projections.Get(edit.Name, "partition")) {
+			projections.Set(edit.Name, edit.Value.JSON())
+		}
+	}
+	collection.Set("projections", projections.valueOrNil())
+}
+
+// Inferred is the inferred schema as last published, or nil if the collection uses no inference.
+func (c *Collection) Inferred() jsontext.Value {
+	return c.object.Get("readSchema", "$defs", schema.InferredURL)
+}
+
+// AfterReset returns the collection as a dataflow reset leaves it: with nothing inferred.
+func (c *Collection) AfterReset() *Collection {
+	if c.Inferred() == nil {
+		return c
+	}
+	object := slices.Clone(c.object)
+	object.setAt([]string{"readSchema", "$defs", schema.InferredURL}, jsontext.Value(schema.Placeholder))
+	return newCollection(c.Name, object.Value(), object)
+}
+
+// AuthoredDigest changes with every edit of the model but an update of its inferred schema.
+func (c *Collection) AuthoredDigest() [sha256.Size]byte { return sha256.Sum256(c.AfterReset().Model) }
+
+func writeSchemaKey(collection Object) string {
+	if collection.Get("schema") != nil {
+		return "schema"
+	}
+	return "writeSchema"
+}

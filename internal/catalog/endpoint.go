@@ -1,0 +1,58 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"tidegate.dev/tidegate/internal/catalog/connector"
+)
+
+const flagsKey = "feature_flags"
+
+func (m *Materialization) config() Object {
+	return members(m.object.Get("endpoint", "connector", "config"))
+}
+
+// advanced reads a setting as the connector sees it, that is, after sops.overlay is applied.
+func (m *Materialization) advanced(key string) jsontext.Value {
+	config := m.config()
+	if overlaid := config.Get("sops", "overlay", "advanced", key); overlaid != nil {
+		return overlaid
+	}
+	return config.Get("advanced", key)
+}
+
+// WithFlags returns a copy that renders with other feature flags. An encrypted config
+// is changed only through sops.overlay, since any other edit would break its MAC.
+func (m *Materialization) WithFlags(flags connector.Flags) *Materialization {
+	config := m.config()
+	path, unset := []string{"advanced", flagsKey}, ""
+	if config.Get("sops") != nil {
+		path, unset = []string{"sops", "overlay", "advanced", flagsKey}, decode[string](config.Get("advanced", flagsKey))
+	}
+	if string(flags) == unset {
+		config.deleteAt(path)
+	} else {
+		config.setAt(path, Text(string(flags)).JSON())
+	}
+
+	next, spec := *m, *m.Spec
+	next.Endpoint.Flags = flags
+	next.object = slices.Clone(m.object)
+	next.object.setAt([]string{"endpoint", "connector", "config"}, config.Value())
+	spec.Model = next.object.Value()
+	next.Spec = &spec
+	return &next
+}
+
+// deleteAt removes the member at a path, and the objects on the way that this leaves empty.
+func (o *Object) deleteAt(path []string) {
+	if len(path) == 1 {
+		o.Delete(path[0])
+		return
+	}
+	child := members(o.Get(path[0]))
+	child.deleteAt(path[1:])
+	o.Set(path[0], child.valueOrNil())
+}

@@ -1,0 +1,126 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"tidegate.dev/tidegate/internal/catalog/connector"
+)
+
+// Materialization is a parsed materialization.
+type Materialization struct {
+	*Spec
+	// Image is empty for an endpoint that is not a connector.
+	Image string
+	// Endpoint has a nil Connector if the image is unknown.
+	Endpoint connector.Endpoint
+	Disabled bool
+	Bindings []*Binding
+
+	object Object
+	byKey  map[string]*Binding
+}
+
+// ParseMaterialization parses the parts of a spec that tidegate reads.
+func ParseMaterialization(spec *Spec) (*Materialization, error) {
+	object, err := ParseObject(spec.Model)
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", spec.Name, err)
+	}
+	m := &Materialization{
+		Spec:     spec,
+		Image:    decode[string](object.Get("endpoint", "connector", "image")),
+		Disabled: decode[bool](object.Get("shards", "disable")),
+		object:   object,
+	}
+	m.Endpoint.Connector, _ = connector.Lookup(m.Image)
+	m.Endpoint.Flags = connector.Flags(decode[string](m.advanced(flagsKey)))
+	m.Endpoint.NoFlowDocument = decode[bool](m.advanced("no_flow_document"))
+
+	bindings, err := parseArray(object.Get("bindings"))
+	if err != nil {
+		return nil, fmt.Errorf("reading the bindings of %s: %w", spec.Name, err)
+	}
+	for i, raw := range bindings {
+		binding, err := parseBinding(i, raw, m)
+		if err != nil {
+			return nil, fmt.Errorf("reading binding %d of %s: %w", i, spec.Name, err)
+		}
+		m.Bindings = append(m.Bindings, binding)
+	}
+	m.identifyBindings()
+	return m, nil
+}
+
+func (m *Materialization) identifyBindings() {
+	built := make(map[string]*BuiltBinding, len(m.Built))
+	for i := range slices.Backward(m.Built) {
+		built[PathKey(m.Built[i].ResourcePath)] = &m.Built[i]
+	}
+	m.byKey = make(map[string]*Binding, len(m.Bindings))
+	for _, b := range m.Bindings {
+		b.Key = cmp.Or(PathKey(b.Path), b.Source)
+		b.Built = built[b.Key]
+		// Estuary does not validate disabled bindings, so two can name one table.
+		if m.byKey[b.Key] != nil {
+			b.Key += "#" + strconv.Itoa(b.Index)
+		}
+		m.byKey[b.Key] = b
+	}
+}
+
+// PathKey joins a resource path with dots, quoting the parts that would make that ambiguous.
+func PathKey(path []string) string {
+	parts := slices.Clone(path)
+	for i, part := range parts {
+		if quoted := strconv.Quote(part); part == "" || strings.ContainsAny(part, ".#") || len(quoted) != len(part)+2 {
+			parts[i] = quoted
+		}
+	}
+	return strings.Join(parts, ".")
+}
+
+// Binding returns the binding with the given key, or nil.
+func (m *Materialization) Binding(key string) *Binding { return m.byKey[key] }
+
+// Render returns the model with some of its bindings replaced by their edited copies.
+func (m *Materialization) Render(edited ...*Binding) jsontext.Value {
+	if len(edited) == 0 {
+		return m.Model
+	}
+	bindings, _ := parseArray(m.object.Get("bindings"))
+	for _, b := range edited {
+		bindings[b.Index] = b.object.Value()
+	}
+	object := slices.Clone(m.object)
+	object.Set("bindings", arrayOrNil(bindings))
+	return object.Value()
+}
+
+// Selector picks bindings. With a SourcePrefix it is a rule and may pick any number; otherwise it must pick one.
+type Selector struct {
+	Source       string
+	ResourcePath []string
+	SourcePrefix string
+}
+
+// IsRule reports whether the selector picks by prefix.
+func (s Selector) IsRule() bool { return s.SourcePrefix != "" }
+
+// Select returns the bindings that match every member of the selector.
+func (m *Materialization) Select(s Selector) []*Binding {
+	var matches []*Binding
+	for _, b := range m.Bindings {
+		if strings.HasPrefix(b.Source, s.SourcePrefix) &&
+			(s.Source == "" || s.Source == b.Source) &&
+			(s.ResourcePath == nil || slices.Equal(s.ResourcePath, b.Path)) {
+			matches = append(matches, b)
+		}
+	}
+	return matches
+}

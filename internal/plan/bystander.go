@@ -1,0 +1,61 @@
+package plan
+
+import (
+	"fmt"
+
+	"tidegate.dev/tidegate/internal/catalog"
+)
+
+// Bystander is a binding that a publication is not meant to backfill or disable, as it was before.
+type Bystander struct {
+	Task, Binding string
+	BuildID       catalog.ID
+	Backfill      uint32
+}
+
+func (p *pass) bystanders(d draft) []Bystander {
+	expected := map[*catalog.Binding]bool{}
+	for _, r := range d {
+		for _, i := range r.impacts {
+			expected[i.before.Binding] = len(i.triggers) > 0
+		}
+	}
+	tasks, reading := p.readers, catalog.Selector{Source: p.Target.Name}
+	if p.task != nil {
+		tasks, reading = []*catalog.Materialization{p.task}, catalog.Selector{}
+	}
+	var bystanders []Bystander
+	for _, task := range tasks {
+		for _, b := range task.Select(reading) {
+			if !expected[b] && !b.Disabled {
+				bystanders = append(bystanders, Bystander{task.Name, b.Key, task.BuildID, b.Backfill})
+			}
+		}
+	}
+	return bystanders
+}
+
+// Surprises says what Estuary did to bystanders all the same. It returns those whose task has yet to be rebuilt, to be asked about again.
+func Surprises(bystanders []Bystander, specs map[string]*catalog.Spec) (surprises []string, unknown []Bystander) {
+	tasks := map[string]*catalog.Materialization{}
+	for _, was := range bystanders {
+		spec := specs[was.Task]
+		if spec != nil && spec.BuildID == was.BuildID {
+			unknown = append(unknown, was)
+			continue
+		}
+		if _, parsed := tasks[was.Task]; !parsed && spec != nil {
+			tasks[was.Task], _ = catalog.ParseMaterialization(spec)
+		}
+		if tasks[was.Task] == nil {
+			continue
+		}
+		switch b := tasks[was.Task].Binding(was.Binding); {
+		case b != nil && b.Backfill > was.Backfill:
+			surprises = append(surprises, fmt.Sprintf("binding %s of %s was backfilled", was.Binding, was.Task))
+		case b != nil && b.Disabled:
+			surprises = append(surprises, fmt.Sprintf("binding %s of %s was disabled", was.Binding, was.Task))
+		}
+	}
+	return surprises, unknown
+}

@@ -1,0 +1,135 @@
+package plan
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/connector"
+	"tidegate.dev/tidegate/internal/plan/effect"
+)
+
+// No API says what columns a table has. This file keeps track of it from selections and the spec's history.
+
+// history returns the task as each of the revisions in Input.History left it, and asks for those if they are not there.
+func (p *pass) history() []*catalog.Materialization {
+	p.needsHistory = p.needsHistory || (p.History == nil && !p.Offline)
+	for _, revision := range p.History[len(p.past):] {
+		// A model that cannot be parsed tells nothing, like one that has no bindings.
+		task, err := catalog.ParseMaterialization(&catalog.Spec{Name: p.Target.Name, Model: revision.Model, Stamp: catalog.Stamp{PubID: revision.PubID}})
+		if err != nil {
+			task = &catalog.Materialization{Spec: p.Target}
+		}
+		p.past = append(p.past, task)
+	}
+	return p.past
+}
+
+func (p *pass) earlier(b *catalog.Binding) []effect.State {
+	var states []effect.State
+	for _, task := range p.history() {
+		if then := task.Binding(b.Key); then != nil && !then.Disabled && task.PubID < p.Target.PubID {
+			states = append(states, effect.State{Endpoint: task.Endpoint, Binding: then})
+		}
+	}
+	return states
+}
+
+// mayReuseAColumn reports whether a DDL is given to a field that is not written now, but may have been.
+func (r *revision) mayReuseAColumn() bool {
+	return slices.ContainsFunc(r.changes, func(c *change) bool { return c.IsDDL() && !c.release && !isWritten(r.part.binding, c.Name) })
+}
+
+func isWritten(b *catalog.Binding, field string) bool {
+	return b.Built != nil && (b.Built.Document == field || slices.Contains(b.Built.Keys, field) || slices.Contains(b.Built.Values, field))
+}
+
+// predatesClaim reports whether a DDL or an exclusion meets a column that exists already.
+func (p *pass) predatesClaim(u *unit, c *change, r *revision) bool {
+	if !c.IsDDL() && c.Value != catalog.Excluded {
+		return false
+	}
+	// A DDL that the destination refused made no column.
+	if old, task := u.held[c.Address], p.task.Task; c.IsDDL() && old.Value != "" && !old.Adopted && task.FailsOn(u.owner.Record.BuildID) {
+		words := strings.FieldsFunc(strings.ToLower(old.Value.AsText()), func(r rune) bool { return r == ' ' || r == '(' })
+		neverMade := old.ColumnAt == nil || *old.ColumnAt < r.binding.Backfill
+		if neverMade && len(words) > 0 && strings.Contains(strings.ToLower(task.Failure), words[0]) {
+			return false
+		}
+	}
+	excluded := r.part.binding.Read(catalog.Address{Slot: catalog.SlotField, Name: c.Name}) == catalog.Excluded
+	return r.impacts[0].prediction.Columns[c.Name] || isWritten(r.part.binding, c.Name) || (excluded && u.leftBehind(c.Name))
+}
+
+// leftBehind reports whether whoever excluded the field noted that it had a column.
+func (u *unit) leftBehind(field string) bool {
+	holder, found := u.part.liveHolder(catalog.Address{Slot: catalog.SlotField, Name: field})
+	return found && holder.ColumnAt != nil
+}
+
+// followColumns finds out, for every column from before its claim, whether a backfill since has re-created the table.
+func (p *pass) followColumns() {
+	if p.task == nil || !p.task.Task.Runs(p.task.BuildID) {
+		return
+	}
+	for _, on := range p.parts {
+		recreated := map[uint32]bool{}
+		for _, u := range on.units {
+			for address, held := range u.held {
+				if held.ColumnAt == nil || *held.ColumnAt >= on.binding.Backfill || on.binding.Disabled {
+					continue
+				}
+				if _, known := recreated[*held.ColumnAt]; !known {
+					recreated[*held.ColumnAt] = p.recreatedSince(on, *held.ColumnAt)
+				}
+				if recreated[*held.ColumnAt] {
+					held.ColumnAt = nil
+				} else {
+					held.ColumnAt = new(on.binding.Backfill)
+				}
+				u.held[address] = held
+			}
+		}
+	}
+}
+
+func (p *pass) recreatedSince(on *part, counter uint32) bool {
+	if c := p.task.Endpoint.Connector; c != nil && c.Backfill == connector.AlwaysDrops {
+		return true
+	}
+	var before effect.State
+	for i, task := range p.history() {
+		after := effect.State{Endpoint: task.Endpoint, Binding: task.Binding(on.key), Fields: on.collection.Fields()}
+		if after.Binding == nil {
+			continue
+		}
+		raised := before.Binding != nil && after.Binding.Backfill > max(before.Binding.Backfill, counter)
+		if raised && !p.failedAt(on.key, after.Binding.Backfill) && dropped(before, after, p.History[i].Detail) {
+			return true
+		}
+		before = after
+	}
+	return false
+}
+
+func (p *pass) failedAt(key string, counter uint32) bool {
+	return slices.ContainsFunc(p.members, func(m *member) bool {
+		progress := m.Record.Progress
+		return progress != nil && progress.Failure != "" && progress.Binding == key && progress.Counter == counter
+	})
+}
+
+// dropped reports whether a publication that raised a binding's counter made the connector drop its table.
+func dropped(before, after effect.State, detail string) bool {
+	if after.Endpoint.Flags.On(connector.FlagRetainData) {
+		return false
+	}
+	var path []string
+	for _, part := range after.Binding.Path {
+		path = append(path, strconv.Quote(part))
+	}
+	automatic := "binding [" + strings.Join(path, ", ") + "] due to "
+	return after.Endpoint.Flags.On(connector.FlagAlwaysDrop) || strings.Contains(detail, automatic) ||
+		effect.Predict(effect.Change{Before: before, After: after}).Action == connector.ActionRecreate
+}

@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"crypto/sha256"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan/effect"
+)
+
+// Decision is the next step for a target. It asks for the history, or for a dry run, or else it has reports.
+type Decision struct {
+	NeedsHistory bool
+	DryRun       *Job
+	// Reports are in the order of Input.Resources. They must be stored before Publish is sent.
+	Reports []Report
+	Publish *Publication
+}
+
+// Digest identifies a job by everything that decides its outcome.
+type Digest [sha256.Size]byte
+
+// Job is a draft to send. Its outcome goes into Input.Outcomes, unless it lost a race or Estuary faulted.
+type Job struct {
+	Digest Digest
+	Specs  []catalog.Staged
+	// Resources names those whose changes are in it.
+	Resources []string
+}
+
+// Publication is a job that commits. It stages the target alone.
+type Publication struct {
+	Job
+	Effects []effect.Effect
+	// Changes identifies its edits.
+	Changes map[string]bool
+	// Drift lists, by resource, what it puts back after somebody else's edit.
+	Drift map[string][]string
+	// Bystanders are the bindings that it must leave as they are.
+	Bystanders []Bystander
+}
+
+// Report is what one resource is told.
+type Report struct {
+	Name  string
+	Ready Condition
+	// Effective is nil while nothing of the resource is live.
+	Effective  *Condition
+	Violations []Violation
+	Warnings   []Warning
+	// PlanID is set if Effects need an approval.
+	PlanID  string
+	Effects []effect.Effect
+	// Bindings is nil but for a rule.
+	Bindings *Counts
+	Record   Record
+	// Released is true once a deleted resource has nothing left to undo.
+	Released bool
+	// Undecided is true for a resource under dryRun while others are being published. Only its Record is to be stored.
+	Undecided bool
+}
+
+// Condition is a reason, which implies its status, and a message.
+type Condition struct {
+	Reason  Reason
+	Message string
+}
+
+// Violation is a constraint that a resource breaks, or something that it waits for.
+type Violation struct {
+	Field   string
+	Reason  Reason
+	Message string
+}
+
+// Warning is a trap that does not stop a publication.
+type Warning struct {
+	Field   string
+	Reason  string
+	Message string
+}
+
+// Counts sorts the bindings of a rule.
+type Counts struct {
+	Applied         int
+	Waiting, Failed []string
+}
+
+// Refuse reports one obstacle that stops a resource before its target can be looked at. Its record stays as it is.
+func Refuse(r Resource, reason Reason, message string) Report {
+	report := Report{Name: r.Name, Ready: Condition{reason, message}, Record: r.Record}
+	if reason.Stalled() {
+		report.Violations = []Violation{{Reason: reason, Message: message}}
+	}
+	return report
+}

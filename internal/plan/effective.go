@@ -1,0 +1,152 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/plan/effect"
+)
+
+// table is a binding of some task.
+type table struct {
+	task    *catalog.Materialization
+	binding *catalog.Binding
+}
+
+// tables are those that a member's live claims bear on.
+func (p *pass) tables(m *member) []table {
+	var tables []table
+	for _, reader := range p.readers {
+		for _, b := range reader.Select(catalog.Selector{Source: p.Target.Name}) {
+			if !b.Disabled {
+				tables = append(tables, table{reader, b})
+			}
+		}
+	}
+	for _, u := range m.units {
+		if u.part.binding != nil && len(u.held)+len(u.lingering) > 0 {
+			tables = append(tables, table{p.task, u.part.binding})
+		}
+	}
+	if m.Record.Progress != nil && p.backfilled(m) != nil {
+		tables = append(tables, table{p.task, p.backfilled(m)})
+	}
+	return tables
+}
+
+// effective says whether the destination reflects what the member published. The worst finding wins.
+func (p *pass) effective(m *member) *Condition {
+	if m.Record.PubID == "" {
+		return nil
+	}
+	var disabled []string
+	waitingFor := ""
+	for _, t := range p.tables(m) {
+		switch status := t.task.Task; {
+		case t.binding.Disabled:
+			disabled = append(disabled, t.binding.Key)
+		case status.FailsOn(m.Record.BuildID):
+			return &Condition{TaskFailing, fmt.Sprintf(
+				"%s fails on a build that holds this change; mend what its error names, such as a DDL. The task says: %s", t.task.Name, status.Failure)}
+		case !status.Runs(m.Record.BuildID):
+			waitingFor = t.task.Name
+		}
+	}
+	// Once taken, a build stays taken through the restarts that later ones cause.
+	m.Record.Taken = m.Record.Taken || (waitingFor == "" && len(disabled) == 0)
+
+	old, adopted, recreating := m.pendingDDL()
+	switch selected := p.stillSelected(m); {
+	case len(disabled) > 0:
+		return &Condition{BindingDisabled, fmt.Sprintf("Nothing is written to %s, since the binding or its task is disabled; enable it in Estuary", list(disabled))}
+	case len(old) > 0:
+		return &Condition{RecreateRequired, fmt.Sprintf(
+			"A DDL does not alter a column that exists, so these keep their type: %s. Create a Backfill with mode Recreate", list(old))}
+	case len(selected) > 0:
+		return &Condition{StillSelected, fmt.Sprintf(
+			"Estuary keeps writing the fields that it has selected before: %s. Exclude them, or create a Backfill", list(selected))}
+	case !m.Record.Taken:
+		return &Condition{Activating, fmt.Sprintf("Waiting for %s to take the build", waitingFor)}
+	case recreating:
+		return &Condition{Activating, fmt.Sprintf("Waiting for %s to take the backfill", p.Target.Name)}
+	case len(adopted) > 0:
+		return &Condition{Unverifiable, fmt.Sprintf(
+			"These had their DDL before this resource did, and Estuary does not tell a column's type: %s. Check the table, or create a Backfill with mode Recreate", list(adopted))}
+	case m.Record.Progress != nil && m.Record.Progress.Failure != "":
+		return &Condition{Unverifiable, "The Backfill failed, and Estuary does not tell whether a table was dropped; check the table"}
+	}
+	return &Condition{InEffect, "Every task that this bears on runs on a build that holds it"}
+}
+
+// pendingDDL lists the DDLs that met an existing column, and those that may have.
+func (m *member) pendingDDL() (old, adopted []string, recreating bool) {
+	for _, u := range m.units {
+		for _, address := range slices.SortedFunc(maps.Keys(u.held), catalog.Address.Compare) {
+			switch held := u.held[address]; {
+			case !held.IsDDL() || held.ColumnAt == nil:
+			case *held.ColumnAt < u.part.binding.Backfill:
+				recreating = true
+			case held.Adopted:
+				adopted = append(adopted, u.column(held.Name))
+			default:
+				old = append(old, u.column(held.Name))
+			}
+		}
+	}
+	return old, adopted, recreating
+}
+
+func (u *unit) column(field string) string { return fmt.Sprintf("%q in %s", field, u.part.key) }
+
+// stillSelected lists the fields that the member would have out, and that are written only because they were before.
+// It forgets the lingering fields that no longer are.
+func (p *pass) stillSelected(m *member) []string {
+	var columns []string
+	for _, u := range m.units {
+		if u.part.binding == nil || u.part.binding.Built == nil || u.part.collection.Fields() == nil {
+			continue
+		}
+		fields := u.part.collection.Fields()
+		_, setsDepth := u.held[catalog.Address{Slot: catalog.SlotDepth}]
+		var stale []string
+		if setsDepth || len(u.lingering) > 0 || u.excludesAnObject(fields) {
+			stale = p.selectedOutOfHabit(u.part)
+		}
+		u.lingering = where(u.lingering, func(field string) bool { return slices.Contains(stale, field) })
+		for _, field := range stale {
+			if setsDepth || slices.Contains(u.lingering, field) || u.excludesAParentOf(field) {
+				columns = append(columns, u.column(field))
+			}
+		}
+	}
+	return columns
+}
+
+func (p *pass) selectedOutOfHabit(on *part) []string {
+	afresh := *on.binding
+	afresh.Built = nil
+	wanted := effect.Select(effect.State{Endpoint: p.task.Endpoint, Binding: &afresh, Fields: on.collection.Fields()})
+	return where(on.binding.Built.Values, func(field string) bool { return on.collection.Fields().Field(field) != nil && !wanted.Has(field) })
+}
+
+func (u *unit) excludesAnObject(fields *schema.Collection) bool {
+	for _, held := range u.held {
+		if field := fields.Field(held.Name); held.Value == catalog.Excluded && field != nil && field.Types&schema.Object != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (u *unit) excludesAParentOf(field string) bool {
+	for end := strings.LastIndex(field, "/"); end > 0; end = strings.LastIndex(field[:end], "/") {
+		if u.held[catalog.Address{Slot: catalog.SlotField, Name: field[:end]}].Value == catalog.Excluded {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,178 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/connector"
+	"tidegate.dev/tidegate/internal/plan/effect"
+)
+
+// hazard is one thing that a draft would destroy.
+type hazard struct {
+	// key says what is destroyed, and site where, with the backfill counter that makes a plan id single-use.
+	key, site string
+	causes    []*change
+	// backfilled is the table that would be backfilled, if one would, and trigger is why.
+	backfilled *impact
+	trigger    effect.Trigger
+}
+
+func (r *revision) hazards() []*hazard {
+	var hazards []*hazard
+	for _, c := range r.changes {
+		if e, found := redactionEffect(c); found && e.Destructive {
+			hazards = append(hazards, &hazard{key: c.key(), causes: []*change{c}})
+		}
+	}
+	for _, i := range r.impacts {
+		at := site(i.task, i.before.Binding)
+		for _, t := range i.triggers {
+			hazards = append(hazards, &hazard{key: "backfill " + at, site: at, causes: r.causesOf(t), backfilled: i, trigger: t})
+		}
+		for _, e := range i.effects {
+			if e.Destructive && len(i.triggers) == 0 {
+				hazards = append(hazards, &hazard{key: fmt.Sprintf("convert %q %s", e.Field, at), site: at, causes: r.causes(e.Field)})
+			}
+		}
+	}
+	return hazards
+}
+
+func site(task *catalog.Materialization, b *catalog.Binding) string {
+	return fmt.Sprintf("%q %s %d", task.Name, b.Identity(), b.Backfill)
+}
+
+// gate takes out of the draft whatever would destroy something without an approval, and reports whether there was any.
+func (p *pass) gate(d draft) (stopped bool) {
+	for _, r := range d {
+		for _, h := range r.hazards() {
+			if !p.admitted[h.key] {
+				p.stop(r, h)
+				stopped = true
+			}
+		}
+	}
+	return stopped
+}
+
+func (p *pass) stop(r *revision, h *hazard) {
+	// Only by raising the counter itself can tidegate get past abort, and that works neither for a key nor in another task.
+	if i := h.backfilled; i != nil && i.before.Binding.Policy == catalog.PolicyAbort && (h.trigger.KeyChanged || p.task == nil) {
+		reject(h.causes, Violation{h.trigger.Field, PublicationRejected, fmt.Sprintf(
+			"%s would need a backfill, which its onIncompatibleSchemaChange: abort forbids; set that to backfill in Estuary, or drop the change: %s",
+			i.label(), h.trigger.Detail)})
+		return
+	}
+	for _, u := range owners(h.causes) {
+		if u.owner.admitted {
+			u.fallBack(h.causes)
+			u.violate(PublicationRejected, h.trigger.Field,
+				"%s: together with other changes this would destroy more than was approved; apply one destructive change at a time", u.part.label)
+			continue
+		}
+		if len(u.gated) == 0 {
+			u.effects = r.effectsOf(u)
+		}
+		for _, c := range h.causes {
+			if c.by(u) {
+				u.gated[c.Address] = true
+			}
+		}
+		u.owner.hazards = append(u.owner.hazards, h)
+	}
+}
+
+// admit lets the approved changes back in, all together, so that two on one table backfill it once.
+func (p *pass) admit() (admitted bool) {
+	for _, m := range p.members {
+		if len(m.hazards) == 0 || !m.approves(p.planID(m)) {
+			continue
+		}
+		if task, backfill := p.blockedBy(m.hazards); backfill != "" {
+			m.violate(WaitingForDependency, "", "approved, and waiting for %s, since no other backfill may start on %s while it runs", backfill, task)
+			continue
+		}
+		for _, h := range m.hazards {
+			p.admitted[h.key] = true
+		}
+		for _, u := range m.units {
+			clear(u.gated)
+		}
+		m.admitted, admitted = true, true
+	}
+	return admitted
+}
+
+func (m *member) approves(id string) bool { return m.Approval == id && m.Record.SpentApproval != id }
+
+func (p *pass) blockedBy(hazards []*hazard) (task, backfill string) {
+	for _, h := range hazards {
+		if h.backfilled != nil {
+			if backfill := p.recreating(h.backfilled.task); backfill != "" {
+				return h.backfilled.task.Name, backfill
+			}
+		}
+	}
+	return "", ""
+}
+
+// recreating names the Backfill, if any, that is re-creating a table of the task.
+func (p *pass) recreating(task *catalog.Materialization) string {
+	flagged := task.Endpoint.Flags.On(connector.FlagAlwaysDrop)
+	if task != p.task {
+		if flagged {
+			return p.Recreating[task.Name]
+		}
+		return ""
+	}
+	for _, m := range p.members {
+		if progress := m.Record.Progress; progress != nil && (progress.Phase == Applying || progress.Phase == Withdrawing) {
+			return m.Name
+		}
+	}
+	for _, r := range p.Foreign {
+		if flagged && r.Record.Progress.HoldsFlag() {
+			return r.Name
+		}
+	}
+	return ""
+}
+
+// planID names a member's hazards by their causes and sites alone. It is therefore the same whether a prediction
+// or a dry run found them, and it survives every publication that does not backfill those bindings.
+func (p *pass) planID(m *member) string {
+	var lines []string
+	for _, h := range m.hazards {
+		for _, c := range h.causes {
+			if slices.ContainsFunc(c.units, func(u *unit) bool { return u.owner == m }) {
+				lines = append(lines, c.key()+" at "+h.site)
+			}
+		}
+	}
+	return p.hash(lines)
+}
+
+// hash starts with a letter, so that YAML never takes it for a number.
+func (p *pass) hash(lines []string) string {
+	slices.Sort(lines)
+	sum := sha256.Sum256([]byte(p.Target.Name + "\n" + strings.Join(slices.Compact(lines), "\n")))
+	return fmt.Sprintf("%c%x", 'a'+sum[0]%6, sum[1:7])[:12]
+}
+
+// spendsApproval reports whether the publication holds a change that the member's approval was needed for.
+func (m *member) spendsApproval() bool {
+	for _, h := range m.hazards {
+		for _, c := range h.causes {
+			for _, u := range c.units {
+				if _, intended := u.intended[c.Address]; intended && u.owner == m && m.admitted {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

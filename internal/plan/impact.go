@@ -1,0 +1,206 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/plan/effect"
+)
+
+// impact is what a revision does to one table.
+type impact struct {
+	task          *catalog.Materialization
+	before, after effect.State
+	// verified is true if a dry run checks the binding. Otherwise the prediction has the last word.
+	verified   bool
+	prediction effect.Prediction
+	// triggers are the reasons for which Estuary would backfill it.
+	triggers []effect.Trigger
+	effects  []effect.Effect
+}
+
+func (i *impact) label() string {
+	return fmt.Sprintf("binding %s of %s", i.before.Binding.Key, i.task.Name)
+}
+
+// assess predicts what a revision does to every table that it reaches.
+func (p *pass) assess(r *revision) {
+	add := func(task *catalog.Materialization, before, after *catalog.Binding, earlier []effect.State) {
+		i := &impact{
+			task:     task,
+			before:   effect.State{Endpoint: task.Endpoint, Binding: before, Fields: r.part.collection.Fields()},
+			after:    effect.State{Endpoint: task.Endpoint, Binding: after, Fields: r.collection.Fields()},
+			verified: !p.Offline && !before.Disabled && p.Grants.CanEdit(task.Name),
+		}
+		i.prediction = effect.Predict(effect.Change{Materialization: task.Name, Earlier: earlier, Before: i.before, After: i.after})
+		r.impacts = append(r.impacts, i)
+	}
+	if p.task != nil {
+		var earlier []effect.State
+		if r.mayReuseAColumn() {
+			earlier = p.earlier(r.part.binding)
+		}
+		add(p.task, r.part.binding, r.binding, earlier)
+	}
+	for _, reader := range p.readers {
+		for _, b := range reader.Select(catalog.Selector{Source: p.Target.Name}) {
+			add(reader, b, b, nil)
+		}
+	}
+}
+
+// verify lets the dry run say which bindings would be backfilled, and returns its other errors.
+func (p *pass) verify(d draft) (rejections []catalog.BuildError, err error) {
+	outcome, err := p.outcome(d)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range outcome.Errors {
+		if _, i := d.site(e); i != nil && needsBackfill(e) {
+			i.triggers = append(i.triggers, effect.Trigger{Field: e.Field, KeyChanged: e.Cause == catalog.CauseKeyChanged, Detail: e.Detail})
+		} else {
+			rejections = append(rejections, e)
+		}
+	}
+	for _, r := range d {
+		for _, i := range r.impacts {
+			i.learnColumns(outcome.Columns)
+			i.conclude(p.Offline)
+		}
+	}
+	return rejections, nil
+}
+
+func (p *pass) outcome(d draft) (catalog.Outcome, error) {
+	if p.Offline {
+		return catalog.Outcome{}, nil
+	}
+	job, err := p.dryRun(d)
+	if err != nil {
+		return catalog.Outcome{}, err
+	}
+	outcome, known := p.Outcomes[job.Digest]
+	if !known {
+		return outcome, dryRunNeeded{job}
+	}
+	return outcome, nil
+}
+
+func needsBackfill(e catalog.BuildError) bool {
+	return e.Cause == catalog.CauseIncompatible || e.Cause == catalog.CauseKeyChanged || e.Cause == catalog.CauseSourceReset
+}
+
+// site finds the revision, and the table, that an error is scoped to. Either may be nil.
+func (d draft) site(e catalog.BuildError) (*revision, *impact) {
+	for _, r := range d {
+		for _, i := range r.impacts {
+			if i.task.Name == e.Spec && i.before.Binding.Index == e.Binding {
+				return r, i
+			}
+		}
+		if r.binding == nil {
+			return r, nil
+		}
+	}
+	return nil, nil
+}
+
+func (i *impact) learnColumns(tables []catalog.ExistingColumns) {
+	for _, table := range tables {
+		if table.Materialization == i.task.Name && slices.Equal(table.ResourcePath, i.before.Binding.Path) {
+			i.prediction = effect.Predict(effect.Change{Materialization: i.task.Name, Before: i.before, After: i.after, Columns: table.Fields})
+		}
+	}
+}
+
+// conclude settles the triggers and effects between the dry run and the prediction.
+func (i *impact) conclude(offline bool) {
+	predicted := i.prediction.Triggers
+	if !i.verified {
+		i.triggers = predicted
+		if !i.prediction.Known && !offline && len(predicted) == 0 {
+			i.triggers = i.retyped()
+		}
+	}
+	// A new key explains everything, whichever error Estuary came to first.
+	isKey := func(t effect.Trigger) bool { return t.KeyChanged }
+	if keys := where(slices.Concat(i.triggers, predicted), isKey); len(i.triggers) > 0 && len(keys) > 0 {
+		i.triggers = keys[:1]
+	}
+
+	i.effects = slices.Clone(i.prediction.Effects)
+	switch {
+	case len(i.triggers) == 0:
+		i.effects = slices.DeleteFunc(i.effects, isBackfill)
+	case !slices.ContainsFunc(i.effects, isBackfill):
+		i.effects = []effect.Effect{effect.Backfill(i.task.Name, i.after, i.triggers[0].KeyChanged, i.triggers[0].Detail)}
+	}
+	for n := range i.effects {
+		i.effects[n].Unverified = !i.verified && !offline
+	}
+}
+
+// retyped assumes the worst of every written field whose type changes, for a table that can be neither checked nor predicted.
+func (i *impact) retyped() []effect.Trigger {
+	var triggers []effect.Trigger
+	if built := i.before.Binding.Built; built != nil {
+		for _, name := range built.Values {
+			before, after := projection(i.before.Fields, name), projection(i.after.Fields, name)
+			if before != nil && after != nil && (before.Types|schema.Null != after.Types|schema.Null || before.Format != after.Format) {
+				triggers = append(triggers, effect.Trigger{Field: name, Detail: fmt.Sprintf("the type of field %q changes, which may need a backfill", name)})
+			}
+		}
+	}
+	return triggers
+}
+
+func isBackfill(e effect.Effect) bool {
+	return slices.Contains([]effect.Type{effect.TableTruncated, effect.TableRecreated, effect.Resent, effect.BindingDisabled, effect.TaskDisabled}, e.Type)
+}
+
+// effectsOf lists the effects that a unit has a part in, or all of them if it is nil.
+func (r *revision) effectsOf(u *unit) []effect.Effect {
+	concerns := func(causes []*change) bool {
+		return u == nil || slices.ContainsFunc(causes, func(c *change) bool { return c.by(u) })
+	}
+	var effects []effect.Effect
+	for _, c := range r.changes {
+		if e, found := redactionEffect(c); found && concerns([]*change{c}) {
+			effects = append(effects, e)
+		}
+	}
+	for _, i := range r.impacts {
+		for _, e := range i.effects {
+			triggered := isBackfill(e) && slices.ContainsFunc(i.triggers, func(t effect.Trigger) bool { return concerns(r.causesOf(t)) })
+			if triggered || (!isBackfill(e) && concerns(r.causes(e.Field))) {
+				effects = append(effects, e)
+			}
+		}
+	}
+	return effects
+}
+
+func (r *revision) shareEffects() {
+	for _, u := range owners(r.changes) {
+		if len(u.gated) == 0 {
+			u.effects = r.effectsOf(u)
+		}
+	}
+}
+
+// redactionEffect describes a change to a redaction. Putting back one that was approved before needs no new approval.
+func redactionEffect(c *change) (effect.Effect, bool) {
+	e := effect.Effect{Field: c.Name, From: c.live.AsText(), To: c.Value.AsText(), Destructive: !c.isDrift()}
+	if c.Value == "" {
+		e.Type, e.Message = effect.RedactionRemoved, fmt.Sprintf(
+			"%s of %s is no longer redacted: from now on its value is stored and reaches every destination. Values that were redacted cannot be had back.",
+			c.Name, c.part.label)
+	} else {
+		e.Type, e.Message = effect.RedactionAdded, fmt.Sprintf(
+			"%s of %s is redacted with %s from now on, and redacted values cannot be had back. Documents that are already stored stay as they are.",
+			c.Name, c.part.label, e.To)
+	}
+	return e, c.Slot == catalog.SlotRedaction
+}

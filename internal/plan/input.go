@@ -1,0 +1,92 @@
+// Package plan decides what to do for one target: which claims to publish, which wait for an approval, and what to
+// tell each resource. It is pure. Whatever it needs from Estuary it asks for in its Decision, and is then called again.
+package plan
+
+import (
+	"time"
+
+	"tidegate.dev/tidegate/internal/catalog"
+)
+
+// Input is everything that is known about one target.
+type Input struct {
+	// Target is the live materialization or collection.
+	Target *catalog.Spec
+	// Related holds the collections that Sources names or, for a collection, the materializations that read it.
+	Related map[string]*catalog.Spec
+	Grants  catalog.Grants
+
+	// Resources are those of one namespace and connection, oldest first.
+	Resources []Resource
+	// Foreign are the target's resources under other connections. Only what they applied counts.
+	Foreign []Resource
+	Neighbours
+
+	// Outcomes are the ends of the jobs that earlier decisions asked for.
+	Outcomes map[Digest]catalog.Outcome
+	// Offline lets predictions stand in for dry runs.
+	Offline bool
+	// History is the target's last publications with their models, oldest first. It is nil until a decision asks for it.
+	History []catalog.Revision
+	// Settled is an id against which no publication can still be queued.
+	Settled catalog.ID
+	// Last is the previous publication, so that what Estuary undid in it is not sent again.
+	Last *Receipt
+	// HoldDrift leaves other writers' edits alone for now.
+	HoldDrift bool
+	Now       time.Time
+}
+
+// Neighbours is the work under way on related targets.
+type Neighbours struct {
+	// Arriving maps the fields that are about to be defined to the resource that defines them.
+	Arriving map[SourceField]string
+	// Changing maps materializations to a resource with changes that are not live yet.
+	Changing map[string]string
+	// Recreating maps a collection's readers to the Backfill during which every backfill would drop its table.
+	Recreating map[string]string
+}
+
+// SourceField is a field of a collection.
+type SourceField struct {
+	Collection, Field string
+}
+
+// Mode is how far a resource may act.
+type Mode int
+
+// The modes.
+const (
+	Apply Mode = iota
+	Suspend
+	Preview // spec.dryRun
+	Revert  // deleted, with something to undo
+)
+
+// Resource is a customization or a Backfill, reduced to what planning needs.
+type Resource struct {
+	// Name is unique in an Input, and names the resource in messages, such as FieldSelection/orders.
+	Name     string
+	Mode     Mode
+	Selector catalog.Selector
+	Claims   []catalog.Claim
+	// Backfill is nil for a customization.
+	Backfill *Backfill
+	// Invalid lists what is wrong with the resource whatever is live.
+	Invalid  []Violation
+	Approval string
+	Record   Record
+}
+
+// Backfill asks for one backfill.
+type Backfill struct {
+	Recreate bool
+	Timeout  time.Duration
+}
+
+// Receipt is a publication that succeeded.
+type Receipt struct {
+	PubID catalog.ID
+	// Changes are those of its Publication.
+	Changes map[string]bool
+}

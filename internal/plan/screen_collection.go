@@ -1,0 +1,158 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+)
+
+// screenCollection lays the units over the collection one at a time, and refuses each with which a fault appears.
+func screenCollection(r *revision) (refused bool) {
+	claimed := where(r.changes, func(c *change) bool { return !c.release })
+	before := r.part.collection.With(edits(where(r.changes, func(c *change) bool { return c.release })))
+	if before.Fields() == nil {
+		return false
+	}
+	// Definitions go first, since a projection or a redaction may name what they define.
+	defining := owners(where(claimed, func(c *change) bool { return c.Slot == catalog.SlotReadSchema }))
+	first := where(r.part.units, func(u *unit) bool { return slices.Contains(defining, u) })
+	for _, u := range slices.Concat(first, where(owners(claimed), func(u *unit) bool { return !slices.Contains(first, u) })) {
+		own := where(claimed, func(c *change) bool { return c.by(u) })
+		after := before.With(edits(own))
+		if faults := u.collectionFaults(edits(own), before, after); len(faults) > 0 {
+			u.fallBack(own)
+			u.violations, refused = append(u.violations, faults...), true
+		} else {
+			before = after
+		}
+	}
+	return refused
+}
+
+func (u *unit) collectionFaults(edits []catalog.Edit, before, after *catalog.Collection) []Violation {
+	var found findings
+	projected, err := after.Project()
+	if err != nil {
+		found.violate(InvalidSchema, "", "%s: %v", u.part.label, err)
+		return found.violations
+	}
+	for _, edit := range edits {
+		switch edit.Slot {
+		case catalog.SlotRedaction:
+			u.checkRedaction(&found, edit, before.Fields())
+		case catalog.SlotProjection:
+			if exists := before.Fields().Locate(edit.Value.AsText()).Exists; exists == schema.Implicit || exists == schema.Cannot {
+				u.missingLocation(&found, edit.Value.AsText(), before.Fields(), "or define the location with a ReadSchemaOverride")
+			}
+		}
+	}
+	if after.Fields() != nil {
+		found.violations = append(found.violations, typeless(edits, after)...)
+	}
+	if len(found.violations) > 0 {
+		return found.violations
+	}
+	for _, problem := range projected.Problems {
+		if !slices.Contains(before.Fields().Problems, problem) {
+			found.violate(InvalidSchema, problem.At, "%s: %s; correct the resource", u.part.label, problem.Message)
+		}
+	}
+	return found.violations
+}
+
+// withoutEntries returns the collection less the read-schema entries among the edits.
+func withoutEntries(c *catalog.Collection, edits []catalog.Edit) *catalog.Collection {
+	var removals []catalog.Edit
+	for _, edit := range edits {
+		if edit.Slot == catalog.SlotReadSchema {
+			removals = append(removals, catalog.Edit{Address: edit.Address})
+		}
+	}
+	return c.With(removals)
+}
+
+// typeless finds the locations that read-schema entries leave with no value to write. Estuary accepts such a schema, and the column silently stops.
+func typeless(edits []catalog.Edit, with *catalog.Collection) []Violation {
+	var found findings
+	without := withoutEntries(with, edits)
+	for _, edit := range where(edits, func(e catalog.Edit) bool { return e.Slot == catalog.SlotReadSchema }) {
+		for _, declared := range catalog.Declarations(edit.Value) {
+			now := with.Fields().Locate(declared.Pointer)
+			if declared.Parent || (now.Exists != schema.Cannot && now.Types != schema.Null) || without.Fields() == nil {
+				continue
+			}
+			found.violate(NoTypes, declared.Pointer, "collection %s: %s", with.Name, whyTypeless(declared.Pointer, now, without.Fields()))
+		}
+	}
+	return found.violations
+}
+
+func whyTypeless(pointer string, now schema.Location, without *schema.Collection) string {
+	seen := without.Locate(pointer)
+	switch {
+	case seen.Exists == schema.Cannot:
+		return fmt.Sprintf("%s would have no types, because it has never appeared in a document and the schema allows no such field%s; "+
+			"correct the path, or capture a document that has it first", pointer, didYouMean(pointer, pointers(without)))
+	case now.Exists != schema.Cannot:
+		return fmt.Sprintf("%s could only be null, because the declared type does not overlap the data's [%s] in anything else; "+
+			"declare a type that the data has", pointer, seen.Types)
+	}
+	return fmt.Sprintf("%s would have no types, because the declared type does not overlap the data's [%s], and an override can only narrow; "+
+		"declare a type that the data has, also for each parent", pointer, seen.Types)
+}
+
+func pointers(fields *schema.Collection) []string {
+	all := make([]string, len(fields.Projections))
+	for i := range fields.Projections {
+		all[i] = fields.Projections[i].Pointer
+	}
+	return all
+}
+
+func (u *unit) missingLocation(found *findings, pointer string, fields *schema.Collection, otherwise string) {
+	for _, other := range where(u.part.units, func(other *unit) bool { return len(other.gated) > 0 }) {
+		for _, claim := range other.wanted {
+			if slices.ContainsFunc(catalog.Declarations(claim.Value), func(d catalog.Declaration) bool { return d.Pointer == pointer }) {
+				found.violate(WaitingForDependency, pointer, "%s: waiting for %s to define %s", u.part.label, other.owner.Name, pointer)
+				return
+			}
+		}
+	}
+	found.violate(FieldNotFound, pointer, "%s has no location %s%s; correct the path, %s", u.part.label, pointer, didYouMean(pointer, pointers(fields)), otherwise)
+}
+
+func (u *unit) checkRedaction(found *findings, edit catalog.Edit, fields *schema.Collection) {
+	pointer, strategy := edit.Name, edit.Value.AsText()
+	read, written := fields.Locate(pointer), fields.LocateWritten(pointer)
+	types := cmp.Or(read.Types&written.Types, written.Types)
+	allowMissing := u.holds(catalog.Claim{Address: edit.Address, Value: edit.Value}) ||
+		slices.ContainsFunc(u.wanted, func(c catalog.Claim) bool { return c.Address == edit.Address && c.AllowMissing })
+	refuse := func(why string) { found.violate(InvalidSchema, pointer, "%s: %s %s", u.part.label, pointer, why) }
+	switch {
+	case slices.ContainsFunc(fields.Key, func(key string) bool { return key == pointer || under(key, pointer) }):
+		refuse("is part of the collection's key, which cannot be redacted; key the collection on another field first")
+	case pointer == "/_meta" || pointer == "/_meta/uuid":
+		refuse("holds the document's UUID, which Estuary needs; remove it from the resource")
+	case insideArray(fields, pointer):
+		refuse("is inside an array, where a path cannot reach every item; redact the whole array with block")
+	case !allowMissing && !slices.Contains(pointers(fields), pointer):
+		u.missingLocation(found, pointer, fields, "or set allowMissing for a field that has yet to arrive")
+	case strategy == "block" && written.Exists == schema.Must:
+		refuse("is required by the write schema, so block cannot remove it; use sha256 if it is a string")
+	case strategy == "sha256" && types != 0 && types&schema.String == 0:
+		refuse(fmt.Sprintf("has the types [%s], and sha256 needs a string; use block", types))
+	}
+}
+
+func insideArray(fields *schema.Collection, pointer string) bool {
+	for end := strings.LastIndex(pointer, "/"); end > 0; end = strings.LastIndex(pointer[:end], "/") {
+		if fields.Locate(pointer[:end]).Types&(schema.Array|schema.Object) == schema.Array {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,172 @@
+package plan
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan/effect"
+)
+
+// member is a resource during one pass. Its Record is updated as the pass goes.
+type member struct {
+	Resource
+	findings
+	units []*unit
+	// open is true while its last publication may still commit.
+	open bool
+	// hazards are what its changes would destroy, and admitted says that this was approved.
+	hazards  []*hazard
+	admitted bool
+	// traced counts its bindings that were found at fault by halving.
+	traced int
+	// planID and effects are those of a Backfill. A customization's follow from its hazards and units.
+	planID  string
+	effects []effect.Effect
+}
+
+// findings are what a pass has to say about a resource or one of its units.
+type findings struct {
+	violations []Violation
+	warnings   []Warning
+}
+
+func (f *findings) violate(reason Reason, field, format string, args ...any) {
+	f.violations = append(f.violations, Violation{field, reason, fmt.Sprintf(format, args...)})
+}
+
+func (f *findings) warn(reason, field, format string, args ...any) {
+	f.warnings = append(f.warnings, Warning{field, reason, fmt.Sprintf(format, args...)})
+}
+
+// rank orders the resources that speak of one binding: the more specific beats the other.
+func (m *member) rank() int {
+	if m.Selector.IsRule() {
+		return len(m.Selector.SourcePrefix)
+	}
+	return math.MaxInt
+}
+
+// part is what claims are made on: one binding, or a collection.
+type part struct {
+	key string
+	// label names it in messages.
+	label string
+	// binding is nil for a collection.
+	binding *catalog.Binding
+	// collection is the binding's source, or nil if that cannot be read.
+	collection *catalog.Collection
+	units      []*unit
+	foreign    []foreignClaim
+	// changes and topRanks are the result of the last merge.
+	changes  []*change
+	topRanks map[catalog.Address]int
+}
+
+// foreignClaim is a claim that was applied through another connection.
+type foreignClaim struct {
+	Held
+	owner string
+}
+
+func (p *part) read(a catalog.Address) catalog.Value {
+	if p.binding != nil {
+		return p.binding.Read(a)
+	}
+	return p.collection.Read(a)
+}
+
+func (p *part) isLive(c catalog.Claim) bool { return c.Same(c.Value, p.read(c.Address)) }
+
+// liveHolder finds a record of the value that is live at an address.
+func (p *part) liveHolder(a catalog.Address) (Held, bool) {
+	for _, u := range p.units {
+		if held, found := u.held[a]; found && a.Same(held.Value, p.read(a)) {
+			return held, true
+		}
+	}
+	return Held{}, false
+}
+
+// heldOtherwise reports whether anybody but u has applied another value at the claim's address.
+func (p *part) heldOtherwise(c catalog.Claim, u *unit) bool {
+	differs := func(h Held) bool { return h.Address == c.Address && !c.Same(h.Value, c.Value) }
+	return slices.ContainsFunc(p.units, func(other *unit) bool { return other != u && differs(other.held[c.Address]) }) ||
+		slices.ContainsFunc(p.foreign, func(f foreignClaim) bool { return differs(f.Held) })
+}
+
+// stance is what a unit puts forward.
+type stance int
+
+const (
+	// holds keeps what was last applied in force.
+	holds stance = iota
+	// wants asks for what the manifest says, and releases the rest.
+	wants
+	// frozen changes nothing, though what was applied still wins conflicts.
+	frozen
+)
+
+// unit is one resource on one part. It is published, held back or refused as a whole.
+type unit struct {
+	findings
+	owner  *member
+	part   *part
+	stance stance
+	// wanted are the resource's claims with their patterns filled in.
+	wanted []catalog.Claim
+
+	held      map[catalog.Address]Held
+	pending   []Held
+	intended  map[catalog.Address]Held
+	lingering []string
+
+	// withheld are held claims that cannot be put back now, and gated are changes that need an approval.
+	withheld, gated map[catalog.Address]bool
+	// conflicts are found anew by every merge, since the winner may itself drop out.
+	conflicts []Violation
+	effects   []effect.Effect
+}
+
+func newUnit(m *member, on *part, holding Holding) *unit {
+	u := &unit{
+		owner: m, part: on, lingering: slices.Clone(holding.Lingering),
+		held: map[catalog.Address]Held{}, withheld: map[catalog.Address]bool{}, gated: map[catalog.Address]bool{},
+	}
+	for _, held := range holding.Claims {
+		if held.Pending {
+			u.pending = append(u.pending, held)
+		} else {
+			u.held[held.Address] = held
+		}
+	}
+	m.units, on.units = append(m.units, u), append(on.units, u)
+	return u
+}
+
+// asserts reports whether the unit is asking for what its manifest says.
+func (u *unit) asserts() bool { return u.stance == wants && len(u.gated) == 0 && len(u.conflicts) == 0 }
+
+func (u *unit) holds(c catalog.Claim) bool {
+	held, found := u.held[c.Address]
+	return found && c.Same(held.Value, c.Value)
+}
+
+// fallBack takes the unit's part in some changes out of the draft.
+func (u *unit) fallBack(changes []*change) {
+	u.stance = holds
+	if !slices.ContainsFunc(changes, func(c *change) bool { return c.by(u) && !c.restores(u) }) {
+		for _, c := range changes {
+			u.withheld[c.Address] = true
+		}
+	}
+}
+
+// reject makes the owners of some changes fall back, each with the same violation.
+func reject(changes []*change, v Violation) {
+	for _, u := range owners(changes) {
+		u.fallBack(changes)
+		u.violations = append(u.violations, v)
+	}
+}
