@@ -22,9 +22,11 @@ import (
 
 // The limits of input.
 const (
-	maxFileBytes     = 32 << 20 // also once its aliases are expanded
-	maxDocumentBytes = 8 << 20  // of one YAML document, which may be a List
-	maxResourceBytes = 3 << 19  // as JSON; etcd's default
+	maxFileBytes     = 32 << 20  // also once its aliases are expanded
+	maxDocumentBytes = 8 << 20   // of one document, which may be a List
+	maxResourceBytes = 3 << 19   // as JSON; etcd's default
+	maxDocuments     = 50_000    // in a file
+	maxValues        = 1_000_000 // in a file of YAML, with its aliases expanded
 	maxDepth         = 500
 	maxErrors        = 100
 )
@@ -137,21 +139,25 @@ func (l *loader) parse(file string, text []byte) {
 			l.fail(place, part.err)
 			continue
 		}
-		object, _ := part.value.(map[string]any)
-		for _, candidate := range ours(part.value) {
-			found = true
-			if object != nil {
-				l.add(file, place, candidate)
+		objects := ours(part.value)
+		found = found || len(objects) > 0
+		switch value := part.value.(type) {
+		case map[string]any:
+			for _, object := range objects {
+				l.add(file, place, object)
 			}
+			if len(objects) > 0 || value["kind"] != nil {
+				continue
+			}
+		case string: // what YAML makes of JSON under a // comment
+			found = found || mayBeOurs([]byte(value))
 		}
-		if _, isList := part.value.([]any); isList || part.value != nil && object["kind"] == nil && !isOurs(object) {
-			strays = append(strays, place)
-		}
+		strays = append(strays, place)
 	}
 	// Beside our resources, other YAML is most likely a piece of one.
 	if found {
 		for _, place := range strays {
-			l.fail(place, errors.New("is not a resource with an apiVersion and a kind: put one --- between resources, and none within one"))
+			l.fail(place, errors.New("is not a resource with an apiVersion and a kind: put one --- between resources and none within one, and start comments with #"))
 		}
 	}
 }

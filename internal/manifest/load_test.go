@@ -30,6 +30,9 @@ const (
 	secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: estuary}\nstringData: {token: hunter2}\n"
 )
 
+// plainJSON is without the escapes that YAML lacks.
+var plainJSON = strings.NewReplacer(`\/`, "/", `\u00e9`, "é", `\ud83d\ude42`, "🙂").Replace(asJSON)
+
 func load(text string) ([]manifest.Document, error) {
 	return manifest.Load([]string{"-"}, strings.NewReader(text))
 }
@@ -74,7 +77,7 @@ var _ = Describe("A file", func() {
 		Entry("an empty member", clean+"  require:\n"),
 		Entry("an anchor whose merged key is overridden", header+"spec:\n  materialization: acmeCo/warehouse\n"+
 			"  binding: {<<: &b {source: acmeCo/other}, <<: *b, source: acmeCo/orders}\n  exclude: [débug/🙂]\n"),
-		Entry("flow style", strings.NewReplacer(`\/`, "/", `\ud83d\ude42`, "🙂", `"kind"`, "kind", "\t", " ").Replace(asJSON)),
+		Entry("flow style", strings.ReplaceAll(plainJSON, `"`, "")),
 		Entry("JSON", asJSON),
 		Entry("a stream of JSON", `{"apiVersion": "v1", "kind": "Namespace"}`+"\n"+asJSON),
 		Entry("a List", "apiVersion: v1\nkind: List\nitems:\n- "+indent(secret, "  ")+"\n- "+indent(clean, "  ")),
@@ -114,16 +117,21 @@ var _ = Describe("A file", func() {
 		Entry("a misspelt group", strings.Replace(clean, "tidegate", "tidegaet", 1), `:1: FieldSelection "orders": apiVersion: is "tidegaet.dev/v1alpha1"`),
 		Entry("no apiVersion", strings.Replace(clean, "apiVersion", "apiversion", 1), `:1: FieldSelection "orders": apiVersion: is ""`),
 		Entry("a duplicate key", "---\n"+secret+"---\n"+clean+"  exclude: [b]\n", `:14: the key "exclude" is given twice: keep one`),
-		Entry("a duplicate key in JSON", strings.Replace(asJSON, `"binding"`, `"exclude": [], "binding"`, 1), `:`),
+		Entry("a duplicate key in JSON", strings.Replace(plainJSON, `"binding"`, `"exclude": [], "binding"`, 1), `:2: the key "exclude" is given twice`),
 		Entry("a missing separator", clean+secret, `:8: the key "apiVersion" is given twice: put --- between two resources`),
 		Entry("a separator within a resource", target+"---\n  exclude: [a]\n", `:8: is not a resource`),
-		Entry("a bare array", "["+strings.NewReplacer(`\/`, "/", `\ud83d\ude42`, "").Replace(asJSON)+"]", `:1: is not a resource`),
+		Entry("a bare array", "["+plainJSON+"]", `:1: is not a resource`),
 		Entry("a document that kubectl would not see", secret+"...\n"+clean, `:1: goes on after the end of a document`),
 		Entry("a tab", secret+"---\n"+target+"\texclude: [a]\n", `:12: found character that cannot start any token`),
 		Entry("two resources of one name", clean+"---\n"+target, `:9: FieldSelection "orders": is also at <stdin>:1, with different content`),
 		Entry("UTF-16 without a mark", utf16(clean, unicode.LittleEndian, unicode.IgnoreBOM), `: is not text in a known encoding: save it as UTF-8`),
 		Entry("Latin-1", target+"  exclude: [d\xe9bug]\n", `:1: yaml: invalid trailing UTF-8 octet`),
-		Entry("aliases that multiply", laughs(), `:1: has aliases that expand the file past 32 MiB`),
+		Entry("aliases that multiply", laughs(), `:1: takes the file past 1000000 values or 32 MiB, with its aliases expanded`),
+		Entry("aliases of a long text", "a: &a "+strings.Repeat("x", 1<<20)+"\nb: ["+strings.Repeat("*a, ", 40)+"]", `:1: takes the file past`),
+		Entry("too many documents", strings.Repeat("#\n---\n", 50_001), `:100001: takes the file past 50000 documents`),
+		Entry("too many JSON documents", strings.Repeat("{}\n", 50_001), `:50001: takes the file past 50000 documents`),
+		Entry("a long list of wrong items", target+"  exclude: ["+strings.Repeat("1, ", 20_000)+"]", `:1: FieldSelection "orders": spec.exclude: Too many: 20000`),
+		Entry("JSON under a comment", "// orders\n"+`{"apiVersion":"tidegate.dev/v1alpha1","kind":"FieldSelection"}`, `:1: is not a resource`),
 		Entry("an alias of itself", "a: &a [*a]\n", `:1: is nested more than 500 levels deep`),
 		Entry("deep JSON", strings.Replace(asJSON, `"spec"`, `"a": `+strings.Repeat("[", 600)+strings.Repeat("]", 600)+`, "spec"`, 1), `:1: FieldSelection "orders": is nested more than 500`),
 		Entry("a large document", clean+"#"+strings.Repeat("x", 8<<20), `:1: is a document of more than 8 MiB`),

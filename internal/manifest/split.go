@@ -17,8 +17,10 @@ import (
 )
 
 var (
-	errTooDeep = fmt.Errorf("is nested more than %d levels deep", maxDepth)
-	errAliases = fmt.Errorf("has aliases that expand the file past %d MiB", maxFileBytes>>20)
+	errTooDeep  = fmt.Errorf("is nested more than %d levels deep", maxDepth)
+	errExpanded = fmt.Errorf("takes the file past %d values or %d MiB, with its aliases expanded: split the file", maxValues, maxFileBytes>>20)
+	errTooLarge = fmt.Errorf("is a document of more than %d MiB: split it", maxDocumentBytes>>20)
+	errTooMany  = fmt.Errorf("takes the file past %d documents: split the file", maxDocuments)
 
 	newline    = []byte("\n")
 	lineNumber = regexp.MustCompile(`^(?:yaml: )?line (\d+): (.*)`)
@@ -48,16 +50,21 @@ func splitJSON(text []byte) (parts []part, ok bool) {
 		}
 		start := int(decoder.InputOffset()) - len(raw)
 		line, counted = line+bytes.Count(text[counted:start], newline), start
-		p := part{line: line}
-		p.err = utiljson.Unmarshal(raw, &p.value)
+		if len(parts) == maxDocuments {
+			return []part{{line: line, err: errTooMany}}, true
+		}
+		p := part{line: line, err: errTooLarge}
+		if len(raw) <= maxDocumentBytes {
+			p.err = utiljson.Unmarshal(raw, &p.value)
+		}
 		parts = append(parts, p)
 	}
 }
 
 func splitYAML(text []byte) (parts []part) {
 	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
-	room := budget(maxFileBytes)
-	for line := 1; ; {
+	room := budget{bytes: maxFileBytes, values: maxValues}
+	for line, count := 1, 0; ; count++ {
 		document, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return parts
@@ -65,13 +72,16 @@ func splitYAML(text []byte) (parts []part) {
 		if err != nil {
 			return append(parts, part{line: line, err: errors.New("has text after a ---: keep the separator on a line of its own")})
 		}
+		if count == maxDocuments {
+			return []part{{line: line, err: errTooMany}}
+		}
 		value, err := readYAML(document, &room)
 		if err != nil {
 			parts = append(parts, locate(err, line))
 		} else if value != nil {
 			parts = append(parts, part{line: line, value: value})
 		}
-		if room < 0 {
+		if errors.Is(err, errExpanded) {
 			return parts
 		}
 		line += bytes.Count(document, newline) + 1
@@ -92,7 +102,7 @@ func locate(err error, first int) part {
 // overrides a merged one for a duplicate, and it cannot measure aliases without expanding them.
 func readYAML(document []byte, room *budget) (value any, err error) {
 	if len(document) > maxDocumentBytes {
-		return nil, fmt.Errorf("is a document of more than %d MiB: split it with ---", maxDocumentBytes>>20)
+		return nil, errTooLarge
 	}
 	var root, next yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(document))
@@ -118,16 +128,16 @@ func readYAML(document []byte, room *budget) (value any, err error) {
 	return value, utiljson.Unmarshal(raw, &value)
 }
 
-// budget is how many more bytes the YAML of a file may expand to.
-type budget int
+// budget is how much more the YAML of a file may expand to.
+type budget struct{ bytes, values int }
 
 // spend charges for a node with its aliases expanded, and refuses duplicate keys.
 func (b *budget) spend(node *yaml.Node, depth int) error {
 	if depth > maxDepth {
 		return errTooDeep
 	}
-	if *b -= budget(len(node.Value) + 1); *b < 0 {
-		return errAliases
+	if b.bytes, b.values = b.bytes-len(node.Value), b.values-1; b.bytes < 0 || b.values < 0 {
+		return errExpanded
 	}
 	if node.Kind == yaml.AliasNode {
 		return b.spend(node.Alias, depth+1)

@@ -103,7 +103,10 @@ func (v *validator) validate(content map[string]any) (problems []error) {
 
 	created := maps.Clone(content)
 	delete(created, "status")
-	errs := validation.ValidateCustomResource(nil, created, v.values)
+	errs := overlongLists(nil, created, v.shape)
+	if len(errs) == 0 {
+		errs = validation.ValidateCustomResource(nil, created, v.values)
+	}
 	// Rules assume the right types, and would report a misspelt member again as a missing one.
 	if len(errs) == 0 && len(unknown) == 0 {
 		errs, _ = v.rules.Validate(context.Background(), nil, v.shape, created, nil, celconfig.RuntimeCELCostBudget)
@@ -120,6 +123,21 @@ func (v *validator) validate(content map[string]any) (problems []error) {
 		problems = append(problems, explain(err, pasted["require"]))
 	}
 	return problems
+}
+
+// overlongLists comes first because the schema validator goes on to check every item, in time that grows with the square of the errors.
+func overlongLists(path *field.Path, value any, shape *structural.Structural) (errs field.ErrorList) {
+	switch value := value.(type) {
+	case []any:
+		if limits := shape.ValueValidation; shape.Items != nil && limits != nil && limits.MaxItems != nil && int64(len(value)) > *limits.MaxItems {
+			errs = append(errs, field.TooMany(path, len(value), int(*limits.MaxItems)))
+		}
+	case map[string]any:
+		for name, member := range shape.Properties {
+			errs = append(errs, overlongLists(path.Child(name), value[name], &member)...)
+		}
+	}
+	return errs
 }
 
 func validateMetadata(metadata *metav1.ObjectMeta) field.ErrorList {
