@@ -127,7 +127,7 @@ serviceMonitor: {enabled: true, labels: {release: monitoring}}`))
 		Expect(objects["ServiceMonitor/tidegate-system/tidegate"].GetLabels()).To(HaveKeyWithValue("release", "monitoring"))
 	})
 
-	It("takes a value that is left blank as its default", func() {
+	It("takes a blank list, map or text as an empty one", func() {
 		blank := "image:\nnamespaces:\nextraArgs:\nresources:\ntolerations:\nserviceMonitor:\n  enabled: true\n  labels:\n"
 		Expect(chart(blank)).To(Equal(chart("serviceMonitor: {enabled: true}")))
 	})
@@ -138,6 +138,8 @@ serviceMonitor: {enabled: true, labels: {release: monitoring}}`))
 	},
 		Entry("a misspelt key, which would watch every namespace", "namespace: [data]", "namespace"),
 		Entry("namespaces as text", "namespaces: a,b", "namespaces"),
+		Entry("a blank section", "estuary:", "estuary"),
+		Entry("a blank switch, which would drop the CRDs", "crds: {enabled: }", "enabled"),
 		Entry("a URL with no scheme", "estuary: {url: example.com}", "url"),
 		Entry("a policy that nobody passes", "policy: {enabled: true, groups: []}", "groups"),
 	)

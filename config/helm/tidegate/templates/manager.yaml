@@ -20,7 +20,7 @@
 {{- end }}
 
 {{- $_ := set $container "image" (.Values.image | default $container.image) }}
-{{- $_ := mergeOverwrite $container.resources .Values.resources }}
+{{- $_ := mergeOverwrite $container.resources (.Values.resources | default dict) }}
 {{- $_ := set $deployment.spec "replicas" .Values.replicas }}
 {{- range $name, $value := pick .Values "imagePullSecrets" "nodeSelector" "tolerations" }}
   {{- if $value }}

@@ -1,7 +1,7 @@
 {{- range $path, $options := dict "service_monitor.yaml" .Values.serviceMonitor "rules.yaml" .Values.prometheusRule }}
 {{- if $options.enabled }}
 {{- $object := include "tidegate.manifest" (list $ (print "prometheus/" $path)) | fromYaml }}
-{{- $_ := mergeOverwrite $object.metadata.labels $options.labels }}
+{{- $_ := mergeOverwrite $object.metadata.labels ($options.labels | default dict) }}
 ---
 {{ toYaml $object }}
 {{- end }}
