@@ -31,7 +31,7 @@ func (f *forecast) describeColumns(action connector.Action) {
 	}
 	isSelected := set(selected)
 	for _, field := range f.last.Selected() {
-		if !isSelected[field] {
+		if !isSelected[field] && f.columns.Of(field) != nil {
 			f.describeDeselected(field, action)
 		}
 	}
