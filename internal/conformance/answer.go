@@ -66,9 +66,9 @@ func Run(in io.Reader, out io.Writer) error {
 
 // Answer gives the engine's answer to one case, in the form of the case's `want`.
 func Answer(line []byte) ([]byte, error) {
-	var q question
-	if err := json.Unmarshal(line, &q); err != nil {
-		return nil, fmt.Errorf("a case must be one JSON object on one line: %w", err)
+	q, err := parseQuestion(line)
+	if err != nil {
+		return nil, err
 	}
 	if q.Collection.Kind() == '{' {
 		return answerTransition(line)
@@ -88,6 +88,14 @@ func Answer(line []byte) ([]byte, error) {
 		return nil, err
 	}
 	return json.Marshal(wordSelection(result), json.Deterministic(true))
+}
+
+func parseQuestion(line []byte) (*question, error) {
+	var q question
+	if err := json.Unmarshal(line, &q); err != nil {
+		return nil, fmt.Errorf("a case must be one JSON object on one line: %w", err)
+	}
+	return &q, nil
 }
 
 func (q *question) selectFrom(collection *schema.Collection) (selection.Result, error) {
