@@ -69,10 +69,10 @@ func (e Endpoint) Plan(b, last *Binding, table *Table) (*Table, Action) {
 	if backfills {
 		action = e.BackfillAction(e.needsDrop(b, last, table))
 	}
-	switch {
-	case action == ActionRefuse:
+	switch action {
+	case ActionRefuse:
 		return table, action
-	case action == ActionRecreate:
+	case ActionRecreate:
 		return e.create(b), action
 	}
 	after := e.update(b, table)
@@ -165,7 +165,9 @@ func (e Endpoint) update(b *Binding, table *Table) *Table {
 		column, p := columns.Of(field), b.Collection.Field(field)
 		if column == nil {
 			fresh := e.newColumn(b, field, p)
-			fresh.Nullable = fresh.Nullable && !(e.Connector.is(clickhouse) && p != nil && alwaysPresent(p))
+			if e.Connector.is(clickhouse) && p != nil && alwaysPresent(p) {
+				fresh.Nullable = false
+			}
 			added = append(added, fresh)
 			continue
 		}

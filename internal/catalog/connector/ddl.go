@@ -45,7 +45,7 @@ func (c *Connector) parseDDL(ddl string) definition {
 			d.array = true
 		case isWord(first):
 			words = append(words, text)
-		case !strings.Contains(openers+closers, text):
+		case !strings.ContainsRune(openers+closers, first):
 			named = false
 		}
 	}

@@ -42,8 +42,8 @@ type Effect struct {
 	Message string
 }
 
-// Sort puts destructive effects first, and the rest in a stable order.
-func Sort(effects []Effect) {
+// sortEffects puts destructive effects first, and the rest in a stable order.
+func sortEffects(effects []Effect) {
 	harmless := map[bool]int{false: 1}
 	slices.SortStableFunc(effects, func(x, y Effect) int {
 		return cmp.Or(
@@ -79,9 +79,7 @@ type Trigger struct {
 	// Field is empty for a change of the key.
 	Field      string
 	KeyChanged bool
-	// Unsure is set if the trigger holds only where a DDL took effect, which no spec shows.
-	Unsure bool
-	Detail string
+	Detail     string
 }
 
 // The ways in which a publication ends.

@@ -18,13 +18,14 @@ func Predict(c Change) Prediction {
 	}
 	f := newForecast(c)
 	f.publish()
+	f.distrustHistory()
 	if c.After.Endpoint.Connector == nil {
 		f.add(Effect{Type: Unknown, Message: fmt.Sprintf(
 			"the connector that writes %s is not one that tidegate knows, so these effects are those of a typical SQL destination; only a dry run can tell whether Estuary would backfill",
 			f.name)})
 	}
 	f.Known = !slices.ContainsFunc(f.Effects, func(e Effect) bool { return e.Type == Unknown })
-	Sort(f.Effects)
+	sortEffects(f.Effects)
 	return f.Prediction
 }
 
@@ -127,7 +128,7 @@ func (f *forecast) fieldTrigger(field, reason string) Trigger {
 		return Trigger{Field: field, Detail: fmt.Sprintf("field %q cannot be added as the table stands (%s)", field, reason)}
 	}
 	detail := fmt.Sprintf("column %q cannot be converted%s%s", column.Name, fromTo(column.Declared, f.wantedType(p)), ifDDLApplied(column))
-	return Trigger{Field: field, Unsure: column.DDL != "", Detail: detail}
+	return Trigger{Field: field, Detail: detail}
 }
 
 func (f *forecast) apply() {
@@ -138,9 +139,30 @@ func (f *forecast) apply() {
 	} else {
 		f.describe(table, action)
 	}
-	if len(f.Triggers) > 0 && !slices.ContainsFunc(f.Triggers, func(t Trigger) bool { return !t.Unsure }) {
+	drops := action == connector.ActionRecreate || action == connector.ActionRefuse
+	if drops && len(f.Triggers) > 0 && !f.keyChanged() {
 		// A dry run may yet rule the backfill out, and then the other columns are converted with their rows.
 		f.describeRounding()
+	}
+}
+
+// distrustHistory adds the rounding that only a doubtful history rules out. Where the schema of the time is not
+// known, a past backfill may have dropped the table, and so put a DDL into effect.
+func (f *forecast) distrustHistory() {
+	c := f.change
+	if f.last == nil || !slices.ContainsFunc(c.Earlier, func(s State) bool { return s.Fields == nil && s.Binding.Backfill != f.last.Backfill }) {
+		return
+	}
+	rounds := func(e Effect) bool { return e.Type == ConvertedInPlace && e.Destructive }
+	listed := map[string]bool{}
+	for _, e := range f.Effects {
+		listed[e.Field] = listed[e.Field] || rounds(e)
+	}
+	c.Earlier = nil
+	for _, e := range Predict(c).Effects {
+		if rounds(e) && !listed[e.Field] {
+			f.add(e)
+		}
 	}
 }
 

@@ -110,6 +110,14 @@ var _ = Describe("Predict", func() {
 		Expect(effect.Predict(c).Effects).To(BeEmpty())
 	})
 
+	It("does not rule out rounding by a backfill whose schema it has not seen", func() {
+		c := change(setup{fields: exactAmount, binding: raised}, setup{binding: raised})
+		c.Earlier = []effect.State{setup{}.state()}
+		Expect(effect.Predict(c).Effects).To(BeEmpty())
+		c.Earlier[0].Fields = nil
+		Expect(summary(effect.Predict(c))).To(Equal("ConvertedInPlace! amount"))
+	})
+
 	It("takes columns that were left behind into account, without guessing their types", func() {
 		c := change(setup{fields: withoutAmount}, setup{fields: exactAmount})
 		c.Columns = []string{"id", "amount", "gone"}

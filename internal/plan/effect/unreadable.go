@@ -37,7 +37,7 @@ func predictUnreadable(c Change) Prediction {
 	for i := range p.Effects {
 		p.Effects[i].Materialization, p.Effects[i].Table = c.Materialization, after.Key
 	}
-	Sort(p.Effects)
+	sortEffects(p.Effects)
 	return p
 }
 
