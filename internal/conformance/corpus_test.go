@@ -18,7 +18,7 @@ import (
 type recordedCase struct {
 	name     string
 	question []byte
-	want     jsontext.Value
+	want     []byte
 }
 
 // readCases takes each case apart, so that the engine never sees the answer.
@@ -30,18 +30,22 @@ func readCases(g Gomega, path string) (cases []recordedCase) {
 	lines, err := io.ReadAll(unzipped)
 	g.Expect(err).NotTo(HaveOccurred())
 	for line := range bytes.Lines(lines) {
-		var parts struct {
-			Name     string                    `json:"name"`
-			Want     map[string]jsontext.Value `json:"want"`
-			Question jsontext.Value            `json:",embed"`
-		}
+		var parts, want map[string]jsontext.Value
+		var name string
 		g.Expect(json.Unmarshal(line, &parts)).To(Succeed())
-		delete(parts.Want, "errors") // Estuary's own sentences, which "problems" restates
-		want, err := json.Marshal(parts.Want)
-		g.Expect(err).NotTo(HaveOccurred())
-		cases = append(cases, recordedCase{parts.Name, parts.Question, want})
+		g.Expect(json.Unmarshal(parts["name"], &name)).To(Succeed())
+		g.Expect(json.Unmarshal(parts["want"], &want)).To(Succeed())
+		delete(parts, "want")
+		delete(want, "errors") // Estuary's own sentences, which "problems" restates
+		cases = append(cases, recordedCase{name, joinMembers(g, parts), joinMembers(g, want)})
 	}
 	return cases
+}
+
+func joinMembers(g Gomega, members map[string]jsontext.Value) []byte {
+	object, err := json.Marshal(members, json.Deterministic(true))
+	g.Expect(err).NotTo(HaveOccurred())
+	return object
 }
 
 func expectConformance(path string, count int) {
@@ -51,7 +55,7 @@ func expectConformance(path string, count int) {
 	for _, c := range cases {
 		answer, err := Answer(c.question)
 		Expect(err).NotTo(HaveOccurred(), c.name)
-		Expect(answer).To(MatchJSON([]byte(c.want)), c.name)
+		Expect(answer).To(MatchJSON(c.want), c.name)
 	}
 }
 

@@ -35,6 +35,7 @@ type analysis struct {
 	*budget
 	expressions map[string]*expression
 	problems    []Problem
+	redacts     bool // whether any shape has a redact, which few do
 }
 
 func newAnalysis() *analysis {

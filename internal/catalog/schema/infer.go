@@ -79,7 +79,7 @@ func (b *bundle) takeKeyword(s *shape, keyword *node) {
 	case "reduce":
 		s.reduce = reductionOf(keyword)
 	case "redact":
-		s.redact = redactionOf(keyword)
+		s.redact, b.redacts = redactionOf(keyword), true
 	case "type":
 	default:
 		return

@@ -8,6 +8,9 @@ func (b *budget) intersect(left, right *shape) *shape {
 	if left == nil || right == nil {
 		return cmp.Or(left, right)
 	}
+	if left.isPlain() && right.isPlain() && b.spend(1) {
+		return &plainShapes[left.types&right.types]
+	}
 	if !b.descend(shapeSteps) {
 		return unconstrained
 	}

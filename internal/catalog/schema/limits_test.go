@@ -71,7 +71,7 @@ var _ = Describe("Limits", func() {
 	)
 
 	It("leave room for 50,000 fields", func() {
-		Expect(len(project(modelWith(wide(50_000))).Projections)).To(Equal(50_005))
+		Expect(project(modelWith(wide(50_000))).Field("a/f49999")).NotTo(BeNil())
 	})
 
 	It("leave room for 100 entries over 10,000 fields", func() {

@@ -76,7 +76,7 @@ func (p *projector) add(c candidate) {
 		p.fail("it has more than %d fields; declare fewer", maxProjections)
 	}
 	if p.spend(projectionSteps) {
-		p.candidates = append(p.candidates, c)
+		p.candidates = push(p.candidates, c)
 	}
 }
 
@@ -171,7 +171,7 @@ func (p *projector) settle() []Projection {
 			continue
 		}
 		location := p.describe(c.place)
-		if location.Redact == "" && p.model.writeSchema != nil {
+		if location.Redact == "" && p.redacts && p.model.writeSchema != nil {
 			location.Redact = p.locate(p.write, c.pointer).redact
 		}
 		projections = append(projections, Projection{

@@ -41,6 +41,8 @@ func (s shape) share() *shape {
 	return new(s)
 }
 
+func (s *shape) isPlain() bool { return s == &plainShapes[s.types] }
+
 func (s *shape) allows(types Types) bool { return s.types&types != 0 }
 
 type stringPart struct {

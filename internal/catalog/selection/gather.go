@@ -2,6 +2,7 @@ package selection
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,10 +19,10 @@ type candidate struct {
 	Outcome
 }
 
-// roster holds the candidates: first one for each projection, in order, and then any others.
+// roster holds the candidates.
 type roster struct {
-	all     []*candidate
-	byField map[string]*candidate
+	projected []*candidate // sorted by field
+	others    map[string]*candidate
 }
 
 // gather gives each field its strongest reasons before fields compete. The result is sorted by field.
@@ -44,18 +45,14 @@ func gather(in Input, keys []string) []*candidate {
 			r.get(in.Live.Document).favour(CurrentDocument, "")
 		}
 	}
-	for field := range in.Constraints {
-		r.get(field)
-	}
-	for _, c := range r.all {
-		c.constrain(in.Constraints[c.field])
-	}
-	slices.SortFunc(r.all, func(a, b *candidate) int { return strings.Compare(a.field, b.field) })
-	return r.all
+	r.constrain(in.Constraints)
+	all := slices.AppendSeq(r.projected, maps.Values(r.others))
+	slices.SortFunc(all, func(a, b *candidate) int { return strings.Compare(a.field, b.field) })
+	return all
 }
 
 func newRoster(projections []schema.Projection, depth int) *roster {
-	r := &roster{all: make([]*candidate, len(projections)), byField: make(map[string]*candidate, len(projections))}
+	r := &roster{projected: make([]*candidate, len(projections)), others: map[string]*candidate{}}
 	candidates := make([]candidate, len(projections))
 	desired := withinDepth(projections, depth)
 	for i := range projections {
@@ -71,19 +68,42 @@ func newRoster(projections []schema.Projection, depth int) *roster {
 		case desired(p):
 			c.Select = DesiredDepth
 		}
-		r.all[i], r.byField[p.Field] = c, c
+		r.projected[i] = c
 	}
 	return r
 }
 
 // get finds a field's candidate. A field that is not a projection gains one.
 func (r *roster) get(field string) *candidate {
-	c := r.byField[field]
-	if c == nil {
-		c = &candidate{field: field, Outcome: Outcome{Reject: CollectionOmits}}
-		r.all, r.byField[field] = append(r.all, c), c
+	i, found := slices.BinarySearchFunc(r.projected, field, func(c *candidate, field string) int {
+		return strings.Compare(c.field, field)
+	})
+	if found {
+		return r.projected[i]
 	}
-	return c
+	if r.others[field] == nil {
+		r.others[field] = &candidate{field: field, Outcome: Outcome{Reject: CollectionOmits}}
+	}
+	return r.others[field]
+}
+
+func (r *roster) constrain(constraints map[string][]Constraint) {
+	unmatched := len(constraints)
+	for _, c := range r.projected {
+		own, found := constraints[c.field]
+		if found {
+			unmatched--
+		}
+		c.constrain(own)
+	}
+	if unmatched > 0 { // Connectors rarely name a field that is not a projection.
+		for field := range constraints {
+			r.get(field)
+		}
+	}
+	for field, c := range r.others {
+		c.constrain(constraints[field])
+	}
 }
 
 func (c *candidate) constrain(constraints []Constraint) {

@@ -44,7 +44,7 @@ func walk(candidates []*candidate, caseInsensitive bool) (document string) {
 			w.excluded[c.pointer] = true
 		}
 	}
-	for _, c := range slices.SortedStableFunc(slices.Values(candidates), strongestFirst) {
+	for _, c := range byStrength(candidates) {
 		w.contest(c)
 		c.settle()
 		if c.Select != 0 {
@@ -54,12 +54,18 @@ func walk(candidates []*candidate, caseInsensitive bool) (document string) {
 	return w.document
 }
 
-func strongestFirst(a, b *candidate) int {
-	return cmp.Or(
-		cmp.Compare(b.Select, a.Select),
-		strings.Compare(b.SelectDetail, a.SelectDetail),
-		cmp.Compare(a.backfills(), b.backfills()),
-	)
+// byStrength puts the strongest reasons to select first, and keeps the order of equals.
+func byStrength(candidates []*candidate) []*candidate {
+	var ranks [GroupByKey + 1][]*candidate
+	for _, c := range candidates {
+		ranks[GroupByKey-c.Select] = append(ranks[GroupByKey-c.Select], c)
+	}
+	for _, rank := range ranks {
+		slices.SortStableFunc(rank, func(a, b *candidate) int {
+			return cmp.Or(strings.Compare(b.SelectDetail, a.SelectDetail), a.backfills()-b.backfills())
+		})
+	}
+	return slices.Concat(ranks[:]...)
 }
 
 // backfills is 1 for a field that needs a backfill, so that an equal which needs none goes first.
