@@ -77,7 +77,7 @@ func (b *bundle) add(at place, schema jsontext.Value, address *url.URL) error {
 func (b *bundle) scan(at place, schema jsontext.Value, base *url.URL) error {
 	keywords, _ := catalog.ParseObject(schema)
 	if hasNull(keywords.Get("type")) {
-		return at.below("type").errorf(`write the type "null" in quotes: flowctl refuses a bare null, which is no value at all`)
+		return at.below("type").errorf(`a type is empty or a bare null, which flowctl refuses: name it, and write "null" in quotes`)
 	}
 	if id := asText(keywords.Get("$id")); id != "" {
 		if address, err := base.Parse(id); err == nil {

@@ -3,6 +3,7 @@
 package catalogfile
 
 import (
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -49,6 +50,9 @@ func Load(path string) (map[string]*catalog.Spec, error) {
 	files, root, err := openTree(path)
 	if err != nil {
 		return nil, err
+	}
+	if root.value.Kind() == 'n' {
+		return nil, fmt.Errorf("%s is empty: fill it with flowctl catalog pull-specs", path)
 	}
 	return newLoader(files).load(root)
 }

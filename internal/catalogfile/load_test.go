@@ -154,6 +154,7 @@ var _ = DescribeTable("Bad input is refused with its place",
 		Expect(err.Error()).NotTo(ContainSubstring("hunter2"))
 	},
 	Entry("no file", files{}, `^cannot read the catalog file flow.yaml: no such file`),
+	Entry("an empty file", files{"flow.yaml": "# nothing"}, `^flow.yaml is empty`),
 	Entry("bad YAML", files{"flow.yaml": "import: [a/b.yaml]", "a/b.yaml": "collections:\n  a: 1\n\tb: 2"}, `^a/b.yaml: line \d`),
 	Entry("bad JSON", files{"flow.yaml": "import: [b.json]", "b.json": "{\n\"a\": 1\n\"b\"}"}, `^b.json: line 3: this is not valid JSON`),
 	Entry("a missing import", files{"flow.yaml": "import:\n- flow.yaml\n- b.yaml"}, `^flow.yaml: line 3: cannot read "b.yaml": no such file`),
@@ -164,7 +165,7 @@ var _ = DescribeTable("Bad input is refused with its place",
 		`^s.yaml: line 3: cannot read "t.yaml"`),
 	Entry("an empty schema file", files{"flow.yaml": "collections: {a/c: {schema: s.yaml}}", "s.yaml": ""}, `^s.yaml: line 1: a schema must be`),
 	Entry("a bare null type", files{"flow.yaml": "collections:\n  a/c:\n    schema:\n      items:\n        type: [string, null]"},
-		`line 5: write the type "null" in quotes`),
+		`line 5: .* write "null" in quotes`),
 	Entry("a spec twice", files{"flow.yaml": "import: [b.yaml]\ncollections:\n  a/c: {}", "b.yaml": "captures: {a/c: {}}"},
 		`^flow.yaml: line 3: "a/c" is also defined in b.yaml`),
 	Entry("a key twice", files{"flow.yaml": "collections: {}\ncollections: {}"}, `line 2: the key "collections" appears twice`),
@@ -185,7 +186,7 @@ var _ = DescribeTable("Bad input is refused with its place",
 
 var _ = Describe("Parse", func() {
 	It("reads no file, even one that exists", func() {
-		_, err := files{"flow.yaml": "", "s.yaml": "true"}.load()
+		_, err := files{"flow.yaml": "{}", "s.yaml": "true"}.load()
 		Expect(err).NotTo(HaveOccurred())
 		_, err = catalogfile.Parse([]byte("collections:\n  a/c: {schema: s.yaml}"))
 		Expect(err).To(MatchError(ContainSubstring(`line 2: this refers to the file "s.yaml"`)))

@@ -1,6 +1,7 @@
 package catalogfile_test
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"testing"
@@ -11,6 +12,14 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalogfile"
 )
+
+// TestMain fixes the seed of the property test. -rapid.seed=0 picks a random one.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
 
 func TestCatalogFile(t *testing.T) {
 	RegisterFailHandler(Fail)

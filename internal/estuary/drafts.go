@@ -160,5 +160,5 @@ type draftsPage struct {
 func (p draftsPage) nodes() connection[Draft] { return p.Drafts }
 
 func (d graphQLDrafts) List(ctx context.Context) ([]Draft, error) {
-	return list[draftsPage](ctx, d.client, "Drafts", variables{})
+	return list(ctx, d.client, "Drafts", draftsPage.nodes, variables{})
 }

@@ -105,18 +105,15 @@ func (c connection[Node]) first() (node Node) {
 	return node
 }
 
-// page is the data of an operation that lists nodes.
-type page[Node any] interface{ nodes() connection[Node] }
-
 // list runs an operation for each of its pages, and returns all their nodes.
-func list[Page page[Node], Node any](ctx context.Context, c *Client, operation string, v variables) ([]Node, error) {
+func list[Page, Node any](ctx context.Context, c *Client, operation string, nodesOf func(Page) connection[Node], v variables) ([]Node, error) {
 	var nodes []Node
 	for range maxPages {
 		data, err := query[Page](ctx, c, operation, v)
 		if err != nil {
 			return nil, err
 		}
-		found := data.nodes()
+		found := nodesOf(data)
 		for _, edge := range found.Edges {
 			nodes = append(nodes, edge.Node)
 		}

@@ -25,7 +25,7 @@ type prefixRef struct {
 
 // Grants lists the prefixes that the token may read, and says which of them it may publish to.
 func (c *Client) Grants(ctx context.Context) (catalog.Grants, error) {
-	prefixes, err := list[grantsPage](ctx, c, "Grants", variables{})
+	prefixes, err := list(ctx, c, "Grants", grantsPage.nodes, variables{})
 	var grants catalog.Grants
 	for _, p := range prefixes {
 		// Capabilities have been renamed before, and admin has always allowed publishing.
@@ -37,7 +37,7 @@ func (c *Client) Grants(ctx context.Context) (catalog.Grants, error) {
 
 // Names lists the specs under a prefix.
 func (c *Client) Names(ctx context.Context, prefix string) (map[string]catalog.Type, error) {
-	refs, err := list[specsPage](ctx, c, "Names", variables{Prefix: &prefix})
+	refs, err := list(ctx, c, "Names", specsPage.nodes, variables{Prefix: &prefix})
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func (p readersPage) nodes() connection[specRef] { return p.LiveSpecs.first().Li
 
 // Readers lists, in order, the materializations that read a collection. Those that the token may not read are left out.
 func (c *Client) Readers(ctx context.Context, collection string) ([]string, error) {
-	refs, err := list[readersPage](ctx, c, "Readers", variables{Name: collection})
+	refs, err := list(ctx, c, "Readers", readersPage.nodes, variables{Name: collection})
 	var names []string
 	for _, ref := range refs {
 		if !ref.deleted() && ref.Live.Type == catalog.TypeMaterialization {

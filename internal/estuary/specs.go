@@ -123,7 +123,7 @@ func (c *Client) lookUp(ctx context.Context, operation string, names []string, p
 	var refs []specRef
 	for batch := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(names))), perRequest) {
 		// Estuary announces another page after any full one, so ask for more than can come.
-		found, err := list[specsPage](ctx, c, operation, variables{Names: batch, First: len(batch) + 1})
+		found, err := list(ctx, c, operation, specsPage.nodes, variables{Names: batch, First: len(batch) + 1})
 		if err != nil {
 			return nil, err
 		}
