@@ -158,6 +158,23 @@ var _ = Describe("Reading", func() {
 		Expect(w.History(warehouse)).To(HaveLen(2))
 	})
 
+	It("follows a pipeline from its capture to its materialization", func() {
+		Expect(w.LoadYAML(`captures: {acme/shop: {bindings: [{resource: {}, target: acme/orders}]}}`)).To(Succeed())
+		Expect(w.Edit(colleague, warehouse, sandbox.Set("/sourceCapture", `"acme/shop"`))).To(Succeed())
+		const names = "{ edges { cursor } }"
+		r := w.read("lastPublication { userEmail } liveSpec { readsFrom "+names+" sourceCapture { liveSpec { writesTo "+names+" } } }", warehouse)
+		Expect(r.text(node + "/lastPublication/userEmail")).To(Equal(colleague))
+		Expect(r.text(node + "/liveSpec/readsFrom/edges/0/cursor")).To(Equal(orders))
+		Expect(r.text(node + "/liveSpec/sourceCapture/liveSpec/writesTo/edges/0/cursor")).To(Equal(orders))
+		first := w.read(`publicationForId(id: "`+string(w.History(warehouse)[0].PubID)+`") { userEmail }`, warehouse)
+		Expect(first.text(node + "/publicationForId/userEmail")).To(Equal(sandbox.System))
+	})
+
+	It("marks a connector's feature flags as not sensitive", func() {
+		r := w.query(`{ connectorSpec(fullImageName: "ghcr.io/estuary/materialize-postgres:v5") { endpointSpecSchema } }`, nil)
+		Expect(r.at("/data/connectorSpec/endpointSpecSchema/properties/advanced/properties/feature_flags/nonsensitive")).To(Equal("true"))
+	})
+
 	It("names the field that an older server lacks", func() {
 		const probe = `{ publication(id: "0000000000000000") { id } }`
 		Expect(string(w.query(probe, nil).body)).To(Equal(`{"data":{"publication":null}}`))
@@ -206,8 +223,18 @@ var _ = Describe("Drafts and jobs", func() {
 		Expect(w.poll(submitted).errors).To(BeEmpty())
 	})
 
+	It("shows and unstages the specs of a draft", func() {
+		draft := vars{"id": w.draft(w.changed(orders), w.changed(warehouse, castPaid))}
+		const unchanged = `query($id: Id!) { draft(id: $id) { specs { edges { node { isUnchanged } } } } }`
+		Expect(w.query(unchanged, draft).at("/data/draft/specs/edges")).To(Equal(`[{"node":{"isUnchanged":true}},{"node":{"isUnchanged":false}}]`))
+		w.query(`mutation($id: Id!) { unstageDraftSpecs(draftId: $id, catalogNames: ["acme/orders"]) }`, draft)
+		Expect(w.Drafts()).To(ConsistOf(HaveField("Names", []string{warehouse})))
+	})
+
 	It("takes two nulls for a deletion, and nothing less", func() {
-		stage := func(spec vars) string { return w.query(stageSpecs, vars{"id": w.draft(), "specs": []vars{spec}}).failure() }
+		stage := func(spec vars) string {
+			return w.query(stageSpecs, vars{"id": w.draft(), "specs": []vars{spec}}).failure()
+		}
 		Expect(stage(vars{"catalogName": warehouse, "model": nil})).To(HavePrefix("catalogType must be provided"))
 		Expect(stage(vars{"catalogName": warehouse, "catalogType": nil})).To(HavePrefix("model must be provided"))
 		Expect(stage(vars{"catalogName": warehouse, "catalogType": "materialization", "model": nil})).To(HavePrefix("model and catalogType must both"))

@@ -112,6 +112,7 @@ func (s *Sandbox) serve(r *http.Request) (*answer, Fault) {
 		s.mu.Unlock()
 	}
 	if c.fault.Status != 0 {
+		c.fault.LoseAnswer = false
 		a = plain(c.fault.Status, cmp.Or(c.fault.Message, http.StatusText(c.fault.Status)))
 	}
 	return a, c.fault

@@ -223,7 +223,7 @@ func (b *builder) checkForm() {
 			b.failf("", "draft has an incompatible type %s, the live spec is a %s", b.Type, live.Type)
 		}
 	}
-	if i := slices.IndexFunc(b.unknown, func(key model.UnknownKey) bool { return !slices.Contains(known, key) }); i >= 0 && !b.Trusted {
+	if i := slices.IndexFunc(b.unknown, func(key model.UnknownKey) bool { return !slices.Contains(known, key) }); i >= 0 && !b.Trusted && b.err == nil {
 		b.err = fmt.Errorf("unknown field `%s`", b.unknown[i].Name)
 	}
 	if b.err != nil {

@@ -54,7 +54,7 @@ func (r *reader) either(name, older string) jsontext.Value {
 	if !r.has(older) {
 		return r.raw(name)
 	}
-	if r.has(name) {
+	if r.raw(name) != nil {
 		r.failf("duplicate field `%s`", name)
 	}
 	return r.raw(older)
