@@ -1,6 +1,6 @@
 package v1alpha1
 
-// The condition types.
+// The condition types. Their reasons are in the plan package.
 const (
 	// ConditionReady is true when the live spec, read back from Estuary, holds what the resource declares.
 	ConditionReady = "Ready"
@@ -10,15 +10,4 @@ const (
 	ConditionStalled = "Stalled"
 	// ConditionEffective says whether the destination reflects what was published.
 	ConditionEffective = "Effective"
-)
-
-// The reasons of an EstuaryConnection's Ready condition. Those of the other kinds are in the plan package, which judges them.
-const (
-	ReasonConnected         = "Connected"
-	ReasonSecretNotFound    = "SecretNotFound"
-	ReasonInvalidToken      = "InvalidToken"
-	ReasonAccessTokenPasted = "AccessTokenPasted"
-	ReasonSingleUseToken    = "SingleUseToken"
-	ReasonTokenRevoked      = "TokenRevoked"
-	ReasonAPIUnavailable    = "APIUnavailable"
 )

@@ -150,14 +150,6 @@ func (b *Binding) WithBackfill(counter uint32) *Binding {
 	return next
 }
 
-// Aborting returns the binding as a dry run stages it, so that Estuary reports a backfill where it would start one.
-func (b *Binding) Aborting() *Binding {
-	next := b.clone()
-	next.Policy = PolicyAbort
-	next.object.Set(policyKey, Text(PolicyAbort).JSON())
-	return next
-}
-
 func (b *Binding) clone() *Binding {
 	next := *b
 	next.object = slices.Clone(b.object)

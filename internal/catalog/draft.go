@@ -116,3 +116,8 @@ type BuildError struct {
 	// Detail is Estuary's own text.
 	Detail string
 }
+
+// NeedsBackfill reports whether the error stands for a backfill that abort prevented.
+func (e BuildError) NeedsBackfill() bool {
+	return e.Cause == CauseIncompatible || e.Cause == CauseKeyChanged || e.Cause == CauseSourceReset
+}

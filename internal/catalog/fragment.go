@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -38,6 +39,14 @@ func ParseFragment(raw []byte) (Value, error) {
 	}
 	tidied, err := tidy(raw, 0)
 	return Canonical(tidied), err
+}
+
+// CheckPointer refuses a location that is nested past the limit.
+func CheckPointer(pointer string) error {
+	if strings.Count(pointer, "/") > MaxFragmentDepth {
+		return fmt.Errorf("the path is more than %d levels deep; give a shorter one", MaxFragmentDepth)
+	}
+	return nil
 }
 
 // tidy visits only the places that hold schemas, so a property or a default that is named type or redact is left alone.

@@ -102,6 +102,16 @@ func (m *Materialization) Render(edited ...*Binding) jsontext.Value {
 	return object.Value()
 }
 
+// RenderAborting is Render with abort on every binding, for a dry run: any publication can backfill any binding of its task.
+func (m *Materialization) RenderAborting(edited ...*Binding) jsontext.Value {
+	bindings := slices.Concat(m.Bindings, edited)
+	for i, b := range bindings {
+		bindings[i] = b.clone()
+		bindings[i].object.Set(policyKey, Text(PolicyAbort).JSON())
+	}
+	return m.Render(bindings...)
+}
+
 // Selector picks bindings. With a SourcePrefix it is a rule and may pick any number; otherwise it must pick one.
 type Selector struct {
 	Source       string

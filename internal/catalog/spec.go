@@ -71,6 +71,11 @@ func (t TaskStatus) FailsOn(build ID) bool {
 	return t.FailedBuild != "" && t.FailedBuild >= build && t.Shards != ShardsOK
 }
 
+// Lags reports whether the task is known to be still on its way to the given build.
+func (t TaskStatus) Lags(build ID) bool {
+	return t.Activated != "" && (t.Activated < build || t.Shards == ShardsPending)
+}
+
 // BuiltBinding is what Estuary selected for a binding when it last built it.
 type BuiltBinding struct {
 	ResourcePath []string

@@ -59,11 +59,8 @@ type Client struct {
 func New(config Config, token string) (*Client, error) {
 	config.URL, config.RESTURL = baseURL(config.URL), baseURL(config.RESTURL)
 	config.RESTKey = strings.TrimSpace(config.RESTKey)
-	if !isBaseURL(config.URL) {
-		return nil, fmt.Errorf("--estuary-url must be an http or https address such as %s", DefaultURL)
-	}
-	if config.RESTURL != "" && !isBaseURL(config.RESTURL) {
-		return nil, errors.New("--estuary-rest-url must be an http or https address, which usually ends in /rest/v1")
+	if err := config.Validate(); err != nil {
+		return nil, err
 	}
 	session, err := newSession(strings.TrimSpace(token), config.AllowAccessToken)
 	if err != nil {
@@ -79,6 +76,17 @@ func New(config Config, token string) (*Client, error) {
 	}
 	c.http.CheckRedirect = c.checkRedirect
 	return c, nil
+}
+
+// Validate checks the form of the addresses.
+func (c Config) Validate() error {
+	if !isBaseURL(baseURL(c.URL)) {
+		return fmt.Errorf("--estuary-url must be an http or https address such as %s", DefaultURL)
+	}
+	if rest := baseURL(c.RESTURL); rest != "" && !isBaseURL(rest) {
+		return errors.New("--estuary-rest-url must be an http or https address, which usually ends in /rest/v1")
+	}
+	return nil
 }
 
 func baseURL(address string) string { return strings.TrimRight(strings.TrimSpace(address), "/") }

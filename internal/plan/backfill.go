@@ -151,7 +151,7 @@ func (p *pass) start(m *member, due *Publication) (*Publication, error) {
 		return nil, err
 	}
 	// The task reads the flag when it applies a build, so a backfill that it has yet to apply would become a drop too.
-	if status := p.task.Task; flagged != p.task && status.Activated != "" && (status.Activated < p.task.BuildID || status.Shards == catalog.ShardsPending) {
+	if flagged != p.task && p.task.Task.Lags(p.task.BuildID) {
 		m.violate(WaitingForDependency, "", "approved, and waiting for %s to take its latest build", p.Target.Name)
 		return nil, nil
 	}
@@ -161,16 +161,11 @@ func (p *pass) start(m *member, due *Publication) (*Publication, error) {
 
 // raise returns the publication that starts a Backfill, or nil if Estuary refuses it.
 func (p *pass) raise(m *member, task *catalog.Materialization, raised *catalog.Binding) (*Publication, error) {
-	aborting := make([]*catalog.Binding, len(task.Bindings))
-	for i, b := range task.Bindings {
-		aborting[i] = b.Aborting()
-	}
-	aborting[raised.Index] = raised.Aborting()
 	dryRun := newJob("dry run", nil)
 	publication := &Publication{Job: *newJob("backfill", nil), Effects: m.effects}
 	dryRun.Resources, publication.Resources = []string{m.Name}, []string{m.Name}
 	publication.Bystanders = where(p.bystanders(nil), func(b Bystander) bool { return b.Binding != raised.Key })
-	if err := dryRun.stage(p.Target, task.Render(aborting...)); err != nil {
+	if err := dryRun.stage(p.Target, task.RenderAborting(raised)); err != nil {
 		return nil, err
 	}
 	if err := publication.stage(p.Target, task.Render(raised)); err != nil {
@@ -180,7 +175,7 @@ func (p *pass) raise(m *member, task *catalog.Materialization, raised *catalog.B
 		return nil, dryRunNeeded{dryRun}
 	}
 	if refusals := slices.Concat(p.Outcomes[dryRun.Digest].Errors, p.Outcomes[publication.Digest].Errors); len(refusals) > 0 {
-		m.violations = append(m.violations, p.explain(catalog.BuildError{Detail: refusals[0].Detail}, "binding "+raised.Key))
+		m.violations = append(m.violations, p.explain(refusals[0], "binding "+raised.Key))
 		return nil, nil
 	}
 	return publication, nil

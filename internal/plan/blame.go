@@ -12,14 +12,17 @@ const maxTraced = 3
 
 // blame makes at least one unit fall back for the errors of a dry run.
 func (p *pass) blame(d draft, rejections []catalog.BuildError) error {
-	if p.blameNamed(d, rejections) {
-		return nil
+	errors := where(rejections, func(e catalog.BuildError) bool { return !e.NeedsBackfill() })
+	switch {
+	case len(errors) == 0:
+		reject(d.changes(), p.explain(rejections[0], p.Target.Name))
+	case p.blameNamed(d, errors):
+	case errors[0].Cause == catalog.CausePermissionDenied:
+		reject(d.changes(), p.explain(errors[0], p.Target.Name))
+	default:
+		return p.trace(d, errors[0])
 	}
-	if rejections[0].Cause == catalog.CausePermissionDenied {
-		p.blameAll(d, rejections)
-		return nil
-	}
-	return p.trace(d, rejections[0])
+	return nil
 }
 
 // blameAll is for errors that no dry run reproduces.
@@ -99,7 +102,7 @@ func (p *pass) scopeOf(e catalog.BuildError) string {
 // explain turns one of Estuary's errors into a violation that names the fix and keeps Estuary's own sentence.
 func (p *pass) explain(e catalog.BuildError, label string) Violation {
 	reason, advice := advise(e)
-	if downstream := p.task == nil && p.scopeOf(e) != "" && e.Field != ""; downstream {
+	if downstream := p.task == nil && p.scopeOf(e) != "" && e.Field != ""; downstream && !e.NeedsBackfill() {
 		advice = fmt.Sprintf("%s cannot do without field %q as it is; take the field out of that binding's require first", e.Spec, e.Field)
 		if changing := p.Changing[e.Spec]; changing != "" {
 			reason, advice = WaitingForDependency, fmt.Sprintf("waiting for %s, since %s still needs field %q", changing, e.Spec, e.Field)
@@ -129,6 +132,9 @@ func advise(e catalog.BuildError) (Reason, string) {
 		return InvalidSchema, "the schema is not valid with this change; correct it"
 	case catalog.CauseUnknownOption:
 		return UnsupportedByConnector, fmt.Sprintf("the connector does not take the option %q; remove it", e.Option)
+	case catalog.CauseIncompatible, catalog.CauseKeyChanged, catalog.CauseSourceReset:
+		return WaitingForDependency, fmt.Sprintf("any publication now would backfill binding %d of %s, with or without this change; "+
+			"wait for Estuary to do that, or create a Backfill for that binding", e.Binding, e.Spec)
 	case catalog.CausePermissionDenied:
 		return PermissionDenied, "a grant is missing; have an administrator add it"
 	}

@@ -90,27 +90,25 @@ func (d draft) without(units []*unit) (draft, error) {
 	return smaller, nil
 }
 
-// dryRun stages the draft with abort on every binding that it affects, so that Estuary reports a backfill where it would start one.
+// dryRun stages the draft with abort on every task that it reaches, so that Estuary reports a backfill where it would start one.
 func (p *pass) dryRun(d draft) (*Job, error) {
 	job := newJob("dry run", d)
 	if p.task != nil {
-		var aborting []*catalog.Binding
+		var edited []*catalog.Binding
 		for _, r := range d {
-			aborting = append(aborting, r.binding.Aborting())
+			edited = append(edited, r.binding)
 		}
-		return job, job.stage(p.Target, p.task.Render(aborting...))
+		return job, job.stage(p.Target, p.task.RenderAborting(edited...))
 	}
 	for _, reader := range p.readers {
-		if !p.Grants.CanEdit(reader.Name) {
-			continue
+		if p.Grants.CanEdit(reader.Name) {
+			if err := job.stage(reader.Spec, reader.RenderAborting()); err != nil {
+				return nil, err
+			}
 		}
-		var aborting []*catalog.Binding
-		for _, b := range reader.Select(catalog.Selector{Source: p.Target.Name}) {
-			aborting = append(aborting, b.Aborting())
-		}
-		if err := job.stage(reader.Spec, reader.Render(aborting...)); err != nil {
-			return nil, err
-		}
+	}
+	if len(d) == 0 {
+		return job, job.stage(p.Target, p.Target.Model)
 	}
 	return job, job.stage(p.Target, d[0].collection.Model)
 }

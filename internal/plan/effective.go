@@ -116,9 +116,12 @@ func (p *pass) stillSelected(m *member) []string {
 		if setsDepth || len(u.lingering) > 0 || u.excludesAnObject(fields) {
 			stale = p.selectedOutOfHabit(u.part)
 		}
-		u.lingering = where(u.lingering, func(field string) bool { return slices.Contains(stale, field) })
+		maps.DeleteFunc(u.lingering, func(field string, _ bool) bool {
+			_, isStale := slices.BinarySearch(stale, field)
+			return !isStale
+		})
 		for _, field := range stale {
-			if setsDepth || slices.Contains(u.lingering, field) || u.excludesAParentOf(field) {
+			if setsDepth || u.lingering[field] || u.excludesAParentOf(field) {
 				columns = append(columns, u.column(field))
 			}
 		}
@@ -130,7 +133,10 @@ func (p *pass) selectedOutOfHabit(on *part) []string {
 	afresh := *on.binding
 	afresh.Built = nil
 	wanted := effect.Select(effect.State{Endpoint: p.task.Endpoint, Binding: &afresh, Fields: on.collection.Fields()})
-	return where(on.binding.Built.Values, func(field string) bool { return on.collection.Fields().Field(field) != nil && !wanted.Has(field) })
+	return where(slices.Sorted(slices.Values(on.binding.Built.Values)), func(field string) bool {
+		_, isWanted := slices.BinarySearch(wanted.Values, field)
+		return !isWanted && field != wanted.Document && !slices.Contains(wanted.Keys, field) && on.collection.Fields().Field(field) != nil
+	})
 }
 
 func (u *unit) excludesAnObject(fields *schema.Collection) bool {

@@ -12,6 +12,7 @@ import (
 // impact is what a revision does to one table.
 type impact struct {
 	task          *catalog.Materialization
+	earlier       []effect.State
 	before, after effect.State
 	// verified is true if a dry run checks the binding. Otherwise the prediction has the last word.
 	verified   bool
@@ -25,16 +26,21 @@ func (i *impact) label() string {
 	return fmt.Sprintf("binding %s of %s", i.before.Binding.Key, i.task.Name)
 }
 
+func (i *impact) predict(columns []string) {
+	i.prediction = effect.Predict(effect.Change{Materialization: i.task.Name, Earlier: i.earlier, Before: i.before, After: i.after, Columns: columns})
+}
+
 // assess predicts what a revision does to every table that it reaches.
 func (p *pass) assess(r *revision) {
 	add := func(task *catalog.Materialization, before, after *catalog.Binding, earlier []effect.State) {
 		i := &impact{
 			task:     task,
+			earlier:  earlier,
 			before:   effect.State{Endpoint: task.Endpoint, Binding: before, Fields: r.part.collection.Fields()},
 			after:    effect.State{Endpoint: task.Endpoint, Binding: after, Fields: r.collection.Fields()},
 			verified: !p.Offline && !before.Disabled && p.Grants.CanEdit(task.Name),
 		}
-		i.prediction = effect.Predict(effect.Change{Materialization: task.Name, Earlier: earlier, Before: i.before, After: i.after})
+		i.predict(nil)
 		r.impacts = append(r.impacts, i)
 	}
 	if p.task != nil {
@@ -58,7 +64,7 @@ func (p *pass) verify(d draft) (rejections []catalog.BuildError, err error) {
 		return nil, err
 	}
 	for _, e := range outcome.Errors {
-		if _, i := d.site(e); i != nil && needsBackfill(e) {
+		if _, i := d.site(e); i != nil && e.NeedsBackfill() && !i.awaitsEarlierBackfill() {
 			i.triggers = append(i.triggers, effect.Trigger{Field: e.Field, KeyChanged: e.Cause == catalog.CauseKeyChanged, Detail: e.Detail})
 		} else {
 			rejections = append(rejections, e)
@@ -88,8 +94,9 @@ func (p *pass) outcome(d draft) (catalog.Outcome, error) {
 	return outcome, nil
 }
 
-func needsBackfill(e catalog.BuildError) bool {
-	return e.Cause == catalog.CauseIncompatible || e.Cause == catalog.CauseKeyChanged || e.Cause == catalog.CauseSourceReset
+// awaitsEarlierBackfill reports whether the table may be incompatible only because the task has yet to re-create it.
+func (i *impact) awaitsEarlierBackfill() bool {
+	return len(i.prediction.Triggers) == 0 && i.task.Task.Lags(i.task.BuildID)
 }
 
 // site finds the revision, and the table, that an error is scoped to. Either may be nil.
@@ -110,7 +117,7 @@ func (d draft) site(e catalog.BuildError) (*revision, *impact) {
 func (i *impact) learnColumns(tables []catalog.ExistingColumns) {
 	for _, table := range tables {
 		if table.Materialization == i.task.Name && slices.Equal(table.ResourcePath, i.before.Binding.Path) {
-			i.prediction = effect.Predict(effect.Change{Materialization: i.task.Name, Before: i.before, After: i.after, Columns: table.Fields})
+			i.predict(table.Fields)
 		}
 	}
 }

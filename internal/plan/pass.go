@@ -129,7 +129,10 @@ func (p *pass) fence() (*Publication, error) {
 	if len(publication.Resources) == 0 {
 		return nil, nil
 	}
-	if err := publication.stage(p.Target, p.Target.Model); err != nil || len(p.Outcomes[publication.Digest].Errors) > 0 {
+	if err := publication.stage(p.Target, p.Target.Model); err != nil {
+		return nil, err
+	}
+	if dryRun, err := p.outcome(nil); err != nil || len(dryRun.Errors)+len(p.Outcomes[publication.Digest].Errors) > 0 {
 		return nil, err
 	}
 	return publication, nil

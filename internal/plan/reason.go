@@ -9,6 +9,7 @@ type Reason string
 const (
 	Published Reason = "Published"
 	Completed Reason = "Completed"
+	Connected Reason = "Connected"
 
 	Publishing           Reason = "Publishing"
 	Retrying             Reason = "Retrying"
@@ -35,6 +36,16 @@ const (
 	PermissionDenied       Reason = "PermissionDenied"
 	PublicationRejected    Reason = "PublicationRejected"
 	BackfillFailed         Reason = "BackfillFailed"
+)
+
+// The other reasons of an EstuaryConnection's Ready.
+const (
+	SecretNotFound    Reason = "SecretNotFound"
+	InvalidToken      Reason = "InvalidToken"
+	AccessTokenPasted Reason = "AccessTokenPasted"
+	SingleUseToken    Reason = "SingleUseToken"
+	TokenRevoked      Reason = "TokenRevoked"
+	APIUnavailable    Reason = "APIUnavailable"
 )
 
 // Incompatible is the violation of a resource that awaits an approval. It is never the reason of a condition.
@@ -74,7 +85,9 @@ const (
 )
 
 // True reports whether the reason is that of a true condition.
-func (r Reason) True() bool { return r == Published || r == Completed || r == InEffect }
+func (r Reason) True() bool {
+	return slices.Contains([]Reason{Published, Completed, Connected, InEffect}, r)
+}
 
 // Unknown reports whether the reason is that of an unknown condition.
 func (r Reason) Unknown() bool { return r == Activating || r == Unverifiable }

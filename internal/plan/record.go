@@ -44,10 +44,29 @@ type InFlight struct {
 	Since       time.Time
 }
 
+// IsOpen reports whether the publication may still commit, given the live id and one that is known to be settled. f may be nil.
+func (f *InFlight) IsOpen(live, settled catalog.ID) bool {
+	return f != nil && f.ExpectPubID >= live && f.ExpectPubID != settled
+}
+
+// Forgets reports whether an earlier record has an address that this one lacks.
+func (r Record) Forgets(earlier Record) bool {
+	for key, holding := range earlier.Parts {
+		kept := map[catalog.Address]bool{}
+		for _, held := range r.Parts[key].Claims {
+			kept[held.Address] = true
+		}
+		if slices.ContainsFunc(holding.Claims, func(h Held) bool { return !kept[h.Address] }) {
+			return true
+		}
+	}
+	return false
+}
+
 // settle finds out what became of the member's last publication.
 func (p *pass) settle(m *member) {
 	flight := m.Record.InFlight
-	m.open = flight != nil && flight.ExpectPubID >= p.Target.PubID && flight.ExpectPubID != p.Settled
+	m.open = flight.IsOpen(p.Target.PubID, p.Settled)
 	landed := false
 	for _, u := range m.units {
 		if !m.open {
@@ -92,8 +111,8 @@ func (u *unit) settle() (landed bool) {
 
 func (u *unit) forget(h Held) {
 	delete(u.held, h.Address)
-	if h.Slot == catalog.SlotField && h.Value == catalog.Required && !slices.Contains(u.lingering, h.Name) {
-		u.lingering = append(u.lingering, h.Name)
+	if h.Slot == catalog.SlotField && h.Value == catalog.Required {
+		u.lingering[h.Name] = true
 	}
 }
 
@@ -176,8 +195,7 @@ func (u *unit) holding() Holding {
 	})
 	claims := slices.Concat(slices.Collect(maps.Values(u.held)), earlier, slices.Collect(maps.Values(u.intended)))
 	slices.SortStableFunc(claims, func(a, b Held) int { return a.Compare(b.Address) })
-	slices.Sort(u.lingering)
-	return Holding{Claims: claims, Lingering: u.lingering}
+	return Holding{Claims: claims, Lingering: slices.Sorted(maps.Keys(u.lingering))}
 }
 
 func (m *member) record() Record {

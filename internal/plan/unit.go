@@ -120,7 +120,7 @@ type unit struct {
 	held      map[catalog.Address]Held
 	pending   []Held
 	intended  map[catalog.Address]Held
-	lingering []string
+	lingering map[string]bool
 
 	// withheld are held claims that cannot be put back now, and gated are changes that need an approval.
 	withheld, gated map[catalog.Address]bool
@@ -131,8 +131,11 @@ type unit struct {
 
 func newUnit(m *member, on *part, holding Holding) *unit {
 	u := &unit{
-		owner: m, part: on, lingering: slices.Clone(holding.Lingering),
+		owner: m, part: on, lingering: map[string]bool{},
 		held: map[catalog.Address]Held{}, withheld: map[catalog.Address]bool{}, gated: map[catalog.Address]bool{},
+	}
+	for _, field := range holding.Lingering {
+		u.lingering[field] = true
 	}
 	for _, held := range holding.Claims {
 		if held.Pending {

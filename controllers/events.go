@@ -1,0 +1,41 @@
+package controllers
+
+import (
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"tidegate.dev/tidegate/internal/plan"
+)
+
+// The reasons of events that are not those of a condition.
+const (
+	EventDriftCorrected     = "DriftCorrected"
+	EventUnexpectedBackfill = "UnexpectedBackfill"
+	EventLeftBehind         = "LeftBehind"
+	EventReleased           = "Released"
+)
+
+// maxNoteBytes is the API server's limit on the text of an event.
+const maxNoteBytes = 1024
+
+// announce tells of a new condition, unless it is only a step on the way.
+func (o *Options) announce(object runtime.Object, c plan.Condition) {
+	switch {
+	case c.Reason == plan.Publishing || c.Reason == plan.InEffect || c.Reason.Unknown():
+	case c.Reason.Stalled() || c.Reason == plan.Retrying || c.Reason == plan.AwaitingApproval:
+		o.event(object, corev1.EventTypeWarning, string(c.Reason), c.Message)
+	default:
+		o.event(object, corev1.EventTypeNormal, string(c.Reason), c.Message)
+	}
+}
+
+// event cuts a long note in the middle, because its end says what to do.
+func (o *Options) event(object runtime.Object, eventType, reason, note string) {
+	const gap, tail = " … ", 200
+	if len(note) > maxNoteBytes {
+		note = strings.ToValidUTF8(note[:maxNoteBytes-len(gap)-tail]+gap+note[len(note)-tail:], "")
+	}
+	o.Recorder.Eventf(object, nil, eventType, reason, "Reconcile", "%s", note)
+}

@@ -1,0 +1,92 @@
+package controllers
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/resource"
+)
+
+// No label holds a name, so the number of series does not grow with use.
+var (
+	publications = prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "tidegate_publications_total", Help: "Dry runs and publications that have ended.",
+	}, []string{"type", "result"})
+	driftCorrections = prometheus.NewCounter(prometheus.CounterOpts{
+		Name: "tidegate_drift_corrections_total", Help: "Publications that put back what somebody else had changed.",
+	})
+	requests = prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "tidegate_estuary_requests_total", Help: "Requests to Estuary.",
+	}, []string{"operation", "result"})
+	requestSeconds = prometheus.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "tidegate_estuary_request_duration_seconds", Help: "How long Estuary took to answer.", Buckets: prometheus.ExponentialBuckets(0.025, 2.5, 9),
+	}, []string{"operation"})
+
+	resourcesGauge = prometheus.NewDesc("tidegate_resources", "Resources by kind and by the reason of Ready.", []string{"kind", "reason"}, nil)
+	approvalsGauge = prometheus.NewDesc("tidegate_approvals_waiting", "Resources with a plan that needs an approval.", nil, nil)
+)
+
+const (
+	jobDryRun  = "dry_run"
+	jobPublish = "publish"
+)
+
+// RegisterMetrics adds the operator's metrics to a registry.
+func (o *Operator) RegisterMetrics(registry prometheus.Registerer) {
+	// A series that starts at zero lets an alert see its first increase.
+	for _, result := range []catalog.Result{catalog.Succeeded, catalog.Rejected, catalog.LostRace, catalog.Faulted} {
+		publications.WithLabelValues(jobDryRun, string(result))
+		publications.WithLabelValues(jobPublish, string(result))
+	}
+	registry.MustRegister(publications, driftCorrections, requests, requestSeconds, census{o.Targets.Client})
+}
+
+func observeRequest(operation, result string, elapsed time.Duration) {
+	requests.WithLabelValues(operation, result).Inc()
+	requestSeconds.WithLabelValues(operation).Observe(elapsed.Seconds())
+}
+
+// census counts the cached resources at each scrape, so that no series outlives what it counts.
+type census struct{ reader client.Reader }
+
+func (census) Describe(out chan<- *prometheus.Desc) {
+	out <- resourcesGauge
+	out <- approvalsGauge
+}
+
+func (c census) Collect(out chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	resources, err := listResources(ctx, c.reader)
+	var connections v1alpha1.EstuaryConnectionList
+	if err != nil || c.reader.List(ctx, &connections) != nil {
+		return
+	}
+	const unseen = "Pending"
+	counts, approvals := map[[2]string]float64{}, 0.0
+	for _, r := range resources {
+		counts[[2]string{resource.Kind(r), cmp.Or(string(resource.Ready(r)), unseen)}]++
+		if status := r.State(); status.Plan != nil && status.Plan.ID != "" && (resource.Ready(r) == plan.AwaitingApproval || resource.Ready(r).Stalled()) {
+			approvals++
+		}
+	}
+	for _, connection := range connections.Items {
+		reason := unseen
+		if ready := meta.FindStatusCondition(connection.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
+			reason = ready.Reason
+		}
+		counts[[2]string{"EstuaryConnection", reason}]++
+	}
+	for labels, count := range counts {
+		out <- prometheus.MustNewConstMetric(resourcesGauge, prometheus.GaugeValue, count, labels[:]...)
+	}
+	out <- prometheus.MustNewConstMetric(approvalsGauge, prometheus.GaugeValue, approvals)
+}

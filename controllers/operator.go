@@ -1,0 +1,64 @@
+package controllers
+
+import (
+	"sync"
+	"time"
+
+	"k8s.io/client-go/tools/events"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"tidegate.dev/tidegate/internal/estuary"
+	"tidegate.dev/tidegate/internal/live"
+)
+
+// specCacheBytes bounds the bodies of specs that are kept between passes.
+const specCacheBytes = 24 << 20
+
+// Options are what the reconcilers need from their surroundings.
+type Options struct {
+	// Client reads resources from a cache with TargetIndex. Secrets reads from the API server itself.
+	Client   client.Client
+	Secrets  client.Reader
+	Recorder events.EventRecorder
+	Clock    clock.PassiveClock
+	Estuary  estuary.Config
+	// BatchWindow is how long a target waits for more edits after one, so that they make one publication.
+	BatchWindow time.Duration
+}
+
+// Operator is the two reconcilers, and what they share.
+type Operator struct {
+	Connections *ConnectionReconciler
+	Targets     *TargetReconciler
+	// Watches wakes targets. Without a manager, give it a queue.
+	Watches *Watches
+}
+
+// New returns an operator that remembers nothing.
+func New(options Options) *Operator {
+	options.Estuary.Observe = observeRequest
+	watches, connections := newWatches(), &connections{}
+	return &Operator{
+		Connections: &ConnectionReconciler{Options: options, connections: connections, watches: watches, specs: live.NewCache(specCacheBytes)},
+		Targets:     &TargetReconciler{Options: options, connections: connections, watches: watches, interlock: newInterlock()},
+		Watches:     watches,
+	}
+}
+
+// backoff doubles from first with every failure, up to limit.
+func backoff(failures int, first, limit time.Duration) time.Duration {
+	return min(first<<min(max(failures-1, 0), 16), limit)
+}
+
+// syncMap is a sync.Map with types.
+type syncMap[K comparable, V any] struct{ m sync.Map }
+
+func (s *syncMap[K, V]) load(key K) *V {
+	value, _ := s.m.Load(key)
+	typed, _ := value.(*V)
+	return typed
+}
+
+func (s *syncMap[K, V]) store(key K, value *V) { s.m.Store(key, value) }
+func (s *syncMap[K, V]) delete(key K)          { s.m.Delete(key) }

@@ -1,0 +1,96 @@
+package controllers
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/client-go/util/workqueue"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/resource"
+)
+
+// TargetIndex indexes resources by the catalog name of their target.
+const TargetIndex = "target"
+
+// passTimeout bounds one pass, which waits for single requests but never for a job.
+const passTimeout = 5 * time.Minute
+
+type targetQueue = workqueue.TypedRateLimitingInterface[Target]
+
+// SetupWithManager registers both controllers, each with the given number of workers.
+func (o *Operator) SetupWithManager(ctx context.Context, mgr ctrl.Manager, workers int) error {
+	targets := builder.TypedControllerManagedBy[Target](mgr).Named("target").
+		WithOptions(controller.TypedOptions[Target]{MaxConcurrentReconciles: workers, ReconciliationTimeout: passTimeout}).
+		WatchesRawSource(source.TypedFunc[Target](func(_ context.Context, queue targetQueue) error {
+			o.Watches.SetQueue(queue.Add)
+			return nil
+		}))
+	for _, kind := range v1alpha1.Kinds() {
+		byTarget := func(object client.Object) []string { return []string{object.(v1alpha1.Resource).Target()} }
+		if err := mgr.GetFieldIndexer().IndexField(ctx, kind.Object, TargetIndex, byTarget); err != nil {
+			return fmt.Errorf("indexing %s; are the CRDs installed? %w", resource.Kind(kind.Object), err)
+		}
+		targets = targets.Watches(kind.Object, o.resourceEvents())
+	}
+	if err := targets.Complete(o.Targets); err != nil {
+		return err
+	}
+	return ctrl.NewControllerManagedBy(mgr).Named("connection").
+		WithOptions(controller.Options{MaxConcurrentReconciles: workers, ReconciliationTimeout: passTimeout}).
+		For(&v1alpha1.EstuaryConnection{}, builder.WithPredicates(predicate.Or(predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}))).
+		Watches(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(o.connectionsUsing), builder.OnlyMetadata).
+		Complete(o.Connections)
+}
+
+// resourceEvents starts a pass for an edit, but not for our own status writes: those concern only the targets that wait for this one.
+func (o *Operator) resourceEvents() handler.TypedEventHandler[client.Object, Target] {
+	edited := func(object client.Object, queue targetQueue) {
+		target := TargetOf(object.(v1alpha1.Resource))
+		o.Watches.noteEdit(target, o.Targets.Clock.Now())
+		queue.Add(target)
+		o.Watches.wakeWaiting(target)
+	}
+	return handler.TypedFuncs[client.Object, Target]{
+		CreateFunc: func(_ context.Context, e event.CreateEvent, queue targetQueue) { edited(e.Object, queue) },
+		DeleteFunc: func(_ context.Context, e event.DeleteEvent, queue targetQueue) { edited(e.Object, queue) },
+		UpdateFunc: func(_ context.Context, e event.UpdateEvent, queue targetQueue) {
+			before, after := e.ObjectOld.(v1alpha1.Resource), e.ObjectNew.(v1alpha1.Resource)
+			switch {
+			case before.GetUID() != after.GetUID():
+				edited(before, queue)
+				edited(after, queue)
+			case before.GetGeneration() != after.GetGeneration() || !equality.Semantic.DeepEqual(before.GetAnnotations(), after.GetAnnotations()):
+				edited(after, queue)
+			case !equality.Semantic.DeepEqual(before.State(), after.State()):
+				o.Watches.wakeWaiting(TargetOf(after))
+			}
+		},
+	}
+}
+
+func (o *Operator) connectionsUsing(ctx context.Context, secret client.Object) []reconcile.Request {
+	var list v1alpha1.EstuaryConnectionList
+	if err := o.Connections.Client.List(ctx, &list, client.InNamespace(secret.GetNamespace())); err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Listing the connections of a Secret")
+	}
+	var requests []reconcile.Request
+	for i := range list.Items {
+		if list.Items[i].Spec.SecretRef.Name == secret.GetName() {
+			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&list.Items[i])})
+		}
+	}
+	return requests
+}

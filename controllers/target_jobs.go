@@ -1,0 +1,196 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/publisher"
+	"tidegate.dev/tidegate/internal/resource"
+)
+
+const (
+	// A job is polled after half the time that it has taken so far, within these bounds.
+	firstPoll, longestPoll = 100 * time.Millisecond, 5 * time.Second
+	// slowJob is when resources that wait behind a job are told so. A quick one is not worth a write.
+	slowJob = 2 * time.Second
+	// lostJob is when a job that is still queued is given up.
+	lostJob = 30 * time.Minute
+
+	maxNamesInDetail = 20
+)
+
+// flight is a job under way.
+type flight struct {
+	*plan.Job
+	handle    *publisher.Job
+	session   *session
+	startedAt time.Time
+
+	// The rest is set for a publication only.
+	publication *plan.Publication
+	// alone is true if no earlier publication can still be queued against the same id.
+	alone   bool
+	editors string
+	unlock  func()
+}
+
+// jobError is a passing fault of a job, with the resources that it holds up.
+type jobError struct {
+	error
+	resources []string
+}
+
+func (e *jobError) Unwrap() error { return e.error }
+
+func (p *pass) startDryRun(ctx context.Context, job *plan.Job) (time.Duration, error) {
+	return p.start(ctx, &flight{Job: job, unlock: func() {}})
+}
+
+// startPublication records its intent in status first, so that whatever happens next, no claim goes live without an owner.
+func (p *pass) startPublication(ctx context.Context, in observation, decision plan.Decision, readAt uint64) (time.Duration, error) {
+	f := &flight{Job: &decision.Publish.Job, publication: decision.Publish}
+	acquired := false
+	if !in.neighbourInFlight {
+		f.unlock, acquired = p.interlock.acquire(p.target.Type, in.materializations(), readAt)
+	}
+	if !acquired {
+		p.failures++
+		return backoff(p.failures, firstRetry, longestPoll), p.markBusy(ctx, plan.Publishing, "Waiting for a publication of a related spec", f.Resources)
+	}
+	f.alone = !slices.ContainsFunc(in.Resources, func(r plan.Resource) bool { return r.Record.InFlight.IsOpen(in.Target.PubID, in.Settled) })
+	if len(f.publication.Drift) > 0 {
+		f.editors = p.editors(ctx)
+	}
+	if err := p.store(ctx, decision.Reports); err != nil {
+		p.fail(f)
+		return 0, err
+	}
+	p.settled = ""
+	return p.start(ctx, f)
+}
+
+func (p *pass) start(ctx context.Context, f *flight) (_ time.Duration, err error) {
+	p.busy, f.session, f.startedAt = true, p.connection.session, p.Clock.Now()
+	defer f.session.mayHaveDrafts.Store(true)
+	f.handle, err = f.session.publisher.Start(ctx, publisher.Request{Specs: f.Specs, DryRun: f.publication == nil, Detail: p.detail(f.Resources)})
+	if err != nil {
+		f.alone = f.alone && !errors.Is(err, publisher.ErrMaybeSubmitted)
+		p.fail(f)
+		return 0, &jobError{err, f.Resources}
+	}
+	p.flight = f
+	return firstPoll, nil
+}
+
+// detail is what Estuary's history says of a publication.
+func (p *pass) detail(resources []string) string {
+	names := strings.Join(resources[:min(len(resources), maxNamesInDetail)], ", ")
+	if rest := len(resources) - maxNamesInDetail; rest > 0 {
+		names += fmt.Sprintf(" and %d more", rest)
+	}
+	return fmt.Sprintf("tidegate, namespace %s: %s", p.target.Connection.Namespace, names)
+}
+
+// land polls the job under way. It returns zero once the pass can go on.
+func (p *pass) land(ctx context.Context) (time.Duration, error) {
+	f, elapsed := p.flight, p.Clock.Since(p.flight.startedAt)
+	if p.connection == nil || p.connection.session != f.session || !p.connection.opened || elapsed > lostJob {
+		f.handle.Abandon(ctx)
+		f.alone = false
+		p.fail(f)
+		return 0, nil
+	}
+	outcome, err := f.handle.Poll(ctx)
+	if err != nil {
+		return 0, &jobError{err, f.Resources}
+	}
+	if outcome == nil {
+		if elapsed > slowJob {
+			err = p.markBusy(ctx, plan.Publishing, "Waiting for Estuary to build "+p.target.Name, nil)
+		}
+		return min(max(elapsed/2, firstPoll), longestPoll), err
+	}
+	return 0, p.conclude(ctx, f, *outcome)
+}
+
+func (p *pass) conclude(ctx context.Context, f *flight, outcome catalog.Outcome) error {
+	f.session.mayHaveDrafts.Store(true)
+	if f.publication == nil {
+		publications.WithLabelValues(jobDryRun, string(outcome.Result)).Inc()
+	} else {
+		publications.WithLabelValues(jobPublish, string(outcome.Result)).Inc()
+		ctrl.LoggerFrom(ctx).Info("A publication ended", "result", outcome.Result, "publication", outcome.PubID, "resources", len(f.Resources))
+	}
+	if f.publication != nil && outcome.Result == catalog.Succeeded {
+		p.published(f, outcome.PubID)
+		return nil
+	}
+	// A fault says nothing certain about the job, as when Estuary has lost track of it.
+	f.alone = f.alone && outcome.Result != catalog.Faulted
+	p.fail(f)
+	switch outcome.Result {
+	case catalog.LostRace:
+		return errMoved
+	case catalog.Faulted:
+		return &jobError{fmt.Errorf("the job failed in Estuary: %s", outcome.Errors[0].Detail), f.Resources}
+	}
+	if slices.ContainsFunc(outcome.Errors, func(e catalog.BuildError) bool { return e.Cause == catalog.CausePermissionDenied }) {
+		f.session.ForgetGrants()
+	}
+	if p.outcomes != nil {
+		p.outcomes[f.Digest] = outcome
+	}
+	return nil
+}
+
+// fail ends a flight that has not committed. If it was alone, none can any more.
+func (p *pass) fail(f *flight) {
+	f.unlock()
+	if p.flight = nil; f.alone {
+		p.settled = f.Specs[0].ExpectPubID()
+	}
+}
+
+func (p *pass) published(f *flight, id catalog.ID) {
+	f.unlock()
+	p.flight, p.failures, p.publishedAt = nil, 0, p.Clock.Now()
+	p.receipt = &plan.Receipt{PubID: id, Changes: f.publication.Changes}
+	p.bystanders, p.publishers = f.publication.Bystanders, f.Resources
+	p.watches.wakeWatchers(p.target)
+	if len(f.publication.Drift) == 0 {
+		return
+	}
+	driftCorrections.Inc()
+	p.noteCorrection(p.publishedAt)
+	for _, object := range p.named(slices.Collect(maps.Keys(f.publication.Drift))) {
+		p.event(object, corev1.EventTypeWarning, EventDriftCorrected, fmt.Sprintf(
+			"Put back %s, after an edit of %s by %s", strings.Join(f.publication.Drift[resource.Name(object)], ", "), p.target.Name, f.editors))
+	}
+}
+
+// editors names who published the target since it was last seen without drift.
+func (p *pass) editors(ctx context.Context) string {
+	const lookBack = 10
+	history, err := p.connection.session.Client.History(ctx, p.target.Name, lookBack, false)
+	if err != nil || len(history) == 0 {
+		return "somebody whom Estuary's history would name"
+	}
+	var authors []string
+	for i, revision := range history {
+		if (p.cleanAt != "" && revision.PubID > p.cleanAt) || i == len(history)-1 {
+			authors = append(authors, revision.Author)
+		}
+	}
+	slices.Sort(authors)
+	return strings.Join(slices.Compact(authors), " or ")
+}

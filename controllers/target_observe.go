@@ -1,0 +1,217 @@
+package controllers
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/resource"
+)
+
+// longestQueue is how long a publication that was lost track of keeps those of related targets waiting.
+const longestQueue = 10 * time.Minute
+
+// observation is the input to planning, and what else was seen on the way.
+type observation struct {
+	plan.Input
+	// neighbourInFlight is true if a related spec has a publication that may still commit.
+	neighbourInFlight bool
+}
+
+// obstacle stops a target before it can be planned.
+type obstacle struct {
+	plan.Condition
+	// final is true if deleted resources should give up their clean-up.
+	final   bool
+	recheck time.Duration
+}
+
+func (o *obstacle) Error() string { return o.Message }
+
+func newObstacle(reason plan.Reason, format string, args ...any) *obstacle {
+	return &obstacle{Condition: plan.Condition{Reason: reason, Message: fmt.Sprintf(format, args...)}, final: true}
+}
+
+// gather finds the target's resources, and lets go of the deleted ones that have nothing to do in Estuary.
+func (p *pass) gather(ctx context.Context) error {
+	all, err := resourcesOn(ctx, p.Client, p.target.Name)
+	if err != nil {
+		return err
+	}
+	all = slices.DeleteFunc(all, func(r v1alpha1.Resource) bool { return TargetOf(r) != p.target })
+	for _, object := range all {
+		if order, err := resourceversion.CompareResourceVersion(object.GetResourceVersion(), p.written[object.GetUID()]); err == nil && order < 0 {
+			return errCacheBehind
+		}
+	}
+	p.written = nil
+	for _, object := range all {
+		switch applied := resource.Applied(object); {
+		case object.GetDeletionTimestamp() == nil:
+			p.objects = append(p.objects, object)
+		case !controllerutil.ContainsFinalizer(object, v1alpha1.Finalizer):
+		case !resource.HasCleanUp(object, applied.Record):
+			_, err = p.setFinalizer(ctx, object, false)
+		case applied.Mode != plan.Revert:
+			err = p.abandon(ctx, object, "It is suspended or a dry run")
+		default:
+			p.objects = append(p.objects, object)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// observe reads all that planning needs. Its error may be an obstacle.
+func (p *pass) observe(ctx context.Context) (observation, error) {
+	in := observation{Input: plan.Input{Now: p.Clock.Now()}}
+	if err := p.checkAccess(ctx); err != nil {
+		return in, err
+	}
+	for _, object := range p.objects {
+		in.Resources = append(in.Resources, resource.ToPlan(object))
+	}
+	view, err := p.connection.session.View(ctx, p.target.Name, in.Resources, p.watches.namesOf(p.target))
+	if err != nil {
+		return in, err
+	}
+	// Watching starts before the neighbours are listed, so that no change of theirs falls between.
+	p.watches.watch(p.target, view.Stamps)
+	switch {
+	case !view.Grants.CanEdit(p.target.Name):
+		return in, p.denied()
+	case view.Target == nil:
+		return in, newObstacle(plan.TargetNotFound, "Estuary has no %s %s; create it there, or create the resource again with the right name", p.target.Type, p.target.Name)
+	case view.Target.Type != p.target.Type:
+		return in, newObstacle(plan.TargetNotFound, "%s is a %s, not a %s; create the resource again with the right name", p.target.Name, view.Target.Type, p.target.Type)
+	}
+	in.Target, in.Related, in.Grants = view.Target, view.Related, view.Grants
+	p.recall(&in.Input)
+	p.checkBystanders(in.Input)
+	return in, p.meetNeighbours(ctx, &in)
+}
+
+func (p *pass) checkAccess(ctx context.Context) error {
+	name := p.target.Connection.Name
+	switch c := p.connection; {
+	case c == nil:
+		err := p.Client.Get(ctx, p.target.Connection, &v1alpha1.EstuaryConnection{})
+		if apierrors.IsNotFound(err) {
+			return newObstacle(plan.ConnectionNotReady, "There is no EstuaryConnection %s in this namespace; create it", name)
+		} else if err != nil {
+			return err
+		}
+		// Its first check wakes this target. Until then there is nothing to say.
+		return &obstacle{}
+	case !c.opened:
+		notReady := newObstacle(plan.ConnectionNotReady, "EstuaryConnection %s is not ready: %s", name, c.ready.Message)
+		notReady.final = c.gone
+		return notReady
+	case !c.allows(p.target.Name):
+		p.watches.watch(p.target, nil)
+		return newObstacle(plan.PermissionDenied, "EstuaryConnection %s may be used only for %s; add a prefix of %s to its spec.prefixes",
+			name, strings.Join(c.prefixes, ", "), p.target.Name)
+	}
+	grants, err := p.connection.session.Grants(ctx, p.target.Name)
+	if err == nil && !grants.CanEdit(p.target.Name) {
+		return p.denied()
+	}
+	return err
+}
+
+func (p *pass) denied() *obstacle {
+	denied := newObstacle(plan.PermissionDenied, "The token of EstuaryConnection %s may not edit %s; check the name, or grant it admin on a prefix of it",
+		p.target.Connection.Name, p.target.Name)
+	denied.recheck = p.connection.interval
+	return denied
+}
+
+// meetNeighbours learns what other connections applied to the target, and what is under way on its sources or readers.
+func (p *pass) meetNeighbours(ctx context.Context, in *observation) error {
+	in.Neighbours = plan.Neighbours{Arriving: map[plan.SourceField]string{}, Changing: map[string]string{}, Recreating: map[string]string{}}
+	for _, name := range append(slices.Sorted(maps.Keys(in.Related)), p.target.Name) {
+		others, err := resourcesOn(ctx, p.Client, name)
+		if err != nil {
+			return err
+		}
+		for _, other := range others {
+			if target := TargetOf(other); name != p.target.Name {
+				p.meetRelated(in, other)
+			} else if target != p.target && target.Type == p.target.Type {
+				in.Foreign = append(in.Foreign, p.foreign(other))
+			}
+		}
+	}
+	return nil
+}
+
+func (p *pass) foreign(other v1alpha1.Resource) plan.Resource {
+	foreign := resource.Applied(other)
+	foreign.Name = p.nameOf(other)
+	if reason := resource.Ready(other); reason == plan.ConnectionNotReady || reason == plan.PermissionDenied {
+		foreign.Mode = plan.Suspend
+	}
+	return foreign
+}
+
+func (p *pass) nameOf(other v1alpha1.Resource) string {
+	if other.GetNamespace() == p.target.Connection.Namespace {
+		return resource.Name(other)
+	}
+	return resource.Name(other) + " in namespace " + other.GetNamespace()
+}
+
+func (p *pass) meetRelated(in *observation, other v1alpha1.Resource) {
+	name, applied := other.Target(), resource.Applied(other)
+	if applied.Record.Progress.HoldsFlag() {
+		in.Recreating[name] = p.nameOf(other)
+	}
+	if flight := applied.Record.InFlight; flight.IsOpen(in.Related[name].PubID, "") && in.Now.Sub(flight.Since) < longestQueue {
+		in.neighbourInFlight = true
+	}
+	// A manifest that another namespace has not applied holds nobody up.
+	onItsWay := slices.Contains([]plan.Reason{"", plan.Publishing, plan.Retrying, plan.AwaitingApproval}, resource.Ready(other))
+	if !onItsWay || other.GetNamespace() != p.target.Connection.Namespace || applied.Mode == plan.Suspend || applied.Mode == plan.Preview {
+		return
+	}
+	if _, isBackfill := other.(*v1alpha1.Backfill); resource.TargetType(other) == catalog.TypeMaterialization && !isBackfill {
+		in.Changing[name] = applied.Name
+	} else if applied.Mode == plan.Apply {
+		for _, field := range resource.Defines(other) {
+			in.Arriving[field] = applied.Name
+		}
+	}
+}
+
+func (p *pass) checkBystanders(in plan.Input) {
+	if len(p.bystanders) == 0 {
+		return
+	}
+	specs := maps.Clone(in.Related)
+	specs[in.Target.Name] = in.Target
+	surprises, unknown := plan.Surprises(p.bystanders, specs)
+	if p.bystanders = unknown; len(surprises) == 0 {
+		return
+	}
+	for _, object := range p.named(p.publishers) {
+		p.event(object, corev1.EventTypeWarning, EventUnexpectedBackfill, fmt.Sprintf(
+			"Although no plan said so, %s. The history of that spec in Estuary says why", strings.Join(surprises, ", and ")))
+	}
+}
+
+func (p *pass) named(names []string) []v1alpha1.Resource {
+	return slices.DeleteFunc(slices.Clone(p.objects), func(r v1alpha1.Resource) bool { return !slices.Contains(names, resource.Name(r)) })
+}

@@ -1,0 +1,163 @@
+package controllers
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/catalog/connector"
+	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/resource"
+)
+
+// store writes every report. Deleted resources go last, once whoever takes over their claims has recorded that.
+func (p *pass) store(ctx context.Context, reports []plan.Report) error {
+	for _, last := range []bool{false, true} {
+		for i, report := range reports {
+			if handsOver(p.objects[i], report) != last {
+				continue
+			}
+			if err := p.storeOne(ctx, i, report); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// handsOver reports whether a report makes its resource forget a claim.
+func handsOver(object v1alpha1.Resource, report plan.Report) bool {
+	return report.Released || report.Record.Forgets(resource.Applied(object).Record)
+}
+
+func (p *pass) storeOne(ctx context.Context, i int, report plan.Report) (err error) {
+	if report.Released {
+		if _, err = p.setFinalizer(ctx, p.objects[i], false); err == nil {
+			p.event(p.objects[i], corev1.EventTypeNormal, EventReleased, "Nothing of it is left to undo in "+p.target.Name)
+		}
+		return client.IgnoreNotFound(err)
+	}
+	// The finalizer comes before the record that needs it, and goes after.
+	needed, deleted := resource.HasCleanUp(p.objects[i], report.Record), p.objects[i].GetDeletionTimestamp() != nil
+	if needed && !deleted {
+		if p.objects[i], err = p.setFinalizer(ctx, p.objects[i], true); err != nil {
+			return err
+		}
+	}
+	if err = p.writeStatus(ctx, i, report); err == nil && !needed {
+		p.objects[i], err = p.setFinalizer(ctx, p.objects[i], false)
+	}
+	return err
+}
+
+func (p *pass) writeStatus(ctx context.Context, i int, report plan.Report) error {
+	before := p.objects[i]
+	after := before.DeepCopyObject().(v1alpha1.Resource)
+	if resource.Store(after, report, p.Clock.Now()); equality.Semantic.DeepEqual(before, after) {
+		return nil
+	}
+	if err := p.Client.Status().Update(ctx, after); err != nil {
+		return fmt.Errorf("writing the status of %s: %w", resource.Name(after), err)
+	}
+	p.objects[i] = after
+	p.noteWrite(after)
+	for _, condition := range []string{v1alpha1.ConditionReady, v1alpha1.ConditionEffective} {
+		if now := resource.Condition(after, condition); now.Reason != "" && now != resource.Condition(before, condition) {
+			p.announce(after, now)
+		}
+	}
+	return nil
+}
+
+// setFinalizer patches, since an update would make tidegate an owner of the spec's fields.
+func (p *pass) setFinalizer(ctx context.Context, object v1alpha1.Resource, wanted bool) (v1alpha1.Resource, error) {
+	if controllerutil.ContainsFinalizer(object, v1alpha1.Finalizer) == wanted {
+		return object, nil
+	}
+	patched := object.DeepCopyObject().(v1alpha1.Resource)
+	if !controllerutil.RemoveFinalizer(patched, v1alpha1.Finalizer) {
+		controllerutil.AddFinalizer(patched, v1alpha1.Finalizer)
+	}
+	if err := p.Client.Patch(ctx, patched, client.MergeFromWithOptions(object, client.MergeFromWithOptimisticLock{})); err != nil {
+		return object, fmt.Errorf("setting the finalizers of %s: %w", resource.Name(object), err)
+	}
+	p.noteWrite(patched)
+	return patched, nil
+}
+
+func (m *memory) noteWrite(object v1alpha1.Resource) {
+	if m.written == nil {
+		m.written = map[types.UID]string{}
+	}
+	m.written[object.GetUID()] = object.GetResourceVersion()
+}
+
+// markBusy gives a reason to the resources that are involved or have had no verdict yet. The others keep theirs.
+func (p *pass) markBusy(ctx context.Context, reason plan.Reason, message string, involved []string) error {
+	for i, object := range p.objects {
+		applied, ready := resource.Applied(object), resource.Ready(object)
+		held := ready == "" || ready == plan.ConnectionNotReady || (ready == plan.Publishing && reason == plan.Retrying) || slices.Contains(involved, applied.Name)
+		if held && ready != reason && !finished(applied) {
+			if err := p.storeOne(ctx, i, plan.Refuse(applied, reason, message)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// finished reports whether a Backfill has run. Nothing that happens later changes its verdict.
+func finished(r plan.Resource) bool {
+	return r.Record.Progress != nil && r.Record.Progress.Phase == plan.Done
+}
+
+// refuse tells every resource of an obstacle.
+func (p *pass) refuse(ctx context.Context, o *obstacle) (err error) {
+	p.busy, p.failures = false, 0
+	for i, object := range p.objects {
+		switch applied := resource.Applied(object); {
+		case o.Reason == "" || finished(applied):
+		case o.final && applied.Mode == plan.Revert:
+			err = p.abandon(ctx, object, o.Message)
+		default:
+			err = p.storeOne(ctx, i, plan.Refuse(applied, o.Reason, o.Message))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// abandon lets a deleted resource go without its clean-up, and says what stays in Estuary.
+func (p *pass) abandon(ctx context.Context, object v1alpha1.Resource, why string) error {
+	if _, err := p.setFinalizer(ctx, object, false); err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	if left := leftBehind(resource.Applied(object).Record); len(left) > 0 {
+		p.event(object, corev1.EventTypeWarning, EventLeftBehind, fmt.Sprintf("Left in %s: %s. %s", p.target.Name, strings.Join(left, ", "), why))
+	}
+	return nil
+}
+
+func leftBehind(record plan.Record) []string {
+	var left []string
+	if record.Progress.HoldsFlag() {
+		left = append(left, "the feature flag "+connector.FlagAlwaysDrop)
+	}
+	for _, key := range slices.Sorted(maps.Keys(record.Parts)) {
+		for _, held := range record.Parts[key].Claims {
+			left = append(left, strings.TrimSuffix(held.Address.String()+" of "+key, " of "))
+		}
+	}
+	return slices.Compact(left)
+}

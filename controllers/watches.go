@@ -1,0 +1,158 @@
+package controllers
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"tidegate.dev/tidegate/internal/catalog"
+)
+
+// maxBatchWindows bounds how long a stream of edits can put off a pass.
+const maxBatchWindows = 10
+
+// Watches knows which specs each target last saw, and wakes it when one of them moves.
+type Watches struct {
+	mu      sync.Mutex
+	enqueue func(Target)
+	targets map[Target]*watch
+	byName  map[string]map[Target]bool
+}
+
+type watch struct {
+	stamps map[string]catalog.Stamp
+	// waiting is true unless the target's last pass found all its resources ready.
+	waiting             bool
+	firstEdit, lastEdit time.Time
+}
+
+func newWatches() *Watches {
+	return &Watches{enqueue: func(Target) {}, targets: map[Target]*watch{}, byName: map[string]map[Target]bool{}}
+}
+
+// SetQueue says where woken targets go.
+func (w *Watches) SetQueue(enqueue func(Target)) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.enqueue = enqueue
+}
+
+func (w *Watches) update(t Target, change func(*watch)) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.targets[t] == nil {
+		w.targets[t] = &watch{}
+	}
+	change(w.targets[t])
+}
+
+func (w *Watches) noteEdit(t Target, now time.Time) {
+	w.update(t, func(watch *watch) {
+		if watch.lastEdit = now; watch.firstEdit.IsZero() {
+			watch.firstEdit = now
+		}
+	})
+}
+
+// untilQuiet is how much longer the target should wait for more edits.
+func (w *Watches) untilQuiet(t Target, now time.Time, window time.Duration) (wait time.Duration) {
+	w.update(t, func(watch *watch) {
+		if !watch.firstEdit.IsZero() {
+			wait = min(watch.lastEdit.Add(window).Sub(now), watch.firstEdit.Add(maxBatchWindows*window).Sub(now))
+		}
+		if wait <= 0 {
+			watch.firstEdit = time.Time{}
+		}
+	})
+	return wait
+}
+
+// watch replaces what a target has seen, and marks it as waiting.
+func (w *Watches) watch(t Target, stamps map[string]catalog.Stamp) {
+	w.update(t, func(watch *watch) {
+		for name := range watch.stamps {
+			if delete(w.byName[name], t); len(w.byName[name]) == 0 {
+				delete(w.byName, name)
+			}
+		}
+		for name := range stamps {
+			if w.byName[name] == nil {
+				w.byName[name] = map[Target]bool{}
+			}
+			w.byName[name][t] = true
+		}
+		watch.stamps, watch.waiting = stamps, true
+	})
+}
+
+func (w *Watches) setWaiting(t Target, waiting bool) {
+	w.update(t, func(watch *watch) { watch.waiting = waiting })
+}
+
+func (w *Watches) forget(t Target) {
+	w.watch(t, nil)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	delete(w.targets, t)
+}
+
+func (w *Watches) namesOf(t Target) (names []string) {
+	w.update(t, func(watch *watch) { names = slices.Sorted(maps.Keys(watch.stamps)) })
+	return names
+}
+
+// namesUnder lists what the targets of one connection watch.
+func (w *Watches) namesUnder(connection types.NamespacedName) []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	var names []string
+	for t, watch := range w.targets {
+		if t.Connection == connection {
+			names = slices.AppendSeq(names, maps.Keys(watch.stamps))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// wakeUnder wakes the targets of one connection that pass a test.
+func (w *Watches) wakeUnder(connection types.NamespacedName, test func(*watch) bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for t, watch := range w.targets {
+		if t.Connection == connection && test(watch) {
+			w.enqueue(t)
+		}
+	}
+}
+
+// wakeMoved wakes the targets that have seen other ids than those just polled.
+func (w *Watches) wakeMoved(connection types.NamespacedName, polled map[string]catalog.Stamp) {
+	w.wakeUnder(connection, func(watch *watch) bool {
+		for name, stamp := range watch.stamps {
+			if polled[name] != stamp {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// wakeWatchers wakes the other targets that watch a target's spec.
+func (w *Watches) wakeWatchers(of Target) { w.wakeOthers(of, false) }
+
+// wakeWaiting wakes those of them that may be waiting for one of its resources.
+func (w *Watches) wakeWaiting(of Target) { w.wakeOthers(of, true) }
+
+func (w *Watches) wakeOthers(of Target, onlyWaiting bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for t := range w.byName[of.Name] {
+		if t != of && (w.targets[t].waiting || !onlyWaiting) {
+			w.enqueue(t)
+		}
+	}
+}

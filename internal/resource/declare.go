@@ -1,0 +1,201 @@
+package resource
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan"
+)
+
+const defaultBackfillTimeout = 30 * time.Minute
+
+// declaration is what a spec says, in claims.
+type declaration struct {
+	selector catalog.Selector
+	claims   []catalog.Claim
+	backfill *plan.Backfill
+	invalid  []plan.Violation
+
+	values map[catalog.Address]catalog.Value
+}
+
+func declare(r v1alpha1.Resource) *declaration {
+	d := &declaration{values: map[catalog.Address]catalog.Value{}}
+	switch r := r.(type) {
+	case *v1alpha1.FieldSelection:
+		d.fieldSelection(r.Spec)
+	case *v1alpha1.ColumnTypeOverride:
+		d.columnTypeOverride(r.Spec)
+	case *v1alpha1.ReadSchemaOverride:
+		d.readSchemaOverride(r.Spec)
+	case *v1alpha1.FieldProjection:
+		d.fieldProjection(r.Spec)
+	case *v1alpha1.FieldRedaction:
+		d.fieldRedaction(r.Spec)
+	case *v1alpha1.Backfill:
+		d.backfillOf(r.Spec)
+	}
+	return d
+}
+
+func (d *declaration) fieldSelection(spec v1alpha1.FieldSelectionSpec) {
+	d.selector = selector(spec.Binding)
+	if spec.Recommended != nil {
+		depth := catalog.Canonical(spec.Recommended.Raw)
+		if _, err := strconv.ParseUint(string(depth), 10, 31); err != nil && depth != "true" && depth != "false" {
+			d.refuse(plan.InvalidSpec, "", "spec.recommended is %.40s; set it to true, false or a depth such as 1, without quotes", depth)
+		} else {
+			d.claim(catalog.Claim{Address: catalog.Address{Slot: catalog.SlotDepth}, Value: depth})
+		}
+	}
+	if spec.NotBefore != "" {
+		if _, err := time.Parse(time.RFC3339, spec.NotBefore); err != nil {
+			d.refuse(plan.InvalidSpec, "", "spec.notBefore is %q; give a time such as \"2026-01-01T00:00:00Z\"", spec.NotBefore)
+		} else {
+			d.claim(catalog.Claim{Address: catalog.Address{Slot: catalog.SlotNotBefore}, Value: catalog.Text(spec.NotBefore)})
+		}
+	}
+	var groupBy []string
+	for _, field := range spec.GroupBy {
+		if slices.Contains(groupBy, string(field)) {
+			d.refuse(plan.InvalidSpec, string(field), "spec.groupBy names %q twice; remove one", field)
+		}
+		groupBy = append(groupBy, string(field))
+	}
+	if groupBy != nil {
+		d.claim(catalog.Claim{Address: catalog.Address{Slot: catalog.SlotGroupBy}, Value: catalog.Texts(groupBy)})
+	}
+	for _, field := range spec.Require {
+		d.claim(catalog.Claim{Address: fieldAddress(string(field)), Value: catalog.Required})
+	}
+	for _, field := range spec.Exclude {
+		d.claim(catalog.Claim{Address: fieldAddress(string(field)), Value: catalog.Excluded})
+	}
+	for _, pattern := range spec.ExcludeMatching {
+		d.claim(catalog.Claim{Address: fieldAddress(string(pattern)), Value: catalog.Excluded, Pattern: catalog.ParsePattern(string(pattern))})
+	}
+}
+
+func (d *declaration) columnTypeOverride(spec v1alpha1.ColumnTypeOverrideSpec) {
+	d.selector = selector(spec.Binding)
+	for _, column := range spec.Columns {
+		name, pattern := string(column.Field), (*catalog.Pattern)(nil)
+		if column.Matching != "" {
+			name, pattern = string(column.Matching), catalog.ParsePattern(string(column.Matching))
+		}
+		d.claim(catalog.Claim{Address: fieldAddress(name), Value: catalog.Required, Pattern: pattern, Implied: true})
+		options := map[catalog.Address]catalog.Value{}
+		option := func(key string, value catalog.Value) {
+			address := catalog.ConfigAddress(name, key)
+			if earlier, twice := options[address]; twice && earlier != value {
+				d.refuse(plan.InvalidSpec, name, "%s is given twice, with different values; remove one", address)
+			} else if !twice {
+				options[address] = value
+				d.claim(catalog.Claim{Address: address, Value: value, Pattern: pattern})
+			}
+		}
+		if column.DDL != "" {
+			option(catalog.OptionDDL, catalog.Text(column.DDL))
+		}
+		if column.CastToString != nil {
+			option(catalog.OptionCastToString, catalog.Value(strconv.FormatBool(*column.CastToString)))
+		}
+		if column.IgnoreStringFormat != nil {
+			option(catalog.OptionIgnoreStringFormat, catalog.Value(strconv.FormatBool(*column.IgnoreStringFormat)))
+		}
+		for _, key := range slices.Sorted(maps.Keys(column.Config)) {
+			option(key, cmp.Or(catalog.Canonical(column.Config[key].Raw), "null"))
+		}
+	}
+}
+
+func (d *declaration) readSchemaOverride(spec v1alpha1.ReadSchemaOverrideSpec) {
+	for _, field := range spec.Fields {
+		if fragment, ok := d.fragment(string(field.Path), field.Schema); ok {
+			d.claim(catalog.FieldEntry(string(field.Path), fragment, field.Required))
+		}
+	}
+	if spec.Schema != nil {
+		if fragment, ok := d.fragment("", spec.Schema); ok {
+			d.claim(catalog.SchemaEntry(spec.SchemaName, fragment))
+		}
+	}
+}
+
+func (d *declaration) fragment(pointer string, schema *apiextensionsv1.JSON) (fragment catalog.Value, ok bool) {
+	err := catalog.CheckPointer(pointer)
+	if err == nil && schema != nil {
+		fragment, err = catalog.ParseFragment(schema.Raw)
+	}
+	if err != nil {
+		d.refuse(plan.InvalidSchema, pointer, "%s: %v", cmp.Or(pointer, "spec.schema"), err)
+	}
+	return fragment, err == nil
+}
+
+func (d *declaration) fieldProjection(spec v1alpha1.FieldProjectionSpec) {
+	for _, projection := range spec.Projections {
+		d.claim(catalog.Claim{
+			Address: catalog.Address{Slot: catalog.SlotProjection, Name: string(projection.Field)},
+			Value:   catalog.Text(string(projection.Path)),
+		})
+	}
+}
+
+func (d *declaration) fieldRedaction(spec v1alpha1.FieldRedactionSpec) {
+	for _, field := range spec.Fields {
+		if err := catalog.CheckPointer(string(field.Path)); err != nil {
+			d.refuse(plan.InvalidSchema, string(field.Path), "%s: %v", field.Path, err)
+			continue
+		}
+		d.claim(catalog.Claim{
+			Address:      catalog.Address{Slot: catalog.SlotRedaction, Name: string(field.Path)},
+			Value:        catalog.Text(field.Strategy),
+			AllowMissing: field.AllowMissing,
+		})
+	}
+}
+
+func (d *declaration) backfillOf(spec v1alpha1.BackfillSpec) {
+	d.selector = selector(v1alpha1.BindingSelector{BindingRef: spec.Binding})
+	timeout, err := time.ParseDuration(cmp.Or(spec.Timeout, defaultBackfillTimeout.String()))
+	if err != nil || timeout <= 0 {
+		d.refuse(plan.InvalidSpec, "", "spec.timeout is %q; give a duration such as 45m", spec.Timeout)
+		timeout = defaultBackfillTimeout
+	}
+	d.backfill = &plan.Backfill{Recreate: spec.Mode == v1alpha1.BackfillRecreate, Timeout: timeout}
+}
+
+func selector(s v1alpha1.BindingSelector) catalog.Selector {
+	return catalog.Selector{Source: string(s.Source), ResourcePath: s.ResourcePath, SourcePrefix: s.SourcePrefix}
+}
+
+func fieldAddress(name string) catalog.Address {
+	return catalog.Address{Slot: catalog.SlotField, Name: name}
+}
+
+// claim adds a claim once. A resource that contradicts itself is invalid.
+func (d *declaration) claim(c catalog.Claim) {
+	switch earlier, twice := d.values[c.Address]; {
+	case c.Pattern != nil:
+		d.claims = append(d.claims, c)
+	case !twice:
+		d.claims, d.values[c.Address] = append(d.claims, c), c.Value
+	case c.Slot == catalog.SlotField && earlier != c.Value:
+		d.refuse(plan.InvalidSpec, c.Name, "%s is both required and excluded; remove it from one list", c.Address)
+	case earlier != c.Value:
+		d.refuse(plan.InvalidSpec, c.Name, "%s is given twice, with different values; remove one", c.Address)
+	}
+}
+
+func (d *declaration) refuse(reason plan.Reason, field, format string, args ...any) {
+	d.invalid = append(d.invalid, plan.Violation{Field: field, Reason: reason, Message: fmt.Sprintf(format, args...)})
+}

@@ -1,0 +1,113 @@
+package resource
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan"
+)
+
+func record(r v1alpha1.Resource) plan.Record {
+	status := r.State()
+	out := plan.Record{
+		Parts:         map[string]plan.Holding{},
+		PubID:         catalog.ID(status.PublicationID),
+		BuildID:       catalog.ID(status.BuildID),
+		SpentApproval: status.SpentApproval,
+	}
+	for _, group := range status.Applied {
+		holding := plan.Holding{Lingering: group.Lingering}
+		for _, claim := range group.Claims {
+			holding.Claims = append(holding.Claims, held(claim))
+		}
+		if len(group.Bindings) == 0 {
+			out.Parts[""] = holding
+		}
+		for _, key := range group.Bindings {
+			out.Parts[key] = holding
+		}
+	}
+	if flight := status.InFlight; flight != nil {
+		out.InFlight = &plan.InFlight{ExpectPubID: catalog.ID(flight.ExpectPubID), Approval: flight.Approval, Since: flight.Since.Time}
+	}
+	if effective := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionEffective); effective != nil {
+		reason := plan.Reason(effective.Reason)
+		out.Taken = reason != plan.Activating && reason != plan.TaskFailing && reason != plan.BindingDisabled
+	}
+	if backfill, ok := r.(*v1alpha1.Backfill); ok && backfill.Status.Progress != nil {
+		p := backfill.Status.Progress
+		out.Progress = &plan.Progress{Phase: plan.Phase(p.Phase), Binding: p.Binding, Counter: uint32(p.Counter), OwnsFlag: p.OwnsFlag, Failure: p.Failure}
+		if p.StartedAt != nil {
+			out.Progress.StartedAt = p.StartedAt.Time
+		}
+	}
+	return out
+}
+
+func held(c v1alpha1.AppliedClaim) plan.Held {
+	out := plan.Held{
+		Address: catalog.Address{Slot: catalog.Slot(c.Slot), Name: c.Name, Key: c.Key},
+		Value:   catalog.Canonical([]byte(c.Value)), Displaced: catalog.Canonical([]byte(c.Displaced)), Pending: c.Pending, Adopted: c.Adopted,
+	}
+	if c.ColumnAt != nil {
+		out.ColumnAt = new(uint32(*c.ColumnAt))
+	}
+	return out
+}
+
+func storeRecord(r v1alpha1.Resource, record plan.Record) {
+	status := r.State()
+	status.Applied = groups(record.Parts)
+	status.PublicationID, status.BuildID, status.SpentApproval = string(record.PubID), string(record.BuildID), record.SpentApproval
+	status.InFlight = nil
+	if flight := record.InFlight; flight != nil {
+		status.InFlight = &v1alpha1.InFlight{ExpectPubID: string(flight.ExpectPubID), Approval: flight.Approval, Since: metav1.NewTime(flight.Since)}
+	}
+	if backfill, ok := r.(*v1alpha1.Backfill); ok {
+		backfill.Status.Progress = progress(record.Progress)
+	}
+}
+
+func progress(p *plan.Progress) *v1alpha1.BackfillProgress {
+	if p == nil {
+		return nil
+	}
+	out := &v1alpha1.BackfillProgress{Phase: string(p.Phase), Binding: p.Binding, Counter: int64(p.Counter), OwnsFlag: p.OwnsFlag, Failure: p.Failure}
+	if !p.StartedAt.IsZero() {
+		out.StartedAt = new(metav1.NewTime(p.StartedAt))
+	}
+	return out
+}
+
+// groups lists the bindings with equal holdings together, which keeps the status of a rule small.
+func groups(parts map[string]plan.Holding) []v1alpha1.AppliedClaims {
+	var out []v1alpha1.AppliedClaims
+	index := map[string]int{}
+	for _, key := range slices.Sorted(maps.Keys(parts)) {
+		group := v1alpha1.AppliedClaims{Lingering: parts[key].Lingering}
+		for _, h := range parts[key].Claims {
+			claim := v1alpha1.AppliedClaim{
+				Slot: string(h.Slot), Name: h.Name, Key: h.Key, Value: string(h.Value), Displaced: string(h.Displaced), Pending: h.Pending, Adopted: h.Adopted,
+			}
+			if h.ColumnAt != nil {
+				claim.ColumnAt = new(int64(*h.ColumnAt))
+			}
+			group.Claims = append(group.Claims, claim)
+		}
+		text, _ := json.Marshal(group)
+		at, seen := index[string(text)]
+		if !seen {
+			at, index[string(text)], out = len(out), len(out), append(out, group)
+		}
+		if key != "" {
+			out[at].Bindings = append(out[at].Bindings, key)
+		}
+	}
+	return out
+}

@@ -1,0 +1,79 @@
+// Package resource translates between the API's objects and the plan package: specs to claims, and reports to status.
+package resource
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan"
+)
+
+// Kind is the kind of an object, which need not have its TypeMeta set.
+func Kind(r v1alpha1.Resource) string { return reflect.TypeOf(r).Elem().Name() }
+
+// Name names an object in messages, such as FieldSelection/orders.
+func Name(r v1alpha1.Resource) string { return Kind(r) + "/" + r.GetName() }
+
+// TargetType is the type of spec that an object's kind applies to.
+func TargetType(r v1alpha1.Resource) catalog.Type {
+	switch r.(type) {
+	case *v1alpha1.FieldSelection, *v1alpha1.ColumnTypeOverride, *v1alpha1.Backfill:
+		return catalog.TypeMaterialization
+	}
+	return catalog.TypeCollection
+}
+
+// SortOldestFirst puts objects in the order in which they win conflicts.
+func SortOldestFirst(resources []v1alpha1.Resource) {
+	slices.SortStableFunc(resources, func(a, b v1alpha1.Resource) int {
+		return cmp.Or(a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time), cmp.Compare(a.GetName(), b.GetName()), cmp.Compare(Kind(a), Kind(b)))
+	})
+}
+
+// ToPlan reduces an object to what planning needs.
+func ToPlan(r v1alpha1.Resource) plan.Resource {
+	out := Applied(r)
+	out.Approval = r.GetAnnotations()[v1alpha1.ApproveAnnotation]
+	declared := declare(r)
+	out.Selector, out.Claims, out.Backfill, out.Invalid = declared.selector, declared.claims, declared.backfill, declared.invalid
+	return out
+}
+
+// Applied is ToPlan without the spec, for a resource of which only what it holds counts.
+func Applied(r v1alpha1.Resource) plan.Resource {
+	return plan.Resource{Name: Name(r), Mode: mode(r), Record: record(r)}
+}
+
+func mode(r v1alpha1.Resource) plan.Mode {
+	switch controls := r.Controls(); {
+	case controls.Suspend:
+		return plan.Suspend
+	case controls.DryRun:
+		return plan.Preview
+	case r.GetDeletionTimestamp() != nil:
+		return plan.Revert
+	}
+	return plan.Apply
+}
+
+// HasCleanUp reports whether deleting the object has work to do in Estuary.
+func HasCleanUp(r v1alpha1.Resource, record plan.Record) bool {
+	return r.Controls().DeletionPolicy == v1alpha1.DeletionRevert || record.Progress.HoldsFlag()
+}
+
+// Defines lists the fields that an object adds to its collection.
+func Defines(r v1alpha1.Resource) []plan.SourceField {
+	var fields []plan.SourceField
+	for _, claim := range declare(r).claims {
+		if claim.Slot == catalog.SlotProjection {
+			fields = append(fields, plan.SourceField{Collection: r.Target(), Field: claim.Name})
+		}
+		for _, declared := range catalog.Declarations(claim.Value) {
+			fields = append(fields, plan.SourceField{Collection: r.Target(), Field: declared.Pointer[1:]})
+		}
+	}
+	return fields
+}

@@ -1,0 +1,129 @@
+package resource
+
+import (
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/effect"
+)
+
+// The caps on the lists in status.
+const (
+	maxMessages = 20
+	maxEffects  = 50
+	maxBindings = 5
+)
+
+// More is the reason or type of the entry that counts what a capped list leaves out.
+const More = "More"
+
+// Store writes a report into an object's status. The same report changes nothing a second time.
+func Store(r v1alpha1.Resource, report plan.Report, now time.Time) {
+	storeRecord(r, report.Record)
+	if report.Undecided {
+		return
+	}
+	status, ready := r.State(), report.Ready
+	SetReady(&status.ObservedStatus, r.GetGeneration(), ready, now)
+	if report.Record.InFlight == nil && ready.Reason != plan.Publishing && ready.Reason != plan.Retrying {
+		status.LastHandledReconcileAt = r.GetAnnotations()[v1alpha1.ReconcileAtAnnotation]
+	}
+	if report.Effective != nil {
+		setCondition(&status.ObservedStatus, v1alpha1.ConditionEffective, statusOf(report.Effective.Reason), *report.Effective, now)
+	} else if !ready.Reason.Reconciling() {
+		meta.RemoveStatusCondition(&status.Conditions, v1alpha1.ConditionEffective)
+	}
+
+	status.Violations = capped(report.Violations, maxMessages,
+		func(v plan.Violation) v1alpha1.Violation {
+			return v1alpha1.Violation{Field: v.Field, Constraint: string(v.Reason), Message: v.Message}
+		},
+		func(rest string) v1alpha1.Violation { return v1alpha1.Violation{Constraint: More, Message: rest} })
+	status.Warnings = capped(report.Warnings, maxMessages,
+		func(w plan.Warning) v1alpha1.Warning { return v1alpha1.Warning(w) },
+		func(rest string) v1alpha1.Warning { return v1alpha1.Warning{Reason: More, Message: rest} })
+	status.Plan, status.Bindings = nil, bindingCounts(report.Bindings)
+	if report.PlanID != "" || len(report.Effects) > 0 || ready.Reason == plan.DryRun {
+		status.Plan = &v1alpha1.Plan{ID: report.PlanID, Effects: capped(report.Effects, maxEffects, Effect,
+			func(rest string) v1alpha1.Effect { return v1alpha1.Effect{Type: More, Message: rest} })}
+	}
+}
+
+// Effect is an effect as the API shows it.
+func Effect(e effect.Effect) v1alpha1.Effect {
+	return v1alpha1.Effect{
+		Type: string(e.Type), Materialization: e.Materialization, Table: e.Table, Field: e.Field, From: e.From, To: e.To,
+		Destructive: e.Destructive, Unverified: e.Unverified, Message: e.Message,
+	}
+}
+
+func capped[In, Out any](items []In, limit int, convert func(In) Out, more func(rest string) Out) []Out {
+	var out []Out
+	for _, item := range items[:min(len(items), limit)] {
+		out = append(out, convert(item))
+	}
+	if len(items) > limit {
+		out = append(out, more(fmt.Sprintf("and %d more", len(items)-limit)))
+	}
+	return out
+}
+
+func bindingCounts(c *plan.Counts) *v1alpha1.BindingCounts {
+	if c == nil {
+		return nil
+	}
+	return &v1alpha1.BindingCounts{
+		Matched: int64(c.Applied + len(c.Waiting) + len(c.Failed)), Applied: int64(c.Applied), Waiting: int64(len(c.Waiting)), Failed: int64(len(c.Failed)),
+		FirstWaiting: c.Waiting[:min(len(c.Waiting), maxBindings)], FirstFailed: c.Failed[:min(len(c.Failed), maxBindings)],
+	}
+}
+
+// SetReady sets Ready for a generation, and Reconciling or Stalled while its reason calls for one.
+func SetReady(status *v1alpha1.ObservedStatus, generation int64, ready plan.Condition, now time.Time) {
+	status.ObservedGeneration = generation
+	setCondition(status, v1alpha1.ConditionReady, statusOf(ready.Reason), ready, now)
+	for condition, holds := range map[string]bool{
+		v1alpha1.ConditionReconciling: ready.Reason.Reconciling(),
+		v1alpha1.ConditionStalled:     ready.Reason.Stalled(),
+	} {
+		if holds {
+			setCondition(status, condition, metav1.ConditionTrue, ready, now)
+		} else {
+			meta.RemoveStatusCondition(&status.Conditions, condition)
+		}
+	}
+}
+
+func statusOf(reason plan.Reason) metav1.ConditionStatus {
+	switch {
+	case reason.True():
+		return metav1.ConditionTrue
+	case reason.Unknown():
+		return metav1.ConditionUnknown
+	}
+	return metav1.ConditionFalse
+}
+
+func setCondition(status *v1alpha1.ObservedStatus, conditionType string, value metav1.ConditionStatus, c plan.Condition, now time.Time) {
+	meta.SetStatusCondition(&status.Conditions, metav1.Condition{
+		Type: conditionType, Status: value, Reason: string(c.Reason), Message: c.Message,
+		ObservedGeneration: status.ObservedGeneration, LastTransitionTime: metav1.NewTime(now),
+	})
+}
+
+// Condition returns a condition of an object. Its reason is empty if it has none for its present generation.
+func Condition(r v1alpha1.Resource, conditionType string) plan.Condition {
+	c := meta.FindStatusCondition(r.State().Conditions, conditionType)
+	if c == nil || c.ObservedGeneration != r.GetGeneration() {
+		return plan.Condition{}
+	}
+	return plan.Condition{Reason: plan.Reason(c.Reason), Message: c.Message}
+}
+
+// Ready is the reason of an object's Ready condition, or "" if it has none for its present generation.
+func Ready(r v1alpha1.Resource) plan.Reason { return Condition(r, v1alpha1.ConditionReady).Reason }

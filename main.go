@@ -1,0 +1,14 @@
+// Command tidegate keeps the field selections, column types and read schemas of an Estuary catalog in Kubernetes resources.
+package main
+
+import (
+	"os"
+
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	"tidegate.dev/tidegate/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(ctrl.SetupSignalHandler(), os.Args))
+}
