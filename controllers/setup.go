@@ -43,7 +43,7 @@ func (o *Operator) SetupWithManager(ctx context.Context, mgr ctrl.Manager, worke
 		if err := mgr.GetFieldIndexer().IndexField(ctx, kind.Object, TargetIndex, byTarget); err != nil {
 			return fmt.Errorf("indexing %s; are the CRDs installed? %w", resource.Kind(kind.Object), err)
 		}
-		targets = targets.Watches(kind.Object, o.resourceEvents())
+		targets = targets.Watches(kind.Object, o.ResourceEvents())
 	}
 	if err := targets.Complete(o.Targets); err != nil {
 		return err
@@ -55,8 +55,8 @@ func (o *Operator) SetupWithManager(ctx context.Context, mgr ctrl.Manager, worke
 		Complete(o.Connections)
 }
 
-// resourceEvents starts a pass for an edit, but not for our own status writes: those concern only the targets that wait for this one.
-func (o *Operator) resourceEvents() handler.TypedEventHandler[client.Object, Target] {
+// ResourceEvents starts a pass for an edit, but not for our own status writes: those concern only the targets that wait for this one.
+func (o *Operator) ResourceEvents() handler.TypedEventHandler[client.Object, Target] {
 	edited := func(object client.Object, queue targetQueue) {
 		target := TargetOf(object.(v1alpha1.Resource))
 		o.Watches.noteEdit(target, o.Targets.Clock.Now())

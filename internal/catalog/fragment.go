@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,6 +16,8 @@ import (
 const (
 	MaxFragmentBytes = 256 << 10
 	MaxFragmentDepth = 64
+	// MaxNesting bounds any JSON in a resource. A level of a schema takes two of it.
+	MaxNesting = 256
 )
 
 // ErrRedactInReadSchema refuses a redaction that would protect nothing.
@@ -31,14 +34,33 @@ var (
 
 // ParseFragment reads a schema that a user wrote for a read schema. A bare YAML null among its types becomes "null".
 func ParseFragment(raw []byte) (Value, error) {
-	if len(raw) > MaxFragmentBytes {
-		return "", fmt.Errorf("the schema has %d bytes and the limit is %d; split it over several resources", len(raw), MaxFragmentBytes)
+	if err := CheckSize(raw); err != nil {
+		return "", err
 	}
 	if jsontext.Value(raw).Kind() != '{' {
 		return "", errors.New("the schema must be an object, such as {type: string}")
 	}
 	tidied, err := tidy(raw, 0)
-	return Canonical(tidied), err
+	if err != nil {
+		return "", err
+	}
+	return Canonical(tidied), nil
+}
+
+// CheckSize refuses JSON from a resource that is too large or too deeply nested.
+func CheckSize(raw []byte) error {
+	if len(raw) > MaxFragmentBytes {
+		return fmt.Errorf("it has %d bytes and the limit is %d; split it over several resources", len(raw), MaxFragmentBytes)
+	}
+	for decoder := jsontext.NewDecoder(bytes.NewBuffer(raw)); decoder.PeekKind() != 0; {
+		if _, err := decoder.ReadToken(); err != nil {
+			return err
+		}
+		if decoder.StackDepth() > MaxNesting {
+			return fmt.Errorf("it is nested more than %d levels deep; flatten it", MaxNesting)
+		}
+	}
+	return nil
 }
 
 // CheckPointer refuses a location that is nested past the limit.

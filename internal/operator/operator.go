@@ -4,6 +4,7 @@ package operator
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -46,6 +47,7 @@ func Run(ctx context.Context, cluster *rest.Config, s Settings) error {
 	// The API server's own priority and fairness limits us better than a client can.
 	cluster = rest.CopyConfig(cluster)
 	cluster.QPS = -1
+	cluster.Wrap(func(next http.RoundTripper) http.RoundTripper { return shallowTransport{next} })
 	mgr, err := ctrl.NewManager(cluster, ctrl.Options{
 		Scheme:                        scheme,
 		Cache:                         cacheOptions(s.Namespaces),

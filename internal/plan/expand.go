@@ -39,7 +39,7 @@ func (p *pass) admits(u *unit, claim catalog.Claim, lenient bool) bool {
 			continue
 		}
 		if !lenient && claim.Slot != catalog.SlotConfig {
-			p.missingField(u, name)
+			p.missingField(u, name, claim.Value == catalog.Excluded)
 		}
 		return !lenient
 	}
@@ -73,17 +73,20 @@ func (u *unit) excludedByHand(field string) bool {
 		!slices.ContainsFunc(u.part.foreign, func(f foreignClaim) bool { return f.Address == address })
 }
 
-func (p *pass) missingField(u *unit, name string) {
+func (p *pass) missingField(u *unit, name string, excluded bool) {
 	source := u.part.collection
 	if definer := p.Arriving[SourceField{source.Name, name}]; definer != "" {
 		u.violate(WaitingForDependency, name, "%s: waiting for %s to define field %q", u.part.label, definer, name)
 		return
 	}
-	hint, fix := didYouMean(name, fieldNames(source.Fields())), "correct the name"
+	hint, fix := "", "correct the name"
+	if len(u.violations) < maxSuggestions {
+		hint = didYouMean(name, fieldNames(source.Fields()))
+	}
 	switch {
 	case source.Inferred() != nil && source.Fields().Locate("/"+name).Exists == schema.May:
 		fix += ", or define the field with a ReadSchemaOverride if inference has pruned it"
-	case slices.Contains(u.owner.Claims, catalog.Claim{Address: catalog.Address{Slot: catalog.SlotField, Name: name}, Value: catalog.Excluded}):
+	case excluded:
 		fix += ", or use excludeMatching for a field that has yet to arrive"
 	default:
 		fix += ", or remove it until the collection has such a field"

@@ -9,7 +9,11 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 )
 
-const maxListed = 5
+const (
+	maxListed = 5
+	// maxSuggestions bounds the searches for a similar name, each of which reads every field.
+	maxSuggestions = 50
+)
 
 // list joins the first few items, and counts the rest.
 func list(items []string) string {

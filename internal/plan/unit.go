@@ -161,7 +161,9 @@ func (u *unit) fallBack(changes []*change) {
 	u.stance = holds
 	if !slices.ContainsFunc(changes, func(c *change) bool { return c.by(u) && !c.restores(u) }) {
 		for _, c := range changes {
-			u.withheld[c.Address] = true
+			if c.by(u) {
+				u.withheld[c.Address] = true
+			}
 		}
 	}
 }

@@ -112,6 +112,10 @@ func (d *declaration) columnTypeOverride(spec v1alpha1.ColumnTypeOverrideSpec) {
 			option(catalog.OptionIgnoreStringFormat, catalog.Value(strconv.FormatBool(*column.IgnoreStringFormat)))
 		}
 		for _, key := range slices.Sorted(maps.Keys(column.Config)) {
+			if err := catalog.CheckSize(column.Config[key].Raw); err != nil {
+				d.refuse(plan.InvalidSpec, name, "%s: %v", catalog.ConfigAddress(name, key), err)
+				continue
+			}
 			option(key, cmp.Or(catalog.Canonical(column.Config[key].Raw), "null"))
 		}
 	}
