@@ -25,7 +25,7 @@ help: ## List the targets
 build: ## Build bin/tidegate
 	go build -ldflags '$(LDFLAGS)' -o bin/tidegate .
 
-generate: ## Regenerate deepcopy, the CRDs, the role and the GraphQL client
+generate: ## Regenerate deepcopy, the CRDs, the role and what is made from them
 	hack/generate.sh
 
 test: build ## Run all tests, or those of PACKAGES, on a real API server
@@ -42,7 +42,7 @@ lint: ## Run go vet and golangci-lint
 demo: build ## Show the main job on a local API server and the sandbox
 	@$(WITH_CLUSTER) go run ./hack/demo
 
-playground: build ## Run the demo, and leave its cluster up to try things
+playground: build ## Keep a local API server and the sandbox running, to try things
 	@$(WITH_CLUSTER) go run ./hack/demo --keep
 
 bench: build ## Measure the operator at scale
