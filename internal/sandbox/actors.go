@@ -204,3 +204,15 @@ func (s *Sandbox) DropByHand(materialization string, path []string, columns ...s
 	live.task.tables, err = live.task.tables.Drop(table.Path, columns)
 	return err
 }
+
+// AlterByHand gives a column another type, spelled as information_schema spells it.
+func (s *Sandbox) AlterByHand(materialization string, path []string, column, columnType string) error {
+	table := s.Table(materialization, path...)
+	defer s.lock()()
+	live, err := s.find(materialization)
+	if err != nil {
+		return err
+	}
+	live.task.tables, err = live.task.tables.Alter(table.Path, column, columnType)
+	return err
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/connector"
@@ -146,5 +147,18 @@ func (tables Tables) Drop(path, columns []string) (Tables, error) {
 		return tables, fmt.Errorf("table %s does not have all of the columns %s", list(path), list(columns))
 	}
 	next[list(path)] = table.with(&connector.Table{Columns: kept, PrimaryKey: table.PrimaryKey}, Event{}, Altered)
+	return next, nil
+}
+
+// Alter changes the type of a column without the connector.
+func (tables Tables) Alter(path []string, column, columnType string) (Tables, error) {
+	table := tables[list(path)]
+	i := slices.IndexFunc(table.Columns, func(c connector.Column) bool { return c.Name == column })
+	if i < 0 {
+		return tables, fmt.Errorf("table %s has no column %q", list(path), column)
+	}
+	columns, next := slices.Clone(table.Columns), maps.Clone(tables)
+	columns[i] = connector.Column{Name: column, Field: columns[i].Field, Nullable: columns[i].Nullable, Type: columnType, Declared: strings.ToUpper(columnType)}
+	next[list(path)] = table.with(&connector.Table{Columns: columns, PrimaryKey: table.PrimaryKey}, Event{}, Altered)
 	return next, nil
 }
