@@ -1,0 +1,201 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"regexp"
+	"slices"
+	"sync"
+	"time"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/sandbox"
+	"tidegate.dev/tidegate/internal/testenv"
+)
+
+// namespace is that of every kubeconfig here.
+const namespace = "default"
+
+// rig is a fresh API server and a sandbox, with a connection between them.
+type rig struct {
+	*testenv.Cluster
+	*tracker
+	sandbox  *sandbox.Sandbox
+	url      string
+	operator *testenv.Operator
+
+	mu       sync.Mutex
+	requests []time.Time
+}
+
+// onRig gives a scenario a rig of its own, so that no figure depends on which others ran.
+func onRig[T any](use func(context.Context, *rig) (T, error)) func(context.Context) (T, error) {
+	return func(ctx context.Context) (result T, err error) {
+		r := &rig{sandbox: sandbox.New(sandbox.Options{BuildTime: 300 * time.Millisecond, ActivationDelay: time.Second})}
+		server := httptest.NewServer(r)
+		defer server.Close()
+		defer r.sandbox.Close()
+		r.url = server.URL
+
+		if r.Cluster, err = testenv.Start(); err != nil {
+			return result, err
+		}
+		defer func() { err = errors.Join(err, r.Stop()) }()
+		defer r.killOperator()
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		if r.tracker, err = track(ctx, r.Cluster); err != nil {
+			return result, err
+		}
+		if err := r.connect(r.sandbox); err != nil {
+			return result, err
+		}
+		return use(ctx, r)
+	}
+}
+
+func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	r.mu.Lock()
+	r.requests = append(r.requests, time.Now())
+	r.mu.Unlock()
+	r.sandbox.ServeHTTP(w, request)
+}
+
+// arrivals says when each request reached the sandbox.
+func (r *rig) arrivals() []time.Time {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.requests)
+}
+
+func (r *rig) connect(to *sandbox.Sandbox) error {
+	_, err := r.apply(fmt.Sprintf(`apiVersion: v1
+kind: Secret
+metadata: {name: estuary}
+stringData: {token: %q}
+---
+apiVersion: %s
+kind: EstuaryConnection
+metadata: {name: default}
+spec: {secretRef: {name: estuary}}`, to.Token("bench@example.com", catalog.Grant{Prefix: tenant, Edit: true}), v1alpha1.GroupVersion))
+	return err
+}
+
+// apply times one kubectl apply, which reads and then writes each object in turn.
+func (r *rig) apply(manifests string) (time.Duration, error) {
+	start := time.Now()
+	_, err := r.Kubectl(manifests, "apply", "--filename", "-")
+	return time.Since(start), err
+}
+
+// create loads a workload's catalog, and times the creation of its resources.
+func (r *rig) create(w *workload) (time.Duration, error) {
+	if err := r.sandbox.Load(w.specs); err != nil {
+		return 0, err
+	}
+	return r.apply(w.yaml())
+}
+
+func (r *rig) startOperator(flags ...string) (err error) {
+	r.killOperator()
+	r.operator, err = r.StartOperator(r.url, nil, flags...)
+	return err
+}
+
+// startIdleOperator starts the operator with its default flags, and waits until it has checked the connection.
+func (r *rig) startIdleOperator() error {
+	if err := r.startOperator(); err != nil {
+		return err
+	}
+	_, err := r.Kubectl("", "wait", "estuaryconnection/default", "--for=condition=Ready", "--timeout=2m")
+	return err
+}
+
+func (r *rig) killOperator() {
+	if r.operator != nil {
+		r.operator.Kill()
+	}
+}
+
+// await polls until done. It gives up once no resource has been written for a long while.
+func (r *rig) await(ctx context.Context, what string, done func() bool) error {
+	const patience = 2 * time.Minute
+	for start := time.Now(); !done(); {
+		if !r.operator.Running() {
+			log := r.operator.Log()
+			return fmt.Errorf("the operator ended while waiting for %s:\n%s", what, log[max(len(log)-2000, 0):])
+		}
+		if min(time.Since(start), r.sinceLastWrite()) > patience {
+			return fmt.Errorf("gave up waiting for %s: %s", what, r.summary())
+		}
+		if err := pause(ctx, 20*time.Millisecond); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *rig) awaitReady(ctx context.Context, resources int) error {
+	return r.await(ctx, fmt.Sprintf("%d resources to be Ready", resources), func() bool { return r.count("Published") >= resources })
+}
+
+var (
+	passesEnded    = regexp.MustCompile(`(?m)^controller_runtime_reconcile_time_seconds_count\{controller="target"\} (\S+)$`)
+	passesUnderWay = regexp.MustCompile(`(?m)^controller_runtime_active_workers\{controller="target"\} (\S+)$`)
+	cpuSeconds     = regexp.MustCompile(`(?m)^process_cpu_seconds_total (\S+)$`)
+	writesServed   = regexp.MustCompile(`(?m)^apiserver_request_total\{.*group="tidegate.dev".*verb="(?:POST|PUT|PATCH|APPLY|DELETE)".*\} (\S+)$`)
+	peakKiB        = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
+)
+
+// total adds up the numbers that an expression captures.
+func total(expression *regexp.Regexp, text string) (sum float64) {
+	for _, match := range expression.FindAllStringSubmatch(text, -1) {
+		sum += number(match[1])
+	}
+	return sum
+}
+
+// awaitRest waits until the operator has made passes, and then none for longer than its longest wait between two.
+func (r *rig) awaitRest(ctx context.Context) error {
+	const quiet = 3 * time.Second
+	var before float64
+	return r.await(ctx, "the operator to come to rest", func() bool {
+		_ = pause(ctx, quiet)
+		metrics, _ := r.operator.Metrics()
+		ended := total(passesEnded, metrics)
+		defer func() { before = ended }()
+		return ended > 0 && ended == before && total(passesUnderWay, metrics) == 0
+	})
+}
+
+// writes counts the API server's requests to write our kinds, also those that failed or changed nothing.
+func (r *rig) writes() (int, error) {
+	metrics, err := r.Kubectl("", "get", "--raw", "/metrics")
+	if err == nil && !writesServed.MatchString(metrics) {
+		err = errors.New("the API server's metrics show no write to tidegate's kinds")
+	}
+	return int(total(writesServed, metrics)), err
+}
+
+// peakMiB is the kernel's high-water mark of the operator's resident memory.
+func (r *rig) peakMiB() (float64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", r.operator.Process.Pid))
+	if !peakKiB.Match(status) {
+		return 0, errors.Join(errors.New("peak memory is read from the /proc of Linux"), err)
+	}
+	return total(peakKiB, string(status)) / 1024, nil
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/resource"
+	"tidegate.dev/tidegate/internal/testenv"
+)
+
+// tracker follows the Ready condition of every resource by watching, since polling would load the API server.
+type tracker struct {
+	cache cache.Cache
+
+	mu        sync.Mutex
+	ready     map[types.UID]plan.Condition
+	counts    map[plan.Reason]int
+	lastWrite time.Time
+}
+
+func track(ctx context.Context, cluster *testenv.Cluster) (*tracker, error) {
+	informers, err := cache.New(cluster.Config, cache.Options{Scheme: cluster.Client.Scheme(), DefaultTransform: cache.TransformStripManagedFields()})
+	if err != nil {
+		return nil, err
+	}
+	t := &tracker{cache: informers, ready: map[types.UID]plan.Condition{}, counts: map[plan.Reason]int{}}
+	for _, kind := range v1alpha1.Kinds() {
+		informer, err := informers.GetInformer(ctx, kind.Object)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: t.see, UpdateFunc: func(_, object any) { t.see(object) }}); err != nil {
+			return nil, err
+		}
+	}
+	go func() { _ = informers.Start(ctx) }()
+	if !informers.WaitForCacheSync(ctx) {
+		return nil, errors.New("the resources cannot be watched")
+	}
+	return t, nil
+}
+
+func (t *tracker) see(object any) {
+	r := object.(v1alpha1.Resource)
+	ready := resource.Condition(r, v1alpha1.ConditionReady)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if before, seen := t.ready[r.GetUID()]; seen {
+		t.counts[before.Reason]--
+	}
+	t.ready[r.GetUID()], t.lastWrite = ready, time.Now()
+	t.counts[ready.Reason]++
+}
+
+// count is how many resources have a reason.
+func (t *tracker) count(reason plan.Reason) int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.counts[reason]
+}
+
+func (t *tracker) sinceLastWrite() time.Duration {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return time.Since(t.lastWrite)
+}
+
+// summary has the count of each reason, and one of its messages.
+func (t *tracker) summary() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	examples := map[plan.Reason]string{}
+	for _, ready := range t.ready {
+		examples[ready.Reason] = fmt.Sprintf("%d, such as %q", t.counts[ready.Reason], ready.Message)
+	}
+	return fmt.Sprint(examples)
+}
