@@ -1,0 +1,152 @@
+package simulation
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/controllers"
+)
+
+// informer is a process's cache. It follows each kind in order, and each with a lag of its own.
+type informer struct {
+	*process
+	objects objects
+	// caughtUp is when the last change of a kind arrives.
+	caughtUp map[reflect.Type]time.Time
+}
+
+func newInformer(p *process) *informer {
+	return &informer{process: p, objects: objects{}, caughtUp: map[reflect.Type]time.Time{}}
+}
+
+func (i *informer) follow(object client.Object, gone bool) {
+	kind := reflect.TypeOf(object)
+	wait := max(i.delay(10*time.Millisecond, i.faults.staleness, 5*time.Second), time.Until(i.caughtUp[kind]))
+	i.caughtUp[kind] = time.Now().Add(wait)
+	i.after(wait, func() { i.deliver(object, gone) })
+}
+
+func (i *informer) deliver(object client.Object, gone bool) {
+	if i.sabotage.read != nil {
+		object = i.sabotage.read(clone(object))
+	}
+	before, handler, targets := i.objects[nameOf(object)], i.ResourceEvents(), queue{process: i.process}
+	if i.objects[nameOf(object)] = object; gone {
+		delete(i.objects, nameOf(object))
+	}
+	if connection, ok := object.(*v1alpha1.EstuaryConnection); ok && before == nil {
+		i.enqueueConnection(connection)
+	}
+	switch _, isResource := object.(v1alpha1.Resource); {
+	case !isResource:
+	case gone:
+		handler.Delete(i.ctx, event.DeleteEvent{Object: object}, targets)
+	case before == nil:
+		handler.Create(i.ctx, event.CreateEvent{Object: object}, targets)
+	default:
+		handler.Update(i.ctx, event.UpdateEvent{ObjectOld: before, ObjectNew: object}, targets)
+	}
+}
+
+func (i *informer) approvals() map[string]string {
+	approvals := map[string]string{}
+	for name, object := range i.objects {
+		approvals[name] = approvalOf(object)
+	}
+	return approvals
+}
+
+// operatorClient reads from the informer, and writes to the API server over a bad line.
+type operatorClient struct {
+	client.Client
+	process *process
+}
+
+func (c *operatorClient) Get(_ context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
+	into.SetName(key.Name)
+	cached := c.process.cache.objects[nameOf(into)]
+	if cached == nil {
+		return apierrors.NewNotFound(schema.GroupResource{}, key.Name)
+	}
+	reflect.ValueOf(into).Elem().Set(reflect.ValueOf(clone(cached)).Elem())
+	return nil
+}
+
+func (c *operatorClient) List(_ context.Context, list client.ObjectList, options ...client.ListOption) error {
+	selector := new(client.ListOptions).ApplyOptions(options).FieldSelector
+	kind := reflect.ValueOf(list).Elem().FieldByName("Items").Type().Elem()
+	var items []runtime.Object
+	for _, object := range c.process.cache.objects {
+		if reflect.TypeOf(object).Elem() == kind && selector.Matches(fields.Set{controllers.TargetIndex: object.(v1alpha1.Resource).Target()}) {
+			items = append(items, object)
+		}
+	}
+	return meta.SetList(list, items)
+}
+
+func (c *operatorClient) Patch(_ context.Context, object client.Object, patch client.Patch, options ...client.PatchOption) error {
+	return c.write(object, func(ctx context.Context) error { return c.Client.Patch(ctx, object, patch, options...) }, func() {
+		c.process.logf("finalizers of %s: %v", nameOf(object), object.GetFinalizers())
+	})
+}
+
+func (c *operatorClient) Status() client.SubResourceWriter { return statusWriter{c.Client.Status(), c} }
+
+type statusWriter struct {
+	client.SubResourceWriter
+	client *operatorClient
+}
+
+func (w statusWriter) Update(ctx context.Context, object client.Object, options ...client.SubResourceUpdateOption) error {
+	p := w.client.process
+	resource, isResource := object.(v1alpha1.Resource)
+	if isResource && p.sabotage.dropsStatus != nil && p.sabotage.dropsStatus(resource) {
+		return nil
+	}
+	return w.client.write(object, func(ctx context.Context) error { return w.SubResourceWriter.Update(ctx, object, options...) }, func() {
+		if isResource {
+			p.model.reported(clone(resource), passOf(ctx))
+			p.considerPlan(resource)
+		}
+	})
+}
+
+func (c *operatorClient) write(object client.Object, call func(context.Context) error, stored func()) error {
+	p := c.process
+	if err := p.travel(); err != nil {
+		return err
+	}
+	p.model.acted("a write to " + nameOf(object))
+	if p.chance(p.faults.writes) {
+		p.logf("fault: a write to %s fails", nameOf(object))
+		p.reach(writeFailed)
+		return apierrors.NewServiceUnavailable("etcd has no leader")
+	}
+	switch err := p.cluster.write(object, call); {
+	case apierrors.IsConflict(err) || apierrors.IsNotFound(err):
+		p.logf("a write to %s is overtaken", nameOf(object))
+		p.reach(writeOvertaken)
+		return err
+	case err != nil:
+		p.violate(converges, "the API server refused a write: %v", err)
+		return err
+	}
+	stored()
+	if p.chance(p.faults.writes) {
+		p.logf("fault: the answer to that write is lost")
+		p.reach(writeAnswerLost)
+		return errors.New("connection reset by peer")
+	}
+	return p.travel()
+}

@@ -1,0 +1,197 @@
+package simulation
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/sandbox"
+)
+
+// The effects of a plan that the model holds a publication to.
+const (
+	truncates = "TableTruncated"
+	recreates = "TableRecreated"
+)
+
+// ledger accounts for every backfill and every disabling.
+type ledger struct {
+	// approvals are the effects that a user saw and approved, by plan id. spent has those that were carried out.
+	approvals map[string][]v1alpha1.Effect
+	spent     map[string]bool
+	// raises say, for each rise of a binding's counter, whether it may cost the table its columns.
+	raises map[place][]raise
+	// backfills count the rises that each Backfill has caused.
+	backfills map[string]int
+	// unbuilt has the bindings whose source somebody else has changed since their task was last built.
+	unbuilt map[place]bool
+	// foreignAt is the last version in which somebody else changed a spec.
+	foreignAt map[string]int
+}
+
+type raise struct {
+	to      int
+	mayDrop bool
+}
+
+func newLedger() ledger {
+	return ledger{
+		approvals: map[string][]v1alpha1.Effect{}, spent: map[string]bool{}, raises: map[place][]raise{},
+		backfills: map[string]int{}, unbuilt: map[place]bool{}, foreignAt: map[string]int{},
+	}
+}
+
+func number(value string) int {
+	n, _ := strconv.Atoi(value) // An absent counter is zero.
+	return n
+}
+
+func tableOf(source string) string { return source[strings.LastIndex(source, "/")+1:] }
+
+func (m *model) approved(plan v1alpha1.Plan) {
+	m.approvals[plan.ID] = append(m.approvals[plan.ID], plan.Effects...)
+}
+
+func (m *model) noteOthers(changes facts, before map[string]catalog.Stamp) {
+	for at, value := range changes {
+		if at.slot == counter {
+			m.raises[at] = append(m.raises[at], raise{number(value), true})
+		}
+	}
+	for _, name := range specNames {
+		if len(m.versions) > 2 && before[name].PubID != m.stamps[name].PubID {
+			m.foreignAt[name] = len(m.versions) - 1
+			m.unbuilt[place{spec: warehouse, binding: name}], m.unbuilt[place{spec: lake, binding: name}] = true, true
+		}
+	}
+	m.noteBuilds(before)
+}
+
+func (m *model) noteBuilds(before map[string]catalog.Stamp) {
+	for at := range m.unbuilt {
+		if before[at.spec].BuildID != m.stamps[at.spec].BuildID {
+			delete(m.unbuilt, at)
+		}
+	}
+}
+
+// checkDestruction wants an approval for whatever one of our publications backfilled, disabled or redacted.
+func (m *model) checkDestruction(j *job, before, changes facts, stamps map[string]catalog.Stamp) {
+	for _, at := range changes.places() {
+		switch {
+		case at.slot == counter:
+			m.checkRaise(j, at, number(before[at]), number(changes[at]))
+		case at.slot == disabled && changes[at] != "":
+			if m.spend(j, at, "BindingDisabled", "TaskDisabled") != nil {
+				m.reach(disabledByApproval)
+			} else {
+				m.excuse(j, at)
+			}
+		case at.slot == redact && changes[at] == "":
+			if m.spend(j, at, "RedactionRemoved") == nil {
+				m.violate(onlyApproved, "the publication for %v removed %s", j.resources, at)
+			}
+		}
+	}
+	m.noteBuilds(stamps)
+}
+
+func (m *model) checkRaise(j *job, at place, from, to int) {
+	effects := m.spend(j, at, truncates, recreates)
+	m.raises[at] = append(m.raises[at], raise{to, effects == nil || slices.Contains(effects, recreates)})
+	if effects == nil {
+		m.excuse(j, at)
+		return
+	}
+	if to != from+1 {
+		m.violate(exactlyOnce, "the publication for %v raised %s from %d to %d", j.resources, at, from, to)
+	}
+	if name := j.resources[0]; !strings.HasPrefix(name, "Backfill/") {
+		m.reach(backfilledByApproval)
+	} else if m.backfills[name]++; m.backfills[name] > 1 {
+		m.violate(exactlyOnce, "%s raised %s a second time", name, at)
+	}
+}
+
+// spend uses up the approvals of a job that list an effect at a place, and returns the types that they list.
+func (m *model) spend(j *job, at place, types ...string) (approved []string) {
+	var keys []string
+	for _, name := range j.resources {
+		id := j.approvals[name]
+		for _, e := range m.approvals[id] {
+			there := e.Materialization == at.spec && strings.Contains(e.Table, tableOf(at.binding)) || at.slot == redact && e.Field == at.name
+			// The same redaction, removed again, is the same plan: nothing in a collection counts as a backfill counter does.
+			if key := id + at.String(); there && slices.Contains(types, e.Type) && (!m.spent[key] || at.slot != counter) {
+				approved, keys = append(approved, e.Type), append(keys, key)
+			}
+		}
+	}
+	for _, key := range keys {
+		m.spent[key] = true
+	}
+	return approved
+}
+
+// excuse lets Estuary's own fixes pass where no dry run could have seen their cause: somebody else's change
+// to a spec that the publication did not stage, which Estuary would act on at its next build in any case.
+func (m *model) excuse(j *job, at place) {
+	for unbuilt := range m.unbuilt {
+		if unbuilt.spec == at.spec && (unbuilt.binding == at.binding || at.binding == "") {
+			m.reach(fixedByEstuary)
+			return
+		}
+	}
+	m.violate(onlyApproved, "the publication for %v changed %s, with the approvals %v", j.resources, at, j.approvalsOf())
+}
+
+func (j *job) approvalsOf() (ids []string) {
+	for _, name := range j.resources {
+		ids = append(ids, j.approvals[name])
+	}
+	return ids
+}
+
+// checkTables wants a rise of the counter behind every loss of rows, and one that allows it behind every drop.
+func (m *model) checkTables() {
+	for _, task := range []string{warehouse, lake} {
+		for _, source := range []string{orders, customers, refunds} {
+			at, applied := place{spec: task, binding: source, slot: counter}, 0
+			for _, e := range m.estuary.Table(task, tableOf(source)).History {
+				if e.Change != sandbox.Truncated && e.Change != sandbox.Dropped {
+					continue
+				}
+				if !slices.ContainsFunc(m.raises[at], func(r raise) bool {
+					return r.to > applied && r.to <= int(e.Backfill) && (r.mayDrop || e.Change == sandbox.Truncated)
+				}) {
+					m.violate(onlyApproved, "%s of table %s of %s at counter %d, after the raises %+v", e.Change, tableOf(source), task, e.Backfill, m.raises[at])
+				}
+				applied = int(e.Backfill)
+			}
+		}
+	}
+}
+
+// checkBackfill compares what a Backfill says at rest with what happened to its table.
+func (m *model) checkBackfill(backfill *v1alpha1.Backfill) {
+	name, reason := nameOf(backfill), readyOf(backfill).Reason
+	if m.backfills[name] > 0 && reason != "Completed" && reason != "BackfillFailed" && backfill.Status.Progress == nil {
+		m.violate(exactlyOnce, "%s has raised its counter, and says %s", name, reason)
+	}
+	if reason != "Completed" {
+		return
+	}
+	task, source, recreate := backfill.Target(), string(backfill.Spec.Binding.Source), backfill.Spec.Mode == v1alpha1.BackfillRecreate
+	at, reached := place{spec: task, binding: source, slot: counter}, int(backfill.Status.Progress.Counter)
+	if number(m.live()[at]) < reached {
+		m.violate(exactlyOnce, "%s is Completed, and %s is below %d", name, at, reached)
+	}
+	dropped := slices.ContainsFunc(m.estuary.Table(task, tableOf(source)).History, func(e sandbox.Event) bool {
+		return int(e.Backfill) >= reached && (e.Change == sandbox.Dropped || e.Change == sandbox.Created)
+	})
+	if recreate && !dropped {
+		m.violate(exactlyOnce, "%s is Completed, and its table was not re-created", name)
+	}
+	m.reach(map[bool]situation{false: truncateCompleted, true: recreateCompleted}[recreate])
+}

@@ -1,0 +1,49 @@
+package simulation
+
+import (
+	"regexp"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+)
+
+// sabotage takes a safeguard out of the operator, from outside.
+type sabotage struct {
+	request     func(body []byte) []byte
+	read        func(client.Object) client.Object
+	dropsStatus func(v1alpha1.Resource) bool
+}
+
+var expectPubID = regexp.MustCompile(`"expectPubId":"[0-9a-f]+",`)
+
+func stripExpectPubID(body []byte) []byte { return expectPubID.ReplaceAll(body, nil) }
+
+// approveEverything holds the gate open: to the operator, every plan comes with its approval.
+func approveEverything(object client.Object) client.Object {
+	if resource, ok := object.(v1alpha1.Resource); ok && resource.State().Plan != nil {
+		resource.SetAnnotations(map[string]string{v1alpha1.ApproveAnnotation: resource.State().Plan.ID})
+	}
+	return object
+}
+
+func recordsIntent(resource v1alpha1.Resource) bool { return resource.State().InFlight != nil }
+
+var _ = DescribeTable("The simulation catches an operator", func(s sabotage, broken promise) {
+	const patience = 200
+	caught := false
+	for seed := uint64(1); seed <= patience && !caught; seed++ {
+		r := simulate(suite, kubernetes, seed, mix{approvals: true, outsiders: true, sabotage: s})
+		if caught = len(r.violations) > 0 && r.violations[0].promise == broken; caught {
+			AddReportEntry("caught", seed, r.violations[0].detail)
+			Expect(simulate(suite, kubernetes, seed, everything).violations).To(BeEmpty(), "the same seed without the sabotage")
+		}
+	}
+	Expect(caught).To(BeTrue(), "no seed up to %d broke the promise that %s", patience, broken)
+},
+	Entry("without expectPubId", sabotage{request: stripExpectPubID}, editsSurvive),
+	Entry("without the gate", sabotage{read: approveEverything}, onlyApproved),
+	Entry("without the write-ahead record", sabotage{dropsStatus: recordsIntent}, claimsOwned),
+)

@@ -1,0 +1,59 @@
+package simulation
+
+// situation is something that runs are meant to get into. A simulation that never does proves nothing about it.
+type situation string
+
+var situations []situation
+
+func expected(name string) situation {
+	situations = append(situations, situation(name))
+	return situation(name)
+}
+
+var (
+	edited           = expected("manifest edited")
+	wasRenamed       = expected("manifest renamed")
+	orphaned         = expected("claims orphaned")
+	released         = expected("claim released")
+	approvalWithheld = expected("approval withheld")
+	approvalStale    = expected("approval wrong or stale")
+
+	backfilledByApproval = expected("approved change backfills")
+	truncateCompleted    = expected("Truncate completed")
+	recreateCompleted    = expected("Recreate completed")
+	driftCorrected       = expected("drift corrected")
+	raceLost             = expected("race lost")
+
+	editedInDashboard = expected("dashboard edit")
+	inferred          = expected("inference")
+	wasReset          = expected("reset")
+	discovered        = expected("auto-discover")
+	bindingDiscovered = expected("binding discovered")
+	touched           = expected("task rebuilt")
+	taskFailed        = expected("task failure")
+	tokensExpired     = expected("tokens expired")
+
+	throttled           = expected("HTTP 429")
+	serverError         = expected("HTTP 502")
+	timedOut            = expected("time-out")
+	answerLost          = expected("answer lost")
+	jobFailed           = expected("job faulted")
+	committedLate       = expected("late commit")
+	committedAfterCrash = expected("commit after a crash")
+	writeFailed         = expected("Kubernetes write failed")
+	writeAnswerLost     = expected("Kubernetes answer lost")
+	writeOvertaken      = expected("Kubernetes write overtaken")
+	restarted           = expected("restart")
+	killedInPass        = expected("killed within a pass")
+
+	_ = expected("reason Conflict")
+	_ = expected("reason FieldNotFound")
+	_ = expected("reason WaitingForDependency")
+	_ = expected("reason Retrying")
+)
+
+// These are counted too, but a few dozen runs may well miss them.
+const (
+	disabledByApproval situation = "approved change disables"
+	fixedByEstuary     situation = "Estuary's own fix in our publication"
+)

@@ -1,0 +1,154 @@
+package simulation
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/catalog"
+)
+
+// teams each have a namespace, and a Secret and a connection of their own name.
+var teams = []string{"a", "b"}
+
+func (r *run) namespace(team string) string { return r.prefix + team }
+
+func (r *run) must(err error) {
+	if err != nil {
+		r.violate(harnessWorks, "%v", err)
+	}
+}
+
+func (r *run) connect(team string) {
+	named := metav1.ObjectMeta{Namespace: r.namespace(team), Name: team}
+	token := r.estuary.Token(team+"@example.com", catalog.Grant{Prefix: "acme/", Edit: true})
+	r.must(r.cluster.create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: named.Namespace}}))
+	r.must(r.cluster.create(&corev1.Secret{ObjectMeta: named, Data: map[string][]byte{"token": []byte(token)}}))
+	r.must(r.cluster.create(&v1alpha1.EstuaryConnection{
+		ObjectMeta: named, Spec: v1alpha1.EstuaryConnectionSpec{SecretRef: v1alpha1.SecretKeyRef{Name: team}, Interval: "2m"},
+	}))
+}
+
+func specOf(resource v1alpha1.Resource) reflect.Value {
+	return reflect.ValueOf(resource).Elem().FieldByName("Spec")
+}
+
+func approvalOf(object client.Object) string {
+	return object.GetAnnotations()[v1alpha1.ApproveAnnotation]
+}
+
+func isDeleted(resource v1alpha1.Resource) bool { return resource.GetDeletionTimestamp() != nil }
+
+// user lets somebody change what is in the cluster.
+func (r *run) user() {
+	existing := slices.DeleteFunc(r.cluster.objects.resources(), isDeleted)
+	if r.IntN(6) >= len(existing) {
+		r.add()
+		return
+	}
+	r.change(pick(r.dice, existing...))
+}
+
+func (r *run) add() {
+	resource := r.newManifest()
+	r.rewrite(resource)
+	r.create(resource, pick(r.dice, "a", "a", "a", "b"))
+}
+
+func (r *run) create(resource v1alpha1.Resource, team string) {
+	resource.SetNamespace(r.namespace(team))
+	resource.SetName(fmt.Sprintf("%s%d", team, len(r.model.manifests)))
+	specOf(resource).FieldByName("ConnectionRef").Set(reflect.ValueOf(&v1alpha1.ConnectionRef{Name: team}))
+	r.model.declared(resource)
+	r.logf("user: creates %s %s", nameOf(resource), describe(resource))
+	r.must(r.cluster.create(resource))
+}
+
+func (r *run) change(resource v1alpha1.Resource) {
+	_, isBackfill := resource.(*v1alpha1.Backfill)
+	switch roll := r.IntN(10); {
+	case roll < 2 || (isBackfill && roll < 5):
+		r.remove(resource)
+	case roll < 4 || isBackfill:
+		r.rename(resource)
+	case roll < 5:
+		r.toggle(resource, pick(r.dice, "Suspend", "DryRun"))
+	default:
+		r.edit(resource, r.rewrite)
+	}
+}
+
+func (r *run) edit(resource v1alpha1.Resource, edit func(v1alpha1.Resource)) {
+	resource = clone(resource)
+	edit(resource)
+	r.model.declared(resource)
+	r.logf("user: edits %s to %s", nameOf(resource), describe(resource))
+	r.reach(edited)
+	r.must(r.cluster.update(resource))
+}
+
+func (r *run) toggle(resource v1alpha1.Resource, control string) {
+	r.edit(resource, func(resource v1alpha1.Resource) {
+		field := specOf(resource).FieldByName(control)
+		field.SetBool(!field.Bool())
+	})
+}
+
+// rename is what Git does: the same manifest, with its approval, under another name, and the two steps in either order.
+func (r *run) rename(old v1alpha1.Resource) {
+	renamed := reflect.New(reflect.TypeOf(old).Elem()).Interface().(v1alpha1.Resource)
+	specOf(renamed).Set(specOf(clone(old)))
+	renamed.SetAnnotations(old.GetAnnotations())
+	steps := []func(){func() { r.create(renamed, old.Controls().Connection()) }, func() { r.remove(old) }}
+	first := r.IntN(2)
+	steps[first]()
+	steps[1-first]()
+	r.reach(wasRenamed)
+}
+
+func (r *run) remove(resource v1alpha1.Resource) {
+	r.logf("user: deletes %s", nameOf(resource))
+	r.model.deleted(resource)
+	r.must(r.cluster.delete(resource))
+}
+
+// considerPlan has a user answer a plan that they see for the first time: with its id, with another, or not at all.
+func (r *run) considerPlan(resource v1alpha1.Resource) {
+	plan, name := resource.State().Plan, nameOf(resource)
+	if !r.mix.approvals || r.calm || plan == nil || plan.ID == "" || r.considered[name+plan.ID] {
+		return
+	}
+	r.considered[name+plan.ID] = true
+	answer := v1alpha1.Plan{ID: "abadbadbad00"}
+	switch roll := r.IntN(10); {
+	case roll < 2:
+		r.reach(approvalWithheld)
+		return
+	case roll > 2:
+		answer = *plan
+	}
+	r.after(r.delay(5*time.Second, 0.2, time.Minute), func() { r.approve(name, answer) })
+}
+
+func (r *run) approve(name string, plan v1alpha1.Plan) {
+	if r.cluster.objects[name] == nil {
+		return
+	}
+	resource := clone(r.cluster.objects[name])
+	resource.SetAnnotations(map[string]string{v1alpha1.ApproveAnnotation: plan.ID})
+	r.logf("user: approves %s on %s", plan.ID, name)
+	r.model.approved(plan)
+	r.must(r.cluster.update(resource))
+}
+
+func describe(resource v1alpha1.Resource) string {
+	text, _ := json.Marshal(specOf(resource).Interface()) // The API's types always encode.
+	return string(text)
+}
