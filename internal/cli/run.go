@@ -34,7 +34,7 @@ func newRunCommand() *cobra.Command {
 			ctrl.SetLogger(logger)
 			klog.SetLogger(logger)
 
-			settings.Estuary.RESTKey = os.Getenv("ESTUARY_REST_API_KEY")
+			settings.Estuary.RESTKey = os.Getenv(restKeyVariable)
 			if err := settings.Estuary.Validate(); err != nil {
 				return err
 			}

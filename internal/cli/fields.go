@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/cli/planview"
+	"tidegate.dev/tidegate/internal/cli/term"
+	"tidegate.dev/tidegate/internal/explain"
+	"tidegate.dev/tidegate/internal/resource"
+)
+
+type fieldsFlags struct {
+	source                   sourceFlags
+	files                    fileFlags
+	cluster                  clusterFlags
+	collection, table, field string
+	fromCluster              bool
+	format                   *format
+}
+
+func newFieldsCommand() *cobra.Command {
+	var f fieldsFlags
+	command := &cobra.Command{
+		Use:   "fields MATERIALIZATION --source COLLECTION",
+		Short: "List a table's fields, or say why one is missing",
+		Long: `List every field of a binding's source: its types, its column type, whether it
+is selected and why, and which resource owns it. With -f, list them as they
+would be after those manifests.`,
+		Example: `  tidegate fields acmeCo/warehouse --source acmeCo/orders
+
+  # Why is there no such column, and what would add it?
+  tidegate fields acmeCo/warehouse --source acmeCo/orders \
+    --field customer/address/city`,
+		Args: oneArg("the name of a materialization"),
+		RunE: func(command *cobra.Command, args []string) error { return f.run(command, args[0]) },
+	}
+	f.source.addTo(command, false)
+	f.files.addTo(command)
+	f.cluster.addTo(command, true)
+	f.format = addFormat(command, "text", "json")
+	command.Flags().StringVar(&f.collection, "source", "", "the `COLLECTION` that the binding reads")
+	command.Flags().StringVar(&f.table, "table", "", "the binding's `PATH`, such as public.orders,\nif the source does not settle it")
+	command.Flags().StringVar(&f.field, "field", "", "explain the field of this `NAME` alone")
+	command.Flags().BoolVar(&f.fromCluster, "from-cluster", false, "ask the cluster who owns each field")
+	return command
+}
+
+func (f *fieldsFlags) run(command *cobra.Command, name string) error {
+	table, err := f.gather(command, name)
+	if err != nil {
+		return err
+	}
+	out := term.New(command.OutOrStdout())
+	switch asJSON := f.format.value == "json"; {
+	case asJSON && f.field != "":
+		return writeJSON(command.OutOrStdout(), table.Explain(f.field))
+	case asJSON:
+		return writeJSON(command.OutOrStdout(), table)
+	case f.field != "":
+		printAnswer(out, table, table.Explain(f.field))
+	default:
+		printFields(out, table)
+	}
+	if out.Gap(); f.source.file != "" {
+		out.Prose(term.Faint.Of(planview.FilesCannotKnow))
+	}
+	return out.Flush()
+}
+
+func (f *fieldsFlags) gather(command *cobra.Command, name string) (*explain.Table, error) {
+	if f.fromCluster && len(f.files.paths) > 0 {
+		return nil, errors.New("-f and --from-cluster both say who owns a field; leave out one of them")
+	}
+	ctx := command.Context()
+	f.files.namespace = f.cluster.namespace
+	state, err := observe(command, &f.source, &f.files)
+	if err != nil {
+		return nil, err
+	}
+	task, err := state.materialization(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	b, err := f.binding(task)
+	if err != nil {
+		return nil, err
+	}
+	source, err := state.spec(ctx, catalog.TypeCollection, b.Source)
+	if err != nil {
+		return nil, err
+	}
+	var owners []explain.Owner
+	for _, res := range state.after.Resources {
+		owners = append(owners, explain.Owner{Name: res.Report.Name, Target: res.Object.Target(), Record: res.Report.Record})
+	}
+	if f.fromCluster {
+		if owners, err = f.clusterOwners(command); err != nil {
+			return nil, err
+		}
+	}
+	return explain.New(task, b, source, owners)
+}
+
+func (f *fieldsFlags) clusterOwners(command *cobra.Command) ([]explain.Owner, error) {
+	cluster, err := f.cluster.connect()
+	if err != nil {
+		return nil, err
+	}
+	objects, err := cluster.resources(command.Context())
+	owners := make([]explain.Owner, len(objects))
+	for i, object := range objects {
+		owners[i] = explain.Owner{Name: cluster.nameOf(resource.Kind(object), object), Target: object.Target(), Record: resource.Applied(object).Record}
+	}
+	return owners, err
+}
+
+func (f *fieldsFlags) binding(task *catalog.Materialization) (*catalog.Binding, error) {
+	var sources, tables []string
+	for _, b := range task.Bindings {
+		sources = append(sources, b.Source)
+	}
+	reading := task.Select(catalog.Selector{Source: f.collection})
+	for _, b := range reading {
+		if b.Key == f.table || (f.table == "" && len(reading) == 1) {
+			return b, nil
+		}
+		tables = append(tables, b.Key)
+	}
+	switch {
+	case len(sources) == 0:
+		return nil, fmt.Errorf("%s has no bindings; add one in Estuary", task.Name)
+	case len(reading) == 0:
+		return nil, fmt.Errorf("no binding of %s reads %s; %s", task.Name, f.collection, choose("--source", f.collection, sources))
+	case f.collection == "" && f.table == "":
+		return nil, fmt.Errorf("%s has %d bindings; %s", task.Name, len(sources), choose("--source", "", sources))
+	case f.table == "":
+		return nil, fmt.Errorf("%d bindings of %s read %s; %s", len(tables), task.Name, f.collection, choose("--table", "", tables))
+	}
+	return nil, fmt.Errorf("no such binding of %s writes %s; %s", task.Name, f.table, choose("--table", f.table, tables))
+}
+
+// choose tells a person what to give for a flag.
+func choose(flag, typed string, choices []string) string {
+	const most = 10
+	if meant := catalog.Suggest(typed, choices); typed != "" && meant != "" {
+		return fmt.Sprintf("did you mean %s %s?", flag, meant)
+	}
+	if choices = slices.Compact(slices.Sorted(slices.Values(choices))); len(choices) > most {
+		choices = append(choices[:most], fmt.Sprintf("and %d more", len(choices)-most))
+	}
+	return fmt.Sprintf("give %s, one of %s", flag, strings.Join(choices, ", "))
+}

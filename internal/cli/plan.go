@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/cli/planview"
+	"tidegate.dev/tidegate/internal/cli/term"
+	"tidegate.dev/tidegate/internal/publisher"
+	"tidegate.dev/tidegate/internal/rehearsal"
+)
+
+type planFlags struct {
+	files         fileFlags
+	source        sourceFlags
+	base          []string
+	validate, all bool
+	format        *format
+}
+
+func newPlanCommand() *cobra.Command {
+	var f planFlags
+	command := &cobra.Command{
+		Use:   "plan -f PATH",
+		Short: "Show what manifests would do, and publish nothing",
+		Long: `Show what the operator would do with some manifests: the change to each spec,
+the effects on each table, and the plan ids to approve. Nothing is published.
+
+The exit code is 0 if they can be applied, 1 on an error or a violation, and
+2 if they need an approval that they lack.`,
+		Example: `  # With no account and no cluster
+  tidegate plan -f estuary/ --catalog flow.yaml
+
+  # For a pull request, checked by Estuary's dry run
+  tidegate plan -f estuary/ --base main/estuary/ --validate -o markdown
+
+  kustomize build overlays/prod | tidegate plan -f -`,
+		Args: noArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return f.run(command) },
+	}
+	f.files.addTo(command)
+	f.files.addNamespaceTo(command)
+	f.source.addTo(command, true)
+	f.format = addFormat(command, "text", "json", "markdown")
+	command.Flags().StringArrayVar(&f.base, "base", nil, "manifests at this `PATH` are those before\nthe change, so that removals show too")
+	command.Flags().BoolVar(&f.validate, "validate", false, "have Estuary check each step in a dry run")
+	command.Flags().BoolVar(&f.all, "all", false, "cut no list short")
+	return command
+}
+
+func (f *planFlags) run(command *cobra.Command) error {
+	in, basis, err := f.gather(command)
+	if err != nil {
+		return err
+	}
+	result, err := rehearsal.Run(command.Context(), in)
+	if err != nil {
+		return err
+	}
+	view, err := planview.New(result, basis)
+	if err != nil {
+		return err
+	}
+	if err := f.print(command.OutOrStdout(), view); err != nil {
+		return err
+	}
+	return verdict(view)
+}
+
+func (f *planFlags) gather(command *cobra.Command) (in rehearsal.Input, basis planview.Basis, err error) {
+	switch {
+	case f.validate && f.source.file != "":
+		return in, "", errors.New("--validate asks Estuary, and --catalog reads files; leave out one of them")
+	case slices.Contains(f.base, "-") && slices.Contains(f.files.paths, "-"):
+		return in, "", errors.New("-f and --base cannot both read standard input; put one of them in a file")
+	}
+	if in.Manifests, err = f.files.required(command, f.base != nil); err != nil {
+		return in, "", err
+	}
+	if f.base != nil {
+		if in.Base, err = f.files.load(command, f.base); err != nil {
+			return in, "", err
+		}
+	}
+	in.Catalog, err = f.source.open()
+	switch estuary, isLive := in.Catalog.(account); {
+	case !isLive:
+		return in, planview.Files, err
+	case !f.validate:
+		return in, planview.LiveSpecs, nil
+	default:
+		jobs := publisher.New(estuary.Client, "plan")
+		in.DryRun = func(ctx context.Context, target string, specs []catalog.Staged) (catalog.Outcome, error) {
+			defer term.Progress(command.ErrOrStderr(), "Estuary is building a dry run of "+target)()
+			return jobs.Run(ctx, publisher.Request{Specs: specs, DryRun: true, Detail: "tidegate plan --validate"})
+		}
+		return in, planview.DryRuns, nil
+	}
+}
+
+func (f *planFlags) print(w io.Writer, view *planview.Plan) error {
+	switch f.format.value {
+	case "json":
+		return writeJSON(w, view)
+	case "markdown":
+		_, err := io.WriteString(w, view.Markdown(f.all))
+		return err
+	}
+	out := term.New(w)
+	view.Text(out, f.all)
+	return out.Flush()
+}
+
+func verdict(view *planview.Plan) error {
+	switch view.Result {
+	case planview.Refused:
+		return exitFailure
+	case planview.NeedsApproval:
+		return exitNeedsApproval
+	}
+	return nil
+}
+
+// reportObstacles is for the commands that build on a rehearsal. It returns the exit code that plan would have.
+func reportObstacles(command *cobra.Command, result *rehearsal.Result) error {
+	view, err := planview.New(result, planview.Files)
+	if err != nil {
+		return err
+	}
+	out := term.New(command.ErrOrStderr())
+	view.Obstacles(out)
+	_ = out.Flush()
+	return verdict(view)
+}

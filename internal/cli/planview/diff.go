@@ -1,0 +1,170 @@
+package planview
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalogfile"
+)
+
+// A diff is made from these members alone, so no endpoint config can reach one.
+var (
+	bindingMembers    = []string{"source", "fields", "backfill", "disable"}
+	collectionMembers = []string{"schema", "writeSchema", "readSchema", "projections"}
+)
+
+// renamed maps a member to the name that it can take when it is edited.
+var renamed = map[string]string{"schema": "writeSchema", "writeSchema": "schema", "include": "require"}
+
+// maxContextItems is the longest list whose unchanged items are shown.
+const maxContextItems = 6
+
+// diffs compares two versions of a spec. Bindings that change in the same way share a diff.
+func diffs(before, after *catalog.Spec) ([]Diff, error) {
+	if bytes.Equal(before.Model, after.Model) {
+		return nil, nil
+	}
+	if after.Type == catalog.TypeCollection {
+		lines, err := diff(before.Model, after.Model, collectionMembers)
+		return []Diff{{Lines: lines}}, err
+	}
+	task, err := catalog.ParseMaterialization(after)
+	if err != nil {
+		return nil, err
+	}
+	var all []Diff
+	were, are, index := items(object(before.Model).Get("bindings")), items(object(after.Model).Get("bindings")), map[string]int{}
+	for i, b := range task.Bindings {
+		lines, err := diff(were[i], are[i], bindingMembers)
+		if err != nil {
+			return nil, err
+		}
+		if text := strings.Join(lines, "\n"); text != "" {
+			if _, seen := index[text]; !seen {
+				index[text], all = len(all), append(all, Diff{Lines: lines})
+			}
+			all[index[text]].Bindings = append(all[index[text]].Bindings, b.Key)
+		}
+	}
+	return all, nil
+}
+
+// diff is the YAML of what differs in some members of two objects, under the keys that lead to it.
+func diff(before, after jsontext.Value, members []string) ([]string, error) {
+	only := func(value jsontext.Value) catalog.Object {
+		return slices.DeleteFunc(object(value), func(m catalog.Member) bool { return !slices.Contains(members, m.Name) })
+	}
+	var d differ
+	d.objects("", only(before), only(after))
+	return d.lines, d.err
+}
+
+type differ struct {
+	lines []string
+	err   error
+}
+
+func (d *differ) objects(indent string, before, after catalog.Object) {
+	was, is := byName(before), byName(after)
+	origins := map[string]string{}
+	for _, m := range before {
+		switch name := renamed[m.Name]; {
+		case is[m.Name] != nil:
+		case name != "" && is[name] != nil && was[name] == nil && m.Value.Kind() == '{' && is[name].Kind() == '{':
+			origins[name] = m.Name
+		default:
+			d.yaml("-", indent, catalog.Object{m}.Value())
+		}
+	}
+	for _, m := range after {
+		if origin := origins[m.Name]; origin != "" {
+			d.key("-", indent, origin)
+			d.key("+", indent, m.Name)
+			d.objects(indent+"  ", object(was[origin]), object(m.Value))
+		} else {
+			d.member(indent, m.Name, was[m.Name], m.Value)
+		}
+	}
+}
+
+func (d *differ) member(indent, name string, before, after jsontext.Value) {
+	switch {
+	case bytes.Equal(before, after) || catalog.Canonical(before) == catalog.Canonical(after):
+	case before.Kind() == '{' && after.Kind() == '{':
+		d.key(" ", indent, name)
+		d.objects(indent+"  ", object(before), object(after))
+	case before.Kind() == '[' && after.Kind() == '[':
+		d.key(" ", indent, name)
+		d.lists(indent+"  ", items(before), items(after))
+	default:
+		if before != nil {
+			d.yaml("-", indent, catalog.Object{{Name: name, Value: before}}.Value())
+		}
+		d.yaml("+", indent, catalog.Object{{Name: name, Value: after}}.Value())
+	}
+}
+
+// lists keeps the items that are in both lists in the same order, and shows the others as removed and added.
+func (d *differ) lists(indent string, before, after []jsontext.Value) {
+	positions := make(map[catalog.Value]int, len(after))
+	for i, item := range after {
+		positions[catalog.Canonical(item)] = i
+	}
+	next := 0
+	show := func(mark string, list []jsontext.Value) {
+		for _, item := range list {
+			d.yaml(mark, indent, slices.Concat([]byte("["), item, []byte("]")))
+		}
+	}
+	for i, item := range before {
+		at, kept := positions[catalog.Canonical(item)]
+		if !kept || at < next {
+			show("-", before[i:i+1])
+			continue
+		}
+		if show("+", after[next:at]); len(after) <= maxContextItems && item.Kind() == '"' {
+			show(" ", before[i:i+1])
+		}
+		next = at + 1
+	}
+	show("+", after[next:])
+}
+
+func (d *differ) key(mark, indent, name string) {
+	d.yaml(mark, indent, catalog.Object{{Name: name, Value: jsontext.Value("{}")}}.Value())
+	d.lines[len(d.lines)-1] = strings.TrimSuffix(d.lines[len(d.lines)-1], " {}")
+}
+
+func (d *differ) yaml(mark, indent string, value jsontext.Value) {
+	text, err := catalogfile.ToYAML(value)
+	if err != nil {
+		d.err = err
+	}
+	for line := range strings.SplitSeq(strings.TrimSuffix(string(text), "\n"), "\n") {
+		d.lines = append(d.lines, mark+" "+indent+line)
+	}
+}
+
+// object and items split parts of a model that has been parsed before.
+func object(value jsontext.Value) catalog.Object {
+	members, _ := catalog.ParseObject(value)
+	return members
+}
+
+func items(value jsontext.Value) (list []jsontext.Value) {
+	_ = json.Unmarshal(value, &list)
+	return list
+}
+
+func byName(o catalog.Object) map[string]jsontext.Value {
+	values := make(map[string]jsontext.Value, len(o))
+	for _, m := range o {
+		values[m.Name] = m.Value
+	}
+	return values
+}

@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalogfile"
+	"tidegate.dev/tidegate/internal/cli/planview"
+)
+
+func newRenderCommand() *cobra.Command {
+	var files fileFlags
+	var source sourceFlags
+	command := &cobra.Command{
+		Use:   "render -f PATH",
+		Short: "Print the specs with manifests laid over them, for flowctl",
+		Long: `Print each spec that the manifests name, with the manifests laid over it, as a
+flow.yaml that flowctl can publish. The output holds endpoint configs.
+
+On a violation nothing is printed, and the exit code is 1. If an approval is
+missing the specs are printed as if it were given, and the exit code is 2.`,
+		Example: "  tidegate render -f estuary/ > rendered.yaml &&\n    flowctl catalog publish --source rendered.yaml",
+		Args:    noArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			specs, err := source.open()
+			if err != nil {
+				return err
+			}
+			result, err := files.rehearse(command, specs)
+			if err != nil {
+				return err
+			}
+			verdict := reportObstacles(command, result)
+			if verdict != nil && !errors.Is(verdict, exitNeedsApproval) {
+				return verdict
+			}
+			rendered := map[string]*catalog.Spec{}
+			for _, res := range result.Resources {
+				spec := *result.Live[res.Object.Target()]
+				spec.Model = result.Final[spec.Name].Model
+				rendered[spec.Name] = &spec
+			}
+			if err := catalogfile.Write(command.OutOrStdout(), slices.SortedFunc(maps.Values(rendered), planview.ByTypeAndName)); err != nil {
+				return err
+			}
+			return verdict
+		},
+	}
+	files.addTo(command)
+	files.addNamespaceTo(command)
+	source.addTo(command, false)
+	return command
+}

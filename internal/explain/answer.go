@@ -1,0 +1,213 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/catalog/selection"
+	"tidegate.dev/tidegate/internal/export"
+)
+
+// Answer says why one field is written or is not. It is the JSON format of tidegate fields --field.
+type Answer struct {
+	FormatVersion int    `json:"formatVersion"`
+	Name          string `json:"name"`
+	Cause         Cause  `json:"cause"`
+	// Field is nil if the collection has no such field. Suggestion is then the one that may have been meant.
+	Field       *Field `json:"field,omitempty"`
+	Suggestion  string `json:"suggestion,omitempty"`
+	Explanation string `json:"explanation"`
+	// Fix is advice, and Manifests the YAML documents that it speaks of.
+	Fix       string   `json:"fix,omitempty"`
+	Manifests []string `json:"manifests"`
+}
+
+// Cause is the short form of an answer.
+type Cause string
+
+// The causes.
+const (
+	Selected        Cause = "Selected"
+	Excluded        Cause = "Excluded"
+	ParentExcluded  Cause = "ParentExcluded"
+	TooDeep         Cause = "TooDeep"
+	NotChosen       Cause = "NotChosen"
+	CoveredByParent Cause = "CoveredByParent"
+	OtherName       Cause = "OtherName"
+	NameTaken       Cause = "NameTaken"
+	Forbidden       Cause = "Forbidden"
+	Misspelt        Cause = "Misspelt"
+	Pruned          Cause = "Pruned"
+	NeverSeen       Cause = "NeverSeen"
+	NotInSchema     Cause = "NotInSchema"
+)
+
+// Explain answers for one name, as a person typed it.
+func (t *Table) Explain(name string) Answer {
+	a, fix := Answer{FormatVersion: 1, Name: name}, &export.Manifests{}
+	if i := slices.IndexFunc(t.Fields, func(f Field) bool { return f.Name == name }); i >= 0 {
+		a.Field = &t.Fields[i]
+		t.explainPresent(&a, fix)
+	} else {
+		t.explainAbsent(&a, fix)
+	}
+	a.Manifests = fix.Documents()
+	return a
+}
+
+func (a *Answer) say(cause Cause, format string, args ...any) {
+	a.Cause, a.Explanation = cause, fmt.Sprintf(format, args...)
+}
+
+func (t *Table) explainPresent(a *Answer, fix *export.Manifests) {
+	f, outcome := a.Field, t.selected.Outcomes[a.Name]
+	switch {
+	case f.Selected:
+		a.say(Selected, "The %s.", outcome.Select.Phrase())
+		t.addCaveats(a)
+		return
+	case outcome.Reject == selection.UserExcludes:
+		a.say(Excluded, "It is in the binding's exclude list.")
+		if owners := t.owners[subject{field: a.Name}]; len(owners) > 0 {
+			a.Fix = fmt.Sprintf("Take it out of exclude, or narrow excludeMatching, in %s. Requiring it elsewhere is a conflict.", strings.Join(owners, " and "))
+			return
+		}
+		a.Fix = "If a resource excludes it, take it out there. Otherwise, check that it is safe to write, and require it:"
+	case outcome.Reject == selection.DuplicateFold:
+		a.say(NameTaken, "Its column would be named %q, which field %q has taken.", outcome.Fold, outcome.OtherField)
+		a.Fix = "Give it another name, and require that:"
+		t.rename(fix, f)
+		return
+	case outcome.Reject >= selection.ConnectorIncompatible:
+		a.say(Forbidden, "The connector cannot write it, with the types [%s]: %s.",
+			strings.Join(f.Types, ", "), strings.TrimSuffix(cmp.Or(outcome.RejectDetail, outcome.Reject.Phrase()), "."))
+		a.Fix = "A field needs a type other than null. If an entry of the read schema narrows it, declare a type that the data has; " +
+			"otherwise capture a document in which it has a value."
+		return
+	default:
+		t.explainUnchosen(a, outcome.Reject)
+		a.Fix = "To give it a column of its own, require it:"
+	}
+	t.require(fix, a.Name)
+}
+
+func (t *Table) addCaveats(a *Answer) {
+	if t.binding.Disabled {
+		a.Explanation += " But the binding or its task is disabled, so nothing is written."
+	}
+	if a.Field.Redaction != "" {
+		a.Explanation += fmt.Sprintf(" Its value is redacted with %s.", a.Field.Redaction)
+	}
+}
+
+func (t *Table) explainUnchosen(a *Answer, reason selection.RejectReason) {
+	// find names the field that fits at the location, or at the nearest of its parents.
+	find := func(fits func(Field) bool) string {
+		var nearest Field
+		for _, f := range t.Fields {
+			if len(f.Pointer) > len(nearest.Pointer) && strings.HasPrefix(a.Field.Pointer+"/", f.Pointer+"/") && fits(f) {
+				nearest = f
+			}
+		}
+		return nearest.Name
+	}
+	isSelected := func(f Field) bool { return f.Selected }
+	tooDeep := ""
+	if t.isTooDeep(t.collection.Fields().Field(a.Name)) {
+		tooDeep = fmt.Sprintf("It is at depth %d, and the binding selects to depth %d. ", len(schema.Tokens(a.Field.Pointer)), t.binding.Fields.Depth)
+	}
+	switch {
+	case reason == selection.CoveredLocation:
+		a.say(CoveredByParent, "%sIts value is written inside the column of its parent %q.", tooDeep, find(isSelected))
+	case reason == selection.DuplicateLocation:
+		a.say(OtherName, "Its value is written under the name %q.", cmp.Or(find(isSelected), t.selected.Document))
+	case reason == selection.ExcludedParent:
+		a.say(ParentExcluded, "Its parent %q is excluded.", find(func(f Field) bool { return f.Reason == selection.UserExcludes.String() }))
+	case tooDeep != "":
+		a.say(TooDeep, "%s", strings.TrimSpace(tooDeep))
+	default:
+		a.say(NotChosen, "Estuary does not pick it by depth: it passes over names that start with an underscore, and objects whose fields it picks instead.")
+	}
+}
+
+func (t *Table) explainAbsent(a *Answer, fix *export.Manifests) {
+	pointer := "/" + strings.TrimPrefix(a.Name, "/")
+	a.Suggestion = t.suggest(pointer)
+	at, inferred := t.collection.Fields().Locate(pointer), t.collection.Inferred()
+	mayExist := at.Exists != schema.Cannot && catalog.Canonical(inferred) != catalog.Canonical([]byte(schema.Placeholder))
+	switch {
+	case a.Suggestion != "":
+		a.say(Misspelt, "%s has no such field. Did you mean %q? Names are case-sensitive, and nested ones are joined by slashes.", t.Source, a.Suggestion)
+		if inferred == nil || !mayExist {
+			return
+		}
+		a.Fix = "If the name is right, inference may have pruned it. Check its type, then define and require it:"
+	case inferred != nil && mayExist:
+		a.say(Pruned, "The inferred schema of %s does not name it, but allows for it. That is how a field looks once inference has reached its "+
+			"complexity limit and pruned it: the values are still in the documents.", t.Source)
+		a.Fix = "Check its path and type in a document (flowctl collections read), then define and require it:"
+	case inferred != nil:
+		a.say(NeverSeen, "Inference has seen no document of %s with this field, so a ReadSchemaOverride cannot give it a type.", t.Source)
+		a.Fix = "Check the name in a document (flowctl collections read), or capture a document that has it."
+		return
+	case mayExist:
+		a.say(NotInSchema, "The schema of %s allows for it but does not name it, and the collection uses no inference.", t.Source)
+		a.Fix = "If documents have it, check its type, then define and require it:"
+	default:
+		a.say(NotInSchema, "The schema of %s allows no such field, and the collection uses no inference.", t.Source)
+		a.Fix = "Add it at the source, and let discovery update the collection's schema."
+		return
+	}
+	t.define(fix, pointer, at.Types)
+	t.require(fix, pointer[1:])
+}
+
+// suggest passes over shallower fields, since a long path that ends in a common word is no misspelling of that word.
+func (t *Table) suggest(pointer string) string {
+	var names []string
+	for _, f := range t.Fields {
+		if strings.Count(f.Name, "/")+1 >= strings.Count(strings.TrimSuffix(pointer, "/"), "/") {
+			names = append(names, f.Name)
+		}
+	}
+	return catalog.Suggest(pointer, names)
+}
+
+// The resources of a fix are named after its field, so that they replace no other.
+
+func (t *Table) require(fix *export.Manifests, field string) {
+	selector, _ := export.Selector(t.task, t.binding)
+	fix.Add(&v1alpha1.FieldSelection{Spec: v1alpha1.FieldSelectionSpec{
+		Materialization: v1alpha1.CatalogName(t.Materialization), Binding: selector, Require: []v1alpha1.FieldName{v1alpha1.FieldName(field)},
+	}}, t.Materialization, t.Binding, field)
+}
+
+func (t *Table) define(fix *export.Manifests, pointer string, types schema.Types) {
+	if types == schema.Any {
+		types = schema.String | schema.Null
+	}
+	fragment := catalog.Object{{Name: "type", Value: catalog.Texts(types.Names()).JSON()}}
+	fix.Add(&v1alpha1.ReadSchemaOverride{Spec: v1alpha1.ReadSchemaOverrideSpec{
+		Collection: v1alpha1.CatalogName(t.Source),
+		Fields:     []v1alpha1.SchemaField{{Path: v1alpha1.Pointer(pointer), Schema: &apiextensionsv1.JSON{Raw: fragment.Value()}}},
+	}}, t.Source, pointer)
+}
+
+func (t *Table) rename(fix *export.Manifests, f *Field) {
+	name := f.Name + "_2"
+	for n := 3; t.collection.Fields().Field(name) != nil; n++ {
+		name = fmt.Sprintf("%s_%d", f.Name, n)
+	}
+	fix.Add(&v1alpha1.FieldProjection{Spec: v1alpha1.FieldProjectionSpec{
+		Collection:  v1alpha1.CatalogName(t.Source),
+		Projections: []v1alpha1.Projection{{Field: v1alpha1.FieldName(name), Path: v1alpha1.Pointer(f.Pointer)}},
+	}}, t.Source, name)
+	t.require(fix, name)
+}

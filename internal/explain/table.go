@@ -1,0 +1,155 @@
+// Package explain says why a binding writes a field or does not, and what would change that. It is pure.
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/catalog/selection"
+	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/effect"
+)
+
+// Table is a binding with the fields of its source. It is the JSON format of tidegate fields.
+type Table struct {
+	FormatVersion   int     `json:"formatVersion"`
+	Materialization string  `json:"materialization"`
+	Binding         string  `json:"binding"`
+	Source          string  `json:"source"`
+	Fields          []Field `json:"fields"`
+
+	task       *catalog.Materialization
+	binding    *catalog.Binding
+	collection *catalog.Collection
+	selected   selection.Result
+	owners     map[subject][]string
+}
+
+// Field is one field of the source.
+type Field struct {
+	Name    string   `json:"name"`
+	Pointer string   `json:"pointer"`
+	Types   []string `json:"types"`
+	Format  string   `json:"format,omitempty"`
+	// Column is the type that a new column would get. It is empty if that is not known, or if there can be none.
+	Column   string `json:"column,omitempty"`
+	Selected bool   `json:"selected"`
+	// Reason is Estuary's name for why it is selected, or why not.
+	Reason string `json:"reason"`
+	// Redaction is the strategy, if the value is redacted.
+	Redaction string   `json:"redaction,omitempty"`
+	Owners    []string `json:"owners"`
+
+	// Why is Reason in a word or two.
+	Why string `json:"-"`
+}
+
+// Owner is a resource with what it holds.
+type Owner struct {
+	Name, Target string
+	Record       plan.Record
+}
+
+// subject is a field's name, or else a location.
+type subject struct{ field, pointer string }
+
+var whySelected = map[selection.SelectReason]string{
+	selection.DesiredDepth: "within depth", selection.CoreMetadata: "metadata", selection.UserDefined: "projection",
+	selection.CurrentValue: "has a column", selection.PartitionKey: "partition", selection.UserRequires: "required", selection.GroupByKey: "key",
+	selection.CurrentDocument: "document", selection.ConnectorRequires: "by connector", selection.ConnectorRequiresLocation: "by connector",
+}
+
+var whyRejected = map[selection.RejectReason]string{
+	selection.NotSelected: "too deep", selection.CoveredLocation: "in a parent", selection.ExcludedParent: "parent excluded",
+	selection.DuplicateLocation: "other name", selection.ConnectorIncompatible: "incompatible", selection.DuplicateFold: "name taken",
+	selection.ConnectorOmits: "unsupported", selection.ConnectorForbids: "forbidden", selection.UserExcludes: "excluded",
+}
+
+// New works out the fields of a binding of the task.
+func New(task *catalog.Materialization, b *catalog.Binding, source *catalog.Spec, owners []Owner) (*Table, error) {
+	collection, err := catalog.ParseCollection(source.Name, source.Model)
+	if err != nil {
+		return nil, err
+	}
+	fields, err := collection.Project()
+	if err == nil && collection.Fields() == nil {
+		err = fmt.Errorf("%s", fields.Problems[0].Message)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the schema of %s cannot be read: %w", source.Name, err)
+	}
+	t := &Table{
+		FormatVersion: 1, Materialization: task.Name, Binding: b.Key, Source: b.Source, task: task, binding: b, collection: collection,
+		selected: effect.Select(effect.State{Endpoint: task.Endpoint, Binding: b, Fields: fields}), owners: map[subject][]string{},
+	}
+	for _, owner := range owners {
+		t.index(owner)
+	}
+	for i := range fields.Projections {
+		t.Fields = append(t.Fields, t.field(&fields.Projections[i]))
+	}
+	return t, nil
+}
+
+func (t *Table) index(owner Owner) {
+	key, concerned := map[string]string{t.Materialization: t.Binding, t.Source: ""}[owner.Target]
+	if !concerned {
+		return
+	}
+	for _, held := range owner.Record.Parts[key].Claims {
+		var subjects []subject
+		switch held.Slot {
+		case catalog.SlotField, catalog.SlotConfig, catalog.SlotProjection:
+			subjects = []subject{{field: held.Name}}
+		case catalog.SlotRedaction:
+			subjects = []subject{{pointer: held.Name}}
+		case catalog.SlotGroupBy:
+			for _, name := range held.Value.AsTexts() {
+				subjects = append(subjects, subject{field: name})
+			}
+		case catalog.SlotReadSchema:
+			for _, declared := range catalog.Declarations(held.Value) {
+				if !declared.Parent {
+					subjects = append(subjects, subject{pointer: declared.Pointer})
+				}
+			}
+		}
+		for _, s := range subjects {
+			t.owners[s] = append(t.owners[s], owner.Name)
+		}
+	}
+}
+
+func (t *Table) field(p *schema.Projection) Field {
+	outcome := t.selected.Outcomes[p.Field]
+	f := Field{
+		Name: p.Field, Pointer: p.Pointer, Types: p.Types.Names(), Format: p.Format, Selected: outcome.Select != 0 && outcome.Reject == 0,
+		Redaction: cmp.Or(p.Redact, t.collection.Fields().LocateWritten(p.Pointer).Redact),
+		Owners:    slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.owners[subject{field: p.Field}], t.owners[subject{pointer: p.Pointer}])))),
+	}
+	if outcome.Reject != selection.ConnectorForbids {
+		f.Column = t.task.Endpoint.ColumnType(p, slices.Contains(t.selected.Keys, p.Field), t.binding.Fields.Require[p.Field])
+	}
+	f.Reason, f.Why = outcome.Reject.String(), whyRejected[outcome.Reject]
+	switch {
+	case f.Selected && p.Field == t.selected.Document:
+		f.Reason, f.Why = outcome.Select.String(), whySelected[selection.CurrentDocument]
+	case f.Selected:
+		f.Reason, f.Why = outcome.Select.String(), whySelected[outcome.Select]
+	case outcome.Reject == selection.NotSelected && !t.isTooDeep(p):
+		f.Why = "not chosen"
+	}
+	return f
+}
+
+func (t *Table) isTooDeep(p *schema.Projection) bool {
+	return t.binding.Fields.Depth != selection.Unlimited && len(schema.Tokens(p.Pointer)) > t.binding.Fields.Depth
+}
+
+// Depth is the binding's fields.recommended.
+func (t *Table) Depth() string {
+	return string(t.binding.Read(catalog.Address{Slot: catalog.SlotDepth}))
+}

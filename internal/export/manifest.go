@@ -1,0 +1,129 @@
+// Package export writes manifests: for the customizations that are live, and for the fields that a reset would lose. It is pure.
+package export
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalogfile"
+	"tidegate.dev/tidegate/internal/manifest"
+	"tidegate.dev/tidegate/internal/resource"
+)
+
+// Manifests are resources, and what could not be put into one.
+type Manifests struct {
+	// Namespace and Connection are given to every resource, unless they are empty.
+	Namespace, Connection string
+	// Notes name each thing that was left out, and why.
+	Notes []string
+
+	drafts []draft
+}
+
+// draft is a resource before it has a name.
+type draft struct {
+	object v1alpha1.Resource
+	// about are the parts of its name. With the kind, they identify it.
+	about []string
+}
+
+// Add adds a resource, to be named after what it is about.
+func (m *Manifests) Add(object v1alpha1.Resource, about ...string) {
+	m.drafts = append(m.drafts, draft{object, about})
+}
+
+func (m *Manifests) note(format string, args ...any) {
+	m.Notes = append(m.Notes, fmt.Sprintf(format, args...))
+}
+
+func (m *Manifests) controls() v1alpha1.Controls {
+	if m.Connection == "" || m.Connection == v1alpha1.DefaultConnection {
+		return v1alpha1.Controls{}
+	}
+	return v1alpha1.Controls{ConnectionRef: &v1alpha1.ConnectionRef{Name: m.Connection}}
+}
+
+// Documents returns the YAML of each resource. One that the API server would refuse or alter becomes a note.
+func (m *Manifests) Documents() []string {
+	uses := map[string]int{}
+	for _, d := range m.drafts {
+		uses[resource.Kind(d.object)+d.name(false)]++
+	}
+	var documents []string
+	for _, d := range m.drafts {
+		d.object.SetName(d.name(uses[resource.Kind(d.object)+d.name(false)] > 1))
+		d.object.SetNamespace(m.Namespace)
+		if text, err := encode(d.object); err != nil {
+			m.note("the %s for %s is left out, and stays live as it is: %v", resource.Kind(d.object), strings.Join(d.about, " "), err)
+		} else {
+			documents = append(documents, string(text))
+		}
+	}
+	return documents
+}
+
+var notInAName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// name is the same in every export, unless another resource comes to share it. It is short enough for a label.
+func (d draft) name(shared bool) string {
+	const longest, hashLength = 63, 8
+	text := strings.Join(d.about, "\n")
+	name := strings.Trim(notInAName.ReplaceAllString(strings.ToLower(text), "-"), "-")
+	if !shared && name != "" && len(name) <= longest && !strings.ContainsFunc(text, func(r rune) bool { return r > '~' }) {
+		return name
+	}
+	name = strings.TrimRight(name[:min(len(name), longest-hashLength-1)], "-")
+	return strings.TrimPrefix(fmt.Sprintf("%s-%.4x", name, sha256.Sum256([]byte(text))), "-")
+}
+
+// encode writes a resource, and reads it back as a user's file is read, to be sure that it means the same.
+func encode(object v1alpha1.Resource) ([]byte, error) {
+	raw, err := json.Marshal(object)
+	if err != nil {
+		return nil, err
+	}
+	members, err := catalog.ParseObject(raw)
+	if err != nil {
+		return nil, err
+	}
+	text, err := catalogfile.ToYAML(catalog.Object{
+		{Name: "apiVersion", Value: catalog.Text(v1alpha1.GroupVersion.String()).JSON()},
+		{Name: "kind", Value: catalog.Text(resource.Kind(object)).JSON()},
+		{Name: "metadata", Value: members.Get("metadata")},
+		{Name: "spec", Value: members.Get("spec")},
+	}.Value())
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := manifest.Load([]string{"-"}, bytes.NewReader(text))
+	if err != nil {
+		return nil, errors.New(strings.ReplaceAll(err.Error(), "<stdin>:1: ", ""))
+	}
+	switch meant, read := resource.ToPlan(object), resource.ToPlan(loaded[0].Object); {
+	case len(read.Invalid) > 0:
+		return nil, errors.New(read.Invalid[0].Message)
+	case !slices.Equal(meant.Claims, read.Claims):
+		return nil, errors.New("it has a number with more digits than Kubernetes stores")
+	}
+	return text, nil
+}
+
+// addChunks adds as many resources as a list needs to stay well inside the limits of one.
+func addChunks[T any](m *Manifests, list []T, build func([]T) v1alpha1.Resource, about ...string) {
+	const size = 1000
+	for i, chunk := range slices.Collect(slices.Chunk(list, size)) {
+		if i == 0 {
+			m.Add(build(chunk), about...)
+		} else {
+			m.Add(build(chunk), append(slices.Clone(about), fmt.Sprint("part ", i+1))...)
+		}
+	}
+}

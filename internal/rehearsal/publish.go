@@ -1,0 +1,157 @@
+package rehearsal
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/effect"
+)
+
+// firstID stands in for the ids that a spec from a file lacks.
+const firstID catalog.ID = "0000000000000001"
+
+// running is the stamp of a spec whose task has taken its build. A rehearsal waits for no task.
+func running(pubID, buildID catalog.ID) catalog.Stamp {
+	return catalog.Stamp{PubID: pubID, BuildID: buildID, Task: catalog.TaskStatus{Activated: buildID, Shards: catalog.ShardsOK}}
+}
+
+// publish does to the specs what Estuary would do with a publication.
+func (r *rehearsal) publish(t *target, p *plan.Publication) error {
+	r.publications++
+	r.published[t.name] = true
+	r.Effects[t.name] = append(r.Effects[t.name], p.Effects...)
+	for _, res := range t.resources {
+		if _, found := slices.BinarySearch(p.Resources, res.input.Name); found {
+			res.notePublication()
+		}
+	}
+	if t.specType == catalog.TypeMaterialization {
+		return r.build(t.name, p.Specs[0].Model(), p.Effects, nil)
+	}
+	before := r.Final[t.name]
+	r.store(before, p.Specs[0].Model(), nil)
+	for name, reader := range r.specs(t.related) {
+		if err := r.build(name, reader.Model, p.Effects, before); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// store puts a spec's next version in place, under an id that is later than any of Estuary's.
+func (r *rehearsal) store(was *catalog.Spec, model jsontext.Value, built []catalog.BuiltBinding) {
+	id := catalog.ID(fmt.Sprintf("ffff%012x", r.publications))
+	next := &catalog.Spec{Name: was.Name, Type: was.Type, Model: model, Built: built, Stamp: running(was.PubID, id)}
+	if !bytes.Equal(model, was.Model) {
+		next.PubID = id
+		r.madeUp[was.Name] = append(r.madeUp[was.Name], catalog.Revision{PubID: id, Model: model})
+	}
+	r.Final[was.Name] = next
+}
+
+// build gives a materialization a model, and selects anew for each binding that changed or that reads a collection which did.
+// replaced is that collection as it was, or nil.
+func (r *rehearsal) build(name string, model jsontext.Value, effects []effect.Effect, replaced *catalog.Spec) error {
+	before, err := catalog.ParseMaterialization(r.Final[name])
+	if err != nil {
+		return err
+	}
+	staged := *before.Spec
+	if staged.Model, err = react(before, model, effects); err != nil {
+		return err
+	}
+	after, err := catalog.ParseMaterialization(&staged)
+	if err != nil {
+		return err
+	}
+	var built []catalog.BuiltBinding
+	were, are := rawBindings(before.Model), rawBindings(after.Model)
+	for i, b := range after.Bindings {
+		was, sourceChanged := before.Bindings[i], replaced != nil && replaced.Name == b.Source
+		r.backfilled[name] = r.backfilled[name] || b.Backfill != was.Backfill || b.Disabled != was.Disabled
+		selected := b.Built
+		if sourceChanged || !bytes.Equal(were[i], are[i]) {
+			change := effect.Change{
+				Before: effect.State{Endpoint: before.Endpoint, Binding: was},
+				After:  effect.State{Endpoint: after.Endpoint, Binding: b, Fields: fieldsOf(r.Final[b.Source])},
+			}
+			if change.Before.Fields = change.After.Fields; sourceChanged {
+				change.Before.Fields = fieldsOf(replaced)
+			}
+			selected = selectFor(change)
+		}
+		if selected != nil {
+			built = append(built, *selected)
+		}
+	}
+	r.store(before.Spec, after.Model, built)
+	return nil
+}
+
+func fieldsOf(spec *catalog.Spec) *schema.Collection {
+	if spec == nil {
+		return nil
+	}
+	collection, _ := catalog.ParseCollection(spec.Name, spec.Model)
+	return collection.Fields()
+}
+
+// selectFor is the binding as Estuary would build it, or as it was where that cannot be told.
+func selectFor(change effect.Change) *catalog.BuiltBinding {
+	b, selected := change.After.Binding, effect.Predict(change).After
+	if b.Disabled || selected.Outcomes == nil {
+		return b.Built
+	}
+	return &catalog.BuiltBinding{ResourcePath: b.Path, Backfill: b.Backfill, Keys: selected.Keys, Values: selected.Values, Document: selected.Document}
+}
+
+// react makes the edits with which Estuary itself meets an incompatible change: it raises a counter, or disables.
+func react(before *catalog.Materialization, model jsontext.Value, effects []effect.Effect) (jsontext.Value, error) {
+	task, _ := catalog.ParseObject(model)
+	bindings, reacted := rawBindings(model), false
+	for _, e := range effects {
+		was := before.Binding(e.Table)
+		if e.Materialization != before.Name || was == nil || was.Disabled {
+			continue
+		}
+		switch e.Type {
+		case effect.TableTruncated, effect.TableRecreated, effect.Resent:
+			bindings[was.Index] = with(bindings[was.Index], "backfill", fmt.Sprint(was.Backfill+1))
+		case effect.BindingDisabled:
+			bindings[was.Index] = with(bindings[was.Index], "disable", "true")
+		case effect.TaskDisabled:
+			task.Set("shards", with(task.Get("shards"), "disable", "true"))
+		default:
+			continue
+		}
+		reacted = true
+	}
+	if !reacted {
+		return model, nil
+	}
+	list, err := json.Marshal(bindings, jsontext.PreserveRawStrings(true))
+	task.Set("bindings", list)
+	return task.Value(), err
+}
+
+func with(raw jsontext.Value, name, value string) jsontext.Value {
+	object, _ := catalog.ParseObject(raw)
+	object.Set(name, jsontext.Value(value))
+	return object.Value()
+}
+
+// rawBindings splits a model that has been parsed before.
+func rawBindings(model jsontext.Value) []jsontext.Value {
+	var task struct {
+		Bindings []jsontext.Value `json:"bindings"`
+	}
+	_ = json.Unmarshal(model, &task)
+	return task.Bindings
+}

@@ -1,0 +1,172 @@
+// Package rehearsal plays out what the operator would do with some manifests, and publishes nothing.
+// It calls plan.Decide as the operator does, and takes each publication to have happened, until none is left.
+package rehearsal
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/manifest"
+	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/effect"
+)
+
+// Catalog is where live specs come from.
+type Catalog interface {
+	// Specs leaves out those that are missing or may not be read.
+	Specs(ctx context.Context, names []string) (map[string]*catalog.Spec, error)
+	Names(ctx context.Context, prefix string) (map[string]catalog.Type, error)
+	Readers(ctx context.Context, collection string) ([]string, error)
+	Grants(ctx context.Context, toEdit ...string) (catalog.Grants, error)
+	History(ctx context.Context, name string) ([]catalog.Revision, error)
+}
+
+// Input is what to rehearse.
+type Input struct {
+	Catalog   Catalog
+	Manifests []manifest.Document
+	// Base holds the manifests before the change. It is nil if those are not known.
+	Base []manifest.Document
+	// DryRun has Estuary build a draft for a target. If it is nil, predictions stand in.
+	DryRun func(ctx context.Context, target string, specs []catalog.Staged) (catalog.Outcome, error)
+}
+
+// Result is the state in which the operator comes to rest, if every approval that it asks for is given.
+type Result struct {
+	// Live holds the specs that were read, and Final the same specs at the end. The ids in Final are made up.
+	Live, Final map[string]*catalog.Spec
+	// Effects are by the name of the spec whose publications have them.
+	Effects   map[string][]effect.Effect
+	Resources []*Resource
+	// Predicted names the targets for which a dry run could not look for backfills, because it had to hold an earlier one.
+	Predicted []string
+}
+
+// Resource is one manifest, and what became of it.
+type Resource struct {
+	manifest.Document
+	Change Change
+	// Report is the last one. It is empty for a resource that is Orphaned, and for a Backfill that is Unchanged.
+	Report    plan.Report
+	Approvals []Approval
+	// Publishes is true if some publication holds a change of its.
+	Publishes bool
+
+	input plan.Resource
+	// annotation is the approval in the manifest. That of input is replaced to see past a gate.
+	annotation string
+}
+
+// Approval is a plan id that a publication spends.
+type Approval struct {
+	ID string
+	// Given is true if the manifest has it.
+	Given   bool
+	Effects []effect.Effect
+}
+
+// rehearsal is one call of Run.
+type rehearsal struct {
+	Input
+	Result
+	grants  catalog.Grants
+	targets []*target
+	// readers are those of each collection that is a target.
+	readers map[string][]string
+	// past is the history that was read, and madeUp what the rehearsal has added to it.
+	past, madeUp map[string][]catalog.Revision
+	outcomes     map[plan.Digest]catalog.Outcome
+	// published and backfilled hold the names of specs.
+	published, backfilled map[string]bool
+	publications          int
+}
+
+// Run rehearses the manifests.
+func Run(ctx context.Context, in Input) (*Result, error) {
+	r := &rehearsal{
+		Input:   in,
+		Result:  Result{Live: map[string]*catalog.Spec{}, Final: map[string]*catalog.Spec{}, Effects: map[string][]effect.Effect{}},
+		readers: map[string][]string{}, past: map[string][]catalog.Revision{}, madeUp: map[string][]catalog.Revision{},
+		outcomes: map[plan.Digest]catalog.Outcome{}, published: map[string]bool{}, backfilled: map[string]bool{},
+	}
+	r.gather()
+	if err := r.read(ctx); err != nil {
+		return nil, err
+	}
+	if err := r.adoptBase(); err != nil {
+		return nil, err
+	}
+	// What needs no further approval goes first, as in the cluster, because a plan id depends on the backfills before it.
+	if err := r.converge(ctx, false); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(r.Resources, (*Resource).isGated) {
+		if err := r.converge(ctx, true); err != nil {
+			return nil, err
+		}
+	}
+	return &r.Result, nil
+}
+
+// converge visits the targets until none publishes, since a publication can unblock any that is related.
+func (r *rehearsal) converge(ctx context.Context, approving bool) error {
+	for next, quiet := 0, 0; quiet < len(r.targets); next = (next + 1) % len(r.targets) {
+		before := r.publications
+		if err := r.settle(ctx, r.targets[next], approving); err != nil {
+			return err
+		}
+		if quiet++; r.publications > before {
+			quiet = 1
+		}
+	}
+	return nil
+}
+
+// settle takes a target's steps until it has none left.
+func (r *rehearsal) settle(ctx context.Context, t *target, approving bool) error {
+	// A Backfill takes the most: one step to ask, one to raise the counter and one to withdraw its flag.
+	const stepsOfAResource = 4
+	for range stepsOfAResource * (len(t.resources) + 1) {
+		decision, err := r.decide(ctx, t)
+		if err != nil {
+			return err
+		}
+		for i, report := range decision.Reports {
+			t.resources[i].Report, t.resources[i].input.Record = report, report.Record
+		}
+		if decision.Publish != nil {
+			if err := r.publish(t, decision.Publish); err != nil {
+				return err
+			}
+		} else if !approving || !t.approve() {
+			return nil
+		}
+	}
+	return fmt.Errorf("the plan for %s does not come to an end; please report this, with its manifests", t.name)
+}
+
+func (res *Resource) isGated() bool {
+	return res.Report.PlanID != "" && res.Report.PlanID != res.input.Approval && res.input.Mode != plan.Preview
+}
+
+// approve gives every approval that is asked for, and reports whether there was any.
+func (t *target) approve() (asked bool) {
+	for _, res := range t.resources {
+		if res.isGated() {
+			res.input.Approval, asked = res.Report.PlanID, true
+		}
+	}
+	return asked
+}
+
+// notePublication records that the resource's last report came with a publication of its changes.
+func (res *Resource) notePublication() {
+	res.Publishes = true
+	record, id := res.Report.Record, res.Report.PlanID
+	raising := record.Progress != nil && record.Progress.Phase == plan.Raising
+	if raising || (record.InFlight != nil && record.InFlight.Approval != "") {
+		res.Approvals = append(res.Approvals, Approval{ID: id, Given: id == res.annotation, Effects: res.Report.Effects})
+	}
+}

@@ -1,0 +1,193 @@
+package rehearsal
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/manifest"
+	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/resource"
+)
+
+// Change is how a manifest differs from the base. It is empty without one.
+type Change string
+
+// The changes.
+const (
+	Added     Change = "Added"
+	Edited    Change = "Edited"
+	Unchanged Change = "Unchanged"
+	// Orphaned and Reverted are removals, by their deletion policy.
+	Orphaned Change = "Orphaned"
+	Reverted Change = "Reverted"
+)
+
+// targetKey is one catalog name under one connection.
+type targetKey struct {
+	specType                    catalog.Type
+	name, namespace, connection string
+}
+
+type target struct {
+	targetKey
+	// resources are oldest first, and base is what they and the orphaned ones were before the change.
+	resources []*Resource
+	base      []plan.Resource
+	// related names the collections that it reads, or the materializations that read it.
+	related []string
+	// obstacle is set if the target cannot be planned at all.
+	obstacle *plan.Condition
+}
+
+func keyOf(object v1alpha1.Resource) targetKey {
+	return targetKey{resource.TargetType(object), object.Target(), object.GetNamespace(), object.Controls().Connection()}
+}
+
+func identity(object v1alpha1.Resource) string {
+	return object.GetNamespace() + "/" + resource.Name(object)
+}
+
+func newResource(document manifest.Document) *Resource {
+	res := &Resource{Document: document, input: resource.ToPlan(document.Object)}
+	// A status that came with the manifest may speak of a publication under way. The live spec has the last word.
+	res.annotation, res.input.Record.InFlight = res.input.Approval, nil
+	return res
+}
+
+// gather sorts the resources into targets, with collections first.
+func (r *rehearsal) gather() {
+	targets := map[targetKey]*target{}
+	targetOf := func(object v1alpha1.Resource) *target {
+		key := keyOf(object)
+		targets[key] = cmp.Or(targets[key], &target{targetKey: key})
+		return targets[key]
+	}
+	r.Resources = r.compare()
+	for _, res := range r.Resources {
+		// A Backfill that the change leaves alone has run, or waits in the cluster.
+		if res.Change != Orphaned && (res.Change != Unchanged || res.input.Backfill == nil) {
+			t := targetOf(res.Object)
+			t.resources = append(t.resources, res)
+		}
+	}
+	for _, document := range r.Base {
+		if t, was := targets[keyOf(document.Object)], newResource(document).input; t != nil && was.Backfill == nil {
+			t.base = append(t.base, was)
+		}
+	}
+	r.targets = slices.SortedFunc(maps.Values(targets), func(a, b *target) int {
+		return cmp.Or(cmp.Compare(a.specType, b.specType), cmp.Compare(a.name, b.name), cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.connection, b.connection))
+	})
+}
+
+// compare lists the resources of the manifests and of the base, in the order in which they win conflicts.
+func (r *rehearsal) compare() []*Resource {
+	var objects []v1alpha1.Resource
+	all := map[string]*Resource{}
+	for _, document := range r.Base {
+		res := newResource(document)
+		res.Change = Orphaned
+		if res.input.Mode == plan.Apply && document.Object.Controls().DeletionPolicy == v1alpha1.DeletionRevert {
+			res.Change, res.input.Mode = Reverted, plan.Revert
+		}
+		all[identity(document.Object)] = res
+	}
+	for _, document := range r.Manifests {
+		res := newResource(document)
+		if was := all[identity(document.Object)]; was != nil {
+			res.follow(was.Object)
+		} else if r.Base != nil {
+			res.Change = Added
+		}
+		all[identity(document.Object)] = res
+	}
+	for _, id := range slices.Sorted(maps.Keys(all)) {
+		objects = append(objects, all[id].Object)
+	}
+	resource.SortOldestFirst(objects)
+	var older, added []*Resource
+	for _, object := range objects {
+		if res := all[identity(object)]; res.Change == Added {
+			added = append(added, res)
+		} else {
+			older = append(older, res)
+		}
+	}
+	return append(older, added...)
+}
+
+// follow compares a resource with its earlier version.
+func (res *Resource) follow(earlier v1alpha1.Resource) {
+	was, is := resource.ToPlan(earlier), res.input
+	spec := func(object v1alpha1.Resource) any {
+		return reflect.ValueOf(object).Elem().FieldByName("Spec").Interface()
+	}
+	res.Change = Edited
+	if was.Approval == is.Approval && reflect.DeepEqual(spec(earlier), spec(res.Object)) {
+		res.Change = Unchanged
+	}
+	sameMode := is.Backfill == nil || is.Backfill.Recreate == was.Backfill.Recreate
+	if keyOf(earlier) != keyOf(res.Object) || !reflect.DeepEqual(was.Selector, is.Selector) || !sameMode {
+		res.input.Invalid = append(res.input.Invalid, plan.Violation{Reason: plan.InvalidSpec, Message: "the cluster will refuse this edit, " +
+			"since a resource's target, binding, connection and mode cannot be changed; give the resource another name"})
+	}
+}
+
+func (t *target) inputs() []plan.Resource {
+	inputs := make([]plan.Resource, len(t.resources))
+	for i, res := range t.resources {
+		inputs[i] = res.input
+	}
+	return inputs
+}
+
+// adoptBase gives each resource what its earlier version holds in the live specs, so that removed lines are released.
+func (r *rehearsal) adoptBase() error {
+	for _, t := range r.targets {
+		if len(t.base) == 0 || t.obstacle != nil {
+			continue
+		}
+		for i := range t.base {
+			if t.base[i].Mode == plan.Suspend {
+				t.base[i].Mode = plan.Apply
+			}
+		}
+		decision, err := plan.Decide(plan.Input{Target: r.Final[t.name], Related: r.specs(t.related), Grants: r.grants, Resources: t.base, Offline: true})
+		if err != nil {
+			return err
+		}
+		held := map[string]map[string]plan.Holding{}
+		for _, report := range decision.Reports {
+			held[report.Name] = withoutPending(report.Record.Parts)
+		}
+		for _, res := range t.resources {
+			if parts, inBase := held[res.input.Name]; inBase && len(res.input.Record.Parts) == 0 {
+				res.input.Record.Parts = parts
+			}
+		}
+	}
+	return nil
+}
+
+func withoutPending(parts map[string]plan.Holding) map[string]plan.Holding {
+	for key, holding := range parts {
+		holding.Claims = slices.DeleteFunc(holding.Claims, func(h plan.Held) bool { return h.Pending })
+		parts[key] = holding
+	}
+	return parts
+}
+
+// specs returns those of the named specs that were read, as they are by now.
+func (r *rehearsal) specs(names []string) map[string]*catalog.Spec {
+	specs := make(map[string]*catalog.Spec, len(names))
+	for _, name := range names {
+		if spec := r.Final[name]; spec != nil {
+			specs[name] = spec
+		}
+	}
+	return specs
+}
