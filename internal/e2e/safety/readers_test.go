@@ -1,0 +1,83 @@
+package safety_test
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/sandbox"
+)
+
+var _ = Describe("A change to a collection", func() {
+	// newReaders makes a shop whose own warehouse does not write the field code, and another team's task that does.
+	newReaders := func(rights ...bool) (s shop, theirs string, theirTable func() sandbox.Table) {
+		s = newShop(sandbox.Set("/bindings/0/fields/exclude", `["code"]`))
+		prefix := "finance-" + s.Prefix
+		grants := []catalog.Grant{{Prefix: s.Prefix, Edit: true}}
+		for _, edit := range rights {
+			grants = append(grants, catalog.Grant{Prefix: prefix, Edit: edit})
+		}
+		s.Sandbox.SetGrants(s.User, grants...)
+		s.SetToken(s.Sandbox.Token(s.User))
+		theirs = prefix + "reports"
+		s.Load(map[string]*catalog.Spec{theirs: sandbox.Materialization(orders)})
+		return s, theirs, func() sandbox.Table {
+			s.Sandbox.Settle()
+			return s.Sandbox.Table(theirs, "orders")
+		}
+	}
+
+	It("is dry-run with abort on every reader, and published alone", func() {
+		s, theirs, theirTable := newReaders(true)
+		asking := s.propose(narrowing, ofOrders+narrowCode+", deletionPolicy: Revert")
+		Expect(effects(asking)).To(ConsistOf("TableRecreated code JSON>BIGINT destructive"))
+		Expect(asking.Plan.Effects[0].Materialization).To(Equal(theirs))
+		Expect(asking.Message()).To(say(theirs), "the message must say whose table it is")
+		dryRun := s.Sandbox.Jobs(s.Scope())[0]
+		Expect(dryRun.Kind).To(Equal(sandbox.DryRun))
+		for _, reader := range []string{theirs, s.Own(warehouse)} {
+			Expect(string(dryRun.Models[reader])).To(ContainSubstring(`"onIncompatibleSchemaChange":"abort"`))
+		}
+		Expect(theirTable()).To(keepItsRows())
+
+		s.approveUntil(narrowing, "Published")
+		Expect(theirTable()).To(And(beRecreatedOnce(), haveColumn("code", "bigint")))
+		Expect(s.look(narrowing)).To(beEffective("InEffect"))
+		Expect(s.Events(narrowing, "UnexpectedBackfill")()).To(BeEmpty())
+
+		By("widening again, which converts in place")
+		s.Delete(narrowing)
+		s.ExpectGone(narrowing)
+		Expect(theirTable()).To(And(beRecreatedOnce(), haveColumn("code", "json")))
+		Expect(s.table("orders")).To(keepItsRows())
+	})
+
+	It("is gated on the prediction for a reader that the credential may read but not edit", func() {
+		s, theirs, theirTable := newReaders(false)
+		asking := s.propose(narrowing, ofOrders+narrowCode)
+		Expect(effects(asking)).To(ConsistOf("TableRecreated code JSON>BIGINT destructive unverified"))
+		Expect(asking).To(warn("Unverified", theirs, "may not edit"))
+		Expect(s.Sandbox.Jobs(s.Scope())).To(HaveEach(HaveField("Names", Not(ContainElement(theirs)))))
+		Expect(theirTable()).To(keepItsRows())
+
+		s.approveUntil(narrowing, "Published")
+		Expect(theirTable()).To(beRecreatedOnce())
+	})
+
+	It("cannot see a reader that the credential may not read", func() {
+		s, _, theirTable := newReaders()
+		s.publish(narrowing, ofOrders+narrowCode)
+		Expect(theirTable()).To(beRecreatedOnce())
+	})
+
+	It("is gated for a reader that arrives while it is being checked", func() {
+		s := newShop(sandbox.Set("/bindings/0/fields/exclude", `["code"]`))
+		release := s.hold(sandbox.DryRun)
+		s.apply(narrowing, ofOrders+narrowCode)
+		Eventually(s.Sandbox.Jobs).WithArguments(s.Scope()).ShouldNot(BeEmpty())
+		s.Load(map[string]*catalog.Spec{"acmeCo/reports": sandbox.Materialization(orders)})
+		release()
+		Expect(s.look(narrowing)).To(beReady("AwaitingApproval"))
+		Expect(s.commits()).To(BeZero())
+	})
+})
