@@ -88,20 +88,33 @@ func (p *pass) run(ctx context.Context) (time.Duration, error) {
 	return p.rest(input, decision.Reports), nil
 }
 
+// decide fetches the history if it is asked for, and lets no publication rest on an old dry run.
 func (p *pass) decide(ctx context.Context, input observation) (plan.Decision, error) {
-	decision, err := plan.Decide(input.Input)
-	if err != nil || !decision.NeedsHistory {
-		return decision, err
+	for {
+		decision, err := plan.Decide(input.Input)
+		switch {
+		case err != nil:
+			return decision, err
+		case decision.NeedsHistory:
+			if input.History, err = p.readHistory(ctx, input.Target); err != nil {
+				return decision, err
+			}
+		case decision.Publish == nil || !p.forgetOld(decision.Publish.DryRuns, input.Now):
+			return decision, nil
+		}
 	}
-	if input.History, err = p.connection.session.History(ctx, p.target.Name); err != nil {
-		return decision, err
+}
+
+func (p *pass) readHistory(ctx context.Context, target *catalog.Spec) ([]catalog.Revision, error) {
+	history, err := p.connection.session.History(ctx, target.Name)
+	if err != nil {
+		return nil, err
 	}
-	// The history must end where the spec that was read does.
-	if last := len(input.History) - 1; last >= 0 && input.History[last].PubID > input.Target.PubID {
-		return decision, errMoved
+	if last := len(history) - 1; last >= 0 && history[last].PubID > target.PubID {
+		return nil, errMoved
 	}
-	p.history = input.History
-	return plan.Decide(input.Input)
+	p.history = history
+	return history, nil
 }
 
 // materializations are the target itself, or those that read it.

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 
+	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/publisher"
@@ -25,6 +26,9 @@ const (
 	slowJob = 2 * time.Second
 	// lostJob is when a job that is still queued is given up.
 	lostJob = 30 * time.Minute
+
+	// quietLostRaces is how many races in a row may be lost without a word in status.
+	quietLostRaces = 3
 
 	maxNamesInDetail = 20
 )
@@ -71,6 +75,12 @@ func (p *pass) startPublication(ctx context.Context, in observation, decision pl
 	if len(f.publication.Drift) > 0 {
 		f.editors = p.editors(ctx)
 	}
+	// Another attempt is no news: a resource stays Retrying until one succeeds.
+	for i, report := range decision.Reports {
+		if ready := resource.Condition(p.objects[i], v1alpha1.ConditionReady); ready.Reason == plan.Retrying && report.Ready.Reason == plan.Publishing && p.failures > 0 {
+			decision.Reports[i].Ready = ready
+		}
+	}
 	if err := p.store(ctx, decision.Reports); err != nil {
 		p.fail(f)
 		return 0, err
@@ -80,9 +90,11 @@ func (p *pass) startPublication(ctx context.Context, in observation, decision pl
 }
 
 func (p *pass) start(ctx context.Context, f *flight) (_ time.Duration, err error) {
-	p.busy, f.session, f.startedAt = true, p.connection.session, p.Clock.Now()
+	if f.session, f.startedAt = p.connection.session, p.Clock.Now(); p.series == nil {
+		p.series = map[plan.Digest]time.Time{}
+	}
 	defer f.session.mayHaveDrafts.Store(true)
-	f.handle, err = f.session.publisher.Start(ctx, publisher.Request{Specs: f.Specs, DryRun: f.publication == nil, Detail: p.detail(f.Resources)})
+	f.handle, err = f.session.publisher.Start(ctx, publisher.Request{Specs: f.Specs, DryRun: f.publication == nil, Detail: p.detail(f)})
 	if err != nil {
 		f.alone = f.alone && !errors.Is(err, publisher.ErrMaybeSubmitted)
 		p.fail(f)
@@ -93,12 +105,15 @@ func (p *pass) start(ctx context.Context, f *flight) (_ time.Duration, err error
 }
 
 // detail is what Estuary's history says of a publication.
-func (p *pass) detail(resources []string) string {
-	names := strings.Join(resources[:min(len(resources), maxNamesInDetail)], ", ")
-	if rest := len(resources) - maxNamesInDetail; rest > 0 {
-		names += fmt.Sprintf(" and %d more", rest)
+func (p *pass) detail(f *flight) string {
+	detail := fmt.Sprintf("tidegate, namespace %s: %s", p.target.Connection.Namespace, strings.Join(f.Resources[:min(len(f.Resources), maxNamesInDetail)], ", "))
+	if rest := len(f.Resources) - maxNamesInDetail; rest > 0 {
+		detail += fmt.Sprintf(" and %d more", rest)
 	}
-	return fmt.Sprintf("tidegate, namespace %s: %s", p.target.Connection.Namespace, names)
+	if f.publication != nil && f.publication.Note != "" {
+		detail += " (" + f.publication.Note + ")"
+	}
+	return detail
 }
 
 // land polls the job under way. It returns zero once the pass can go on.
@@ -140,6 +155,9 @@ func (p *pass) conclude(ctx context.Context, f *flight, outcome catalog.Outcome)
 	p.fail(f)
 	switch outcome.Result {
 	case catalog.LostRace:
+		if p.lostRaces++; p.lostRaces > quietLostRaces {
+			return &jobError{fmt.Errorf("others keep changing %s while tidegate publishes it", p.target.Name), f.Resources}
+		}
 		return errMoved
 	case catalog.Faulted:
 		return &jobError{fmt.Errorf("the job failed in Estuary: %s", outcome.Errors[0].Detail), f.Resources}
@@ -147,9 +165,7 @@ func (p *pass) conclude(ctx context.Context, f *flight, outcome catalog.Outcome)
 	if slices.ContainsFunc(outcome.Errors, func(e catalog.BuildError) bool { return e.Cause == catalog.CausePermissionDenied }) {
 		f.session.ForgetGrants()
 	}
-	if p.outcomes != nil {
-		p.outcomes[f.Digest] = outcome
-	}
+	p.outcomes[f.Digest], p.series[f.Digest] = outcome, p.Clock.Now()
 	return nil
 }
 
@@ -163,7 +179,7 @@ func (p *pass) fail(f *flight) {
 
 func (p *pass) published(f *flight, id catalog.ID) {
 	f.unlock()
-	p.flight, p.failures, p.publishedAt = nil, 0, p.Clock.Now()
+	p.flight, p.failures, p.lostRaces, p.cleanAt, p.publishedAt = nil, 0, 0, id, p.Clock.Now()
 	p.receipt = &plan.Receipt{PubID: id, Changes: f.publication.Changes}
 	p.bystanders, p.publishers = f.publication.Bystanders, f.Resources
 	p.watches.wakeWatchers(p.target)

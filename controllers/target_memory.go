@@ -20,6 +20,8 @@ import (
 const (
 	// recheckAfter is how long a rejection is believed while nothing moves. Tracing one takes two dry runs, which makes four an hour at most.
 	recheckAfter = 31 * time.Minute
+	// dryRunTrustedFor is how old the dry run of a publication may be, within one series of jobs.
+	dryRunTrustedFor = 5 * time.Minute
 
 	firstRetry, longestRetry = 250 * time.Millisecond, 2 * time.Minute
 	// cacheCatchUp is how long to wait for our own writes to reach the cache.
@@ -43,8 +45,8 @@ var (
 type memory struct {
 	flight *flight
 	// written has the resourceVersion of our last write to each object, until the cache shows it.
-	written  map[types.UID]string
-	failures int
+	written             map[types.UID]string
+	failures, lostRaces int
 
 	// outcomes hold for the target at outcomesOf, and for its surroundings as basis describes them.
 	outcomes   map[plan.Digest]catalog.Outcome
@@ -53,8 +55,8 @@ type memory struct {
 	basisAt    time.Time
 	request    string
 	progress   string
-	// busy is true from the first job of a series until the target is at rest again.
-	busy    bool
+	// series says when each job ended, from the first after a rest until the next rest. It is nil in between.
+	series  map[plan.Digest]time.Time
 	history []catalog.Revision
 
 	settled     catalog.ID
@@ -77,7 +79,7 @@ func (p *pass) recall(in *plan.Input) {
 		request += object.GetAnnotations()[v1alpha1.ReconcileAtAnnotation]
 	}
 	// A series of dry runs is let finish on the sources that it started with.
-	stale := !p.busy && (p.basis != basis(in) || in.Now.Sub(p.basisAt) >= recheckAfter)
+	stale := p.series == nil && (p.basis != basis(in) || in.Now.Sub(p.basisAt) >= recheckAfter)
 	if stale || p.outcomesOf != in.Target.PubID || p.request != request {
 		p.outcomes, p.history = map[plan.Digest]catalog.Outcome{}, nil
 		p.outcomesOf, p.basis, p.basisAt = in.Target.PubID, basis(in), in.Now
@@ -94,6 +96,17 @@ func (p *pass) recall(in *plan.Input) {
 	}
 	in.Outcomes, in.History, in.Settled, in.Last = p.outcomes, p.history, p.settled, p.receipt
 	in.HoldDrift = in.Now.Before(p.driftHeldUntil())
+}
+
+// forgetOld drops the outcomes among some dry runs that are too old to publish on, and reports whether there were any.
+func (m *memory) forgetOld(dryRuns []plan.Digest, now time.Time) (forgot bool) {
+	for _, digest := range dryRuns {
+		if _, known := m.outcomes[digest]; known && now.Sub(m.series[digest]) > dryRunTrustedFor {
+			delete(m.outcomes, digest)
+			forgot = true
+		}
+	}
+	return forgot
 }
 
 func basis(in *plan.Input) string {
@@ -128,7 +141,7 @@ func (m *memory) noteCorrection(now time.Time) {
 
 // rest ends a series of jobs, and returns when to look again. Most targets need no timer: the connection's poll wakes them.
 func (p *pass) rest(in observation, reports []plan.Report) (wait time.Duration) {
-	p.busy, p.failures, p.history = false, 0, nil
+	p.series, p.failures, p.lostRaces, p.history = nil, 0, 0, nil
 	within := func(d time.Duration) {
 		if d = max(d, firstRetry); wait == 0 || d < wait {
 			wait = d
@@ -148,9 +161,12 @@ func (p *pass) rest(in observation, reports []plan.Report) (wait time.Duration) 
 			within(p.basisAt.Add(recheckAfter).Sub(in.Now))
 		}
 	}
+	if !in.HoldDrift {
+		p.cleanAt = in.Target.PubID
+	}
 	switch {
 	case !waiting:
-		p.cleanAt, p.outcomes, p.outcomesOf = in.Target.PubID, nil, ""
+		p.outcomes, p.outcomesOf = nil, ""
 	case in.HoldDrift:
 		within(p.driftHeldUntil().Sub(in.Now))
 	case p.basis != basis(&in.Input):

@@ -32,15 +32,15 @@ type observation struct {
 // obstacle stops a target before it can be planned.
 type obstacle struct {
 	plan.Condition
-	// final is true if deleted resources should give up their clean-up.
-	final   bool
+	// cause is Message without its advice. It is set if deleted resources should give up their clean-up.
+	cause   string
 	recheck time.Duration
 }
 
 func (o *obstacle) Error() string { return o.Message }
 
-func newObstacle(reason plan.Reason, format string, args ...any) *obstacle {
-	return &obstacle{Condition: plan.Condition{Reason: reason, Message: fmt.Sprintf(format, args...)}, final: true}
+func newObstacle(reason plan.Reason, cause, advice string) *obstacle {
+	return &obstacle{Condition: plan.Condition{Reason: reason, Message: cause + "; " + advice}, cause: cause}
 }
 
 // gather finds the target's resources, and lets go of the deleted ones that have nothing to do in Estuary.
@@ -64,7 +64,7 @@ func (p *pass) gather(ctx context.Context) error {
 		case !resource.HasCleanUp(object, applied.Record):
 			_, err = p.setFinalizer(ctx, object, false)
 		case applied.Mode != plan.Revert:
-			err = p.abandon(ctx, object, "It is suspended or a dry run")
+			err = p.abandon(ctx, object, "The resource was suspended, or a dry run")
 		default:
 			p.objects = append(p.objects, object)
 		}
@@ -90,13 +90,14 @@ func (p *pass) observe(ctx context.Context) (observation, error) {
 	}
 	// Watching starts before the neighbours are listed, so that no change of theirs falls between.
 	p.watches.watch(p.target, view.Stamps)
+	const rename = "create the resource again with the right name"
 	switch {
 	case !view.Grants.CanEdit(p.target.Name):
 		return in, p.denied()
 	case view.Target == nil:
-		return in, newObstacle(plan.TargetNotFound, "Estuary has no %s %s; create it there, or create the resource again with the right name", p.target.Type, p.target.Name)
+		return in, newObstacle(plan.TargetNotFound, fmt.Sprintf("Estuary has no %s %s", p.target.Type, p.target.Name), "create it there, or "+rename)
 	case view.Target.Type != p.target.Type:
-		return in, newObstacle(plan.TargetNotFound, "%s is a %s, not a %s; create the resource again with the right name", p.target.Name, view.Target.Type, p.target.Type)
+		return in, newObstacle(plan.TargetNotFound, fmt.Sprintf("%s is a %s, not a %s", p.target.Name, view.Target.Type, p.target.Type), rename)
 	}
 	in.Target, in.Related, in.Grants = view.Target, view.Related, view.Grants
 	p.recall(&in.Input)
@@ -110,20 +111,22 @@ func (p *pass) checkAccess(ctx context.Context) error {
 	case c == nil:
 		err := p.Client.Get(ctx, p.target.Connection, &v1alpha1.EstuaryConnection{})
 		if apierrors.IsNotFound(err) {
-			return newObstacle(plan.ConnectionNotReady, "There is no EstuaryConnection %s in this namespace; create it", name)
+			return newObstacle(plan.ConnectionNotReady, "This namespace has no EstuaryConnection "+name, "create it")
 		} else if err != nil {
 			return err
 		}
 		// Its first check wakes this target. Until then there is nothing to say.
 		return &obstacle{}
 	case !c.opened:
-		notReady := newObstacle(plan.ConnectionNotReady, "EstuaryConnection %s is not ready: %s", name, c.ready.Message)
-		notReady.final = c.gone
+		notReady := newObstacle(plan.ConnectionNotReady, fmt.Sprintf("EstuaryConnection %s is not ready (%s)", name, c.ready.Reason), c.ready.Message)
+		if !c.gone {
+			notReady.cause = ""
+		}
 		return notReady
 	case !c.allows(p.target.Name):
 		p.watches.watch(p.target, nil)
-		return newObstacle(plan.PermissionDenied, "EstuaryConnection %s may be used only for %s; add a prefix of %s to its spec.prefixes",
-			name, strings.Join(c.prefixes, ", "), p.target.Name)
+		return newObstacle(plan.PermissionDenied, fmt.Sprintf("EstuaryConnection %s may be used only for %s", name, strings.Join(c.prefixes, ", ")),
+			fmt.Sprintf("add a prefix of %s to its spec.prefixes", p.target.Name))
 	}
 	grants, err := p.connection.session.Grants(ctx, p.target.Name)
 	if err == nil && !grants.CanEdit(p.target.Name) {
@@ -133,8 +136,8 @@ func (p *pass) checkAccess(ctx context.Context) error {
 }
 
 func (p *pass) denied() *obstacle {
-	denied := newObstacle(plan.PermissionDenied, "The token of EstuaryConnection %s may not edit %s; check the name, or grant it admin on a prefix of it",
-		p.target.Connection.Name, p.target.Name)
+	denied := newObstacle(plan.PermissionDenied, fmt.Sprintf("The token of EstuaryConnection %s may not edit %s", p.target.Connection.Name, p.target.Name),
+		"check the name, or grant it admin on a prefix of it")
 	denied.recheck = p.connection.interval
 	return denied
 }

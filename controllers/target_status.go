@@ -122,12 +122,12 @@ func finished(r plan.Resource) bool {
 
 // refuse tells every resource of an obstacle.
 func (p *pass) refuse(ctx context.Context, o *obstacle) (err error) {
-	p.busy, p.failures = false, 0
+	p.series, p.failures = nil, 0
 	for i, object := range p.objects {
 		switch applied := resource.Applied(object); {
 		case o.Reason == "" || finished(applied):
-		case o.final && applied.Mode == plan.Revert:
-			err = p.abandon(ctx, object, o.Message)
+		case o.cause != "" && applied.Mode == plan.Revert:
+			err = p.abandon(ctx, object, o.cause)
 		default:
 			err = p.storeOne(ctx, i, plan.Refuse(applied, o.Reason, o.Message))
 		}
@@ -144,7 +144,8 @@ func (p *pass) abandon(ctx context.Context, object v1alpha1.Resource, why string
 		return client.IgnoreNotFound(err)
 	}
 	if left := leftBehind(resource.Applied(object).Record); len(left) > 0 {
-		p.event(object, corev1.EventTypeWarning, EventLeftBehind, fmt.Sprintf("Left in %s: %s. %s", p.target.Name, strings.Join(left, ", "), why))
+		p.event(object, corev1.EventTypeWarning, EventLeftBehind, fmt.Sprintf(
+			"%s, so these were not reverted in %s: %s. Undo them in Estuary if they should go", why, p.target.Name, strings.Join(left, ", ")))
 	}
 	return nil
 }
@@ -156,7 +157,9 @@ func leftBehind(record plan.Record) []string {
 	}
 	for _, key := range slices.Sorted(maps.Keys(record.Parts)) {
 		for _, held := range record.Parts[key].Claims {
-			left = append(left, strings.TrimSuffix(held.Address.String()+" of "+key, " of "))
+			if held.Value != "" {
+				left = append(left, strings.TrimSuffix(held.Describe(held.Value)+" in "+key, " in "))
+			}
 		}
 	}
 	return slices.Compact(left)

@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"tidegate.dev/tidegate/internal/catalog/connector"
@@ -94,8 +95,27 @@ func (a Address) String() string {
 		return fmt.Sprintf("read-schema entry %q", a.Name)
 	case SlotProjection, SlotRedaction:
 		return fmt.Sprintf("%s %q", a.Slot, a.Name)
+	case SlotDepth:
+		return "recommended"
 	}
 	return string(a.Slot)
+}
+
+// Describe names a value at the address in a message, in the words of a manifest.
+func (a Address) Describe(v Value) string {
+	const longest = 80
+	switch {
+	case a.Slot == SlotField && v == Excluded:
+		return "the exclusion of " + a.String()
+	case a.Slot == SlotField:
+		return "the requirement of " + a.String()
+	case a.Slot == SlotReadSchema:
+		v = Unmarked(v)
+	}
+	if len(v) > longest {
+		v = Value(strings.ToValidUTF8(string(v[:longest]), "") + "…")
+	}
+	return fmt.Sprintf("%s = %s", a, v)
 }
 
 // Same reports whether two values mean the same at this address.

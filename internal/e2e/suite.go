@@ -21,14 +21,16 @@ type Suite struct {
 	URL      string
 	Operator *testenv.Operator
 
+	flags   []string
 	audit   *audit
 	secrets []string
 	teams   int
 }
 
 // NewSuite registers the set-up and the checks that follow every spec. Call it once, at the top level of a test package.
-func NewSuite(options sandbox.Options) *Suite {
-	s := &Suite{secrets: []string{sandbox.Password}}
+// The flags are given to every operator that the suite starts.
+func NewSuite(options sandbox.Options, flags ...string) *Suite {
+	s := &Suite{flags: flags, secrets: []string{sandbox.Password}}
 	BeforeSuite(func() {
 		// Only a failing spec waits this long.
 		SetDefaultEventuallyTimeout(60 * time.Second)
@@ -58,7 +60,7 @@ func (s *Suite) StartOperator(flags ...string) *testenv.Operator {
 	GinkgoHelper()
 	var err error
 	s.Operator, err = s.Cluster.StartOperator(s.URL, []string{"ESTUARY_REST_API_KEY=" + sandbox.RESTKey},
-		slices.Concat([]string{"--batch-window=50ms", "--estuary-qps=0", "--log-level=debug"}, flags)...)
+		slices.Concat([]string{"--batch-window=50ms", "--estuary-qps=0", "--log-level=debug"}, s.flags, flags)...)
 	Expect(err).NotTo(HaveOccurred())
 	return s.Operator
 }

@@ -43,7 +43,7 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	text := "Estuary's " + e.Operation + " call failed"
+	text := "a request to Estuary failed"
 	if e.Status > http.StatusOK {
 		text += " with HTTP " + strconv.Itoa(e.Status)
 	}

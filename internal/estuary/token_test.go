@@ -80,7 +80,7 @@ var _ = Describe("A token", func() {
 	It("is tried again after a fault of the exchange", func(ctx context.Context) {
 		client := connect(config, box.Token(user, admin))
 		heal := box.Inject(sandbox.Fault{Operation: sandbox.OpToken, Status: http.StatusInternalServerError})
-		Expect(errorOf(client.Grants(ctx))).To(MatchError(ContainSubstring("Token call failed with HTTP 500")))
+		Expect(errorOf(client.Grants(ctx))).To(MatchError(ContainSubstring("Estuary failed with HTTP 500")))
 		Expect(exchanges()).To(Equal(3))
 		heal()
 		Expect(client.Grants(ctx)).To(HaveLen(1))

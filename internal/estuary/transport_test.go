@@ -72,7 +72,7 @@ var _ = Describe("A passing fault", func() {
 
 	It("ends a read after three tries", func(ctx context.Context) {
 		box.Inject(sandbox.Fault{Operation: sandbox.OpLiveSpecs, Status: http.StatusBadGateway, Message: "no upstream"})
-		Expect(errorOf(client.Stamps(ctx, []string{orders}))).To(MatchError("Estuary's Stamps call failed with HTTP 502: no upstream"))
+		Expect(errorOf(client.Stamps(ctx, []string{orders}))).To(MatchError("a request to Estuary failed with HTTP 502: no upstream"))
 		Expect(box.Count().ByOperation[sandbox.OpLiveSpecs]).To(Equal(3))
 	})
 

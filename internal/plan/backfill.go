@@ -2,12 +2,10 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/connector"
-	"tidegate.dev/tidegate/internal/plan/effect"
 )
 
 // Phase is a step of a Backfill. It is stored in status.
@@ -20,6 +18,9 @@ const (
 	Withdrawing Phase = "Withdrawing"
 	Done        Phase = "Done"
 )
+
+// withdrawnEarly marks, in a spec's history, a flag that may have dropped nothing. It is stored in Estuary, so its text must not change.
+const withdrawnEarly = "flag withdrawn before the task was seen to take it"
 
 // Progress is how far an approved Backfill has come.
 type Progress struct {
@@ -101,7 +102,11 @@ func (p *pass) backfill(due *Publication) (_ *Publication, err error) {
 		case progress != nil && progress.Phase == Withdrawing && due == nil:
 			due, err = p.withdraw(m)
 		case (progress == nil || progress.Phase == Raising) && m.Mode != Revert && len(m.violations) == 0:
-			due, err = p.start(m, due)
+			if b := p.checkBackfill(m); b != nil && due == nil {
+				due, err = p.start(m, b)
+			} else {
+				m.undecided = b != nil
+			}
 		}
 		if err != nil {
 			return nil, err
@@ -112,7 +117,9 @@ func (p *pass) backfill(due *Publication) (_ *Publication, err error) {
 
 func (p *pass) withdraw(m *member) (*Publication, error) {
 	publication := &Publication{Job: *newJob("withdrawal", nil), Bystanders: p.bystanders(nil)}
-	publication.Resources = []string{m.Name}
+	if publication.Resources = []string{m.Name}; m.Record.Progress.Failure != "" {
+		publication.Note = withdrawnEarly
+	}
 	if err := publication.stage(p.Target, p.task.WithFlags(p.task.Endpoint.Flags.Without(connector.FlagAlwaysDrop)).Render()); err != nil {
 		return nil, err
 	}
@@ -124,59 +131,22 @@ func (p *pass) withdraw(m *member) (*Publication, error) {
 	return publication, nil
 }
 
-func (p *pass) start(m *member, due *Publication) (*Publication, error) {
-	selected := p.task.Select(m.Selector)
-	if len(selected) != 1 {
-		m.violations = append(m.violations, notOneBinding(p.task, m.Selector, selected))
-		return due, nil
+// backfillCondition says how a Backfill stands when it has no violation.
+func (p *pass) backfillCondition(m *member) Condition {
+	switch progress := m.Record.Progress; {
+	case progress == nil && m.planID != "" && !m.approves(m.planID):
+		return m.awaiting(m.planID, m.effects)
+	case progress == nil || progress.Phase == Raising:
+		return Condition{Publishing, "Publishing to " + p.Target.Name}
+	case progress.Phase == Applying:
+		return Condition{Publishing, fmt.Sprintf("Waiting for %s to take the build that re-creates %s", p.Target.Name, progress.Binding)}
+	case progress.Phase == Withdrawing:
+		return Condition{Publishing, "Withdrawing " + connector.FlagAlwaysDrop}
+	case progress.Failure != "":
+		return Condition{BackfillFailed, fmt.Sprintf(
+			"Table %s may not have been re-created, because %s. Mend that, then create a new Backfill", progress.Binding, progress.Failure)}
+	case m.Backfill.Recreate:
+		return Condition{Completed, fmt.Sprintf("The task has taken the build that re-creates %s, at backfill counter %d", progress.Binding, progress.Counter)}
 	}
-	b := selected[0]
-	if p.checkBackfill(m, b); len(m.violations) > 0 {
-		return due, nil
-	}
-	endpoint, flagged := p.task.Endpoint, p.task
-	drops := endpoint.Flags.On(connector.FlagAlwaysDrop) || (endpoint.Connector != nil && endpoint.Connector.Backfill == connector.AlwaysDrops)
-	if m.Backfill.Recreate && !drops {
-		flagged = p.task.WithFlags(endpoint.Flags.With(connector.FlagAlwaysDrop))
-	}
-	raised := b.WithBackfill(b.Backfill + 1)
-	m.effects = p.backfillEffects(m, b, effect.State{Endpoint: flagged.Endpoint, Binding: raised})
-	m.planID = p.hash([]string{fmt.Sprintf("backfill recreate=%t drops=%t at %s", m.Backfill.Recreate, drops, site(p.task, b))})
-	if due != nil || len(m.violations) > 0 {
-		return due, nil
-	}
-
-	publication, err := p.raise(m, flagged, raised)
-	if publication == nil || !m.approves(m.planID) {
-		return nil, err
-	}
-	// The task reads the flag when it applies a build, so a backfill that it has yet to apply would become a drop too.
-	if flagged != p.task && p.task.Task.Lags(p.task.BuildID) {
-		m.violate(WaitingForDependency, "", "approved, and waiting for %s to take its latest build", p.Target.Name)
-		return nil, nil
-	}
-	m.Record.Progress = &Progress{Phase: Raising, Binding: b.Key, Counter: raised.Backfill, OwnsFlag: flagged != p.task}
-	return publication, nil
-}
-
-// raise returns the publication that starts a Backfill, or nil if Estuary refuses it.
-func (p *pass) raise(m *member, task *catalog.Materialization, raised *catalog.Binding) (*Publication, error) {
-	dryRun := newJob("dry run", nil)
-	publication := &Publication{Job: *newJob("backfill", nil), Effects: m.effects}
-	dryRun.Resources, publication.Resources = []string{m.Name}, []string{m.Name}
-	publication.Bystanders = where(p.bystanders(nil), func(b Bystander) bool { return b.Binding != raised.Key })
-	if err := dryRun.stage(p.Target, task.RenderAborting(raised)); err != nil {
-		return nil, err
-	}
-	if err := publication.stage(p.Target, task.Render(raised)); err != nil {
-		return nil, err
-	}
-	if _, known := p.Outcomes[dryRun.Digest]; !known && !p.Offline {
-		return nil, dryRunNeeded{dryRun}
-	}
-	if refusals := slices.Concat(p.Outcomes[dryRun.Digest].Errors, p.Outcomes[publication.Digest].Errors); len(refusals) > 0 {
-		m.violations = append(m.violations, p.explain(refusals[0], "binding "+raised.Key))
-		return nil, nil
-	}
-	return publication, nil
+	return Condition{Completed, fmt.Sprintf("Started the backfill of %s, by raising its counter to %d", m.Record.Progress.Binding, m.Record.Progress.Counter)}
 }

@@ -10,6 +10,9 @@ import (
 // maxTraced is how many bindings of one rule are found at fault one by one, before the rest of it is held back too.
 const maxTraced = 3
 
+// tryAgain is needed because mending a destination moves nothing that tidegate watches.
+const tryAgain = "then set the annotation tidegate.dev/reconcile-at to try again at once"
+
 // blame makes at least one unit fall back for the errors of a dry run.
 func (p *pass) blame(d draft, rejections []catalog.BuildError) error {
 	errors := where(rejections, func(e catalog.BuildError) bool { return !e.NeedsBackfill() })
@@ -75,7 +78,7 @@ func (p *pass) trace(d draft, e catalog.BuildError) error {
 	}
 	if bad == 0 {
 		reject(changes, Violation{e.Field, PublicationRejected, fmt.Sprintf(
-			"%s fails to build without any of tidegate's changes; mend that in Estuary first. Estuary says%s: %s", p.Target.Name, p.scopeOf(e), e.Detail)})
+			"%s fails to build without any of tidegate's changes; mend that, %s. Estuary says%s: %s", p.Target.Name, tryAgain, p.scopeOf(e), e.Detail)})
 	} else {
 		p.convict(d, suspects[bad-1], e)
 	}
@@ -99,10 +102,23 @@ func (p *pass) scopeOf(e catalog.BuildError) string {
 	return " of " + e.Spec
 }
 
+func (p *pass) bindingOf(e catalog.BuildError) string {
+	for _, task := range append(slices.Clone(p.readers), p.task) {
+		if task != nil && task.Name == e.Spec && e.Binding >= 0 && e.Binding < len(task.Bindings) {
+			return fmt.Sprintf("binding %s of %s", task.Bindings[e.Binding].Key, task.Name)
+		}
+	}
+	return "a binding of " + e.Spec
+}
+
 // explain turns one of Estuary's errors into a violation that names the fix and keeps Estuary's own sentence.
 func (p *pass) explain(e catalog.BuildError, label string) Violation {
+	if e.NeedsBackfill() {
+		return Violation{e.Field, WaitingForDependency, fmt.Sprintf("any publication now would backfill %s, with or without this change; "+
+			"wait for Estuary to do that, or create a Backfill for it. Estuary says: %s", p.bindingOf(e), triggerOf(e).Detail)}
+	}
 	reason, advice := advise(e)
-	if downstream := p.task == nil && p.scopeOf(e) != "" && e.Field != ""; downstream && !e.NeedsBackfill() {
+	if downstream := p.task == nil && p.scopeOf(e) != "" && e.Field != ""; downstream {
 		advice = fmt.Sprintf("%s cannot do without field %q as it is; take the field out of that binding's require first", e.Spec, e.Field)
 		if changing := p.Changing[e.Spec]; changing != "" {
 			reason, advice = WaitingForDependency, fmt.Sprintf("waiting for %s, since %s still needs field %q", changing, e.Spec, e.Field)
@@ -132,11 +148,8 @@ func advise(e catalog.BuildError) (Reason, string) {
 		return InvalidSchema, "the schema is not valid with this change; correct it"
 	case catalog.CauseUnknownOption:
 		return UnsupportedByConnector, fmt.Sprintf("the connector does not take the option %q; remove it", e.Option)
-	case catalog.CauseIncompatible, catalog.CauseKeyChanged, catalog.CauseSourceReset:
-		return WaitingForDependency, fmt.Sprintf("any publication now would backfill binding %d of %s, with or without this change; "+
-			"wait for Estuary to do that, or create a Backfill for that binding", e.Binding, e.Spec)
 	case catalog.CausePermissionDenied:
 		return PermissionDenied, "a grant is missing; have an administrator add it"
 	}
-	return PublicationRejected, "the change was refused; correct what the error names"
+	return PublicationRejected, "the change was refused; correct what the error names, in the resource or elsewhere, " + tryAgain
 }

@@ -105,12 +105,18 @@ func (p *pass) recreatedSince(on *part, counter uint32) bool {
 			continue
 		}
 		raised := before.Binding != nil && after.Binding.Backfill > max(before.Binding.Backfill, counter)
-		if raised && !p.failedAt(on.key, after.Binding.Backfill) && dropped(before, after, p.History[i].Detail) {
+		if raised && !p.failedAt(on.key, after.Binding.Backfill) && !p.flagWithdrawnEarly(i) && dropped(before, after, p.History[i].Detail) {
 			return true
 		}
 		before = after
 	}
 	return false
+}
+
+// flagWithdrawnEarly reports whether the drop flag of a revision in the history ended with a Backfill that failed.
+func (p *pass) flagWithdrawnEarly(revision int) bool {
+	unflagged := slices.IndexFunc(p.past[revision:], func(task *catalog.Materialization) bool { return !task.Endpoint.Flags.On(connector.FlagAlwaysDrop) })
+	return unflagged > 0 && strings.Contains(p.History[revision+unflagged].Detail, withdrawnEarly)
 }
 
 func (p *pass) failedAt(key string, counter uint32) bool {

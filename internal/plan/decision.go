@@ -30,6 +30,10 @@ type Job struct {
 // Publication is a job that commits. It stages the target alone.
 type Publication struct {
 	Job
+	// DryRuns are those that showed it to do no more than its Effects. They must be recent, since a table can change unseen.
+	DryRuns []Digest
+	// Note has to go into the spec's history.
+	Note    string
 	Effects []effect.Effect
 	// Changes identifies its edits.
 	Changes map[string]bool
@@ -55,7 +59,7 @@ type Report struct {
 	Record   Record
 	// Released is true once a deleted resource has nothing left to undo.
 	Released bool
-	// Undecided is true for a resource under dryRun while others are being published. Only its Record is to be stored.
+	// Undecided is true for a Backfill, or a resource under dryRun, while others are being published. Only its Record is to be stored.
 	Undecided bool
 }
 

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"crypto/sha256"
-	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -114,7 +113,10 @@ func (p *pass) dryRun(d draft) (*Job, error) {
 }
 
 func (p *pass) publication(d draft) (*Publication, error) {
-	out := &Publication{Job: *newJob("publication", d), Changes: map[string]bool{}, Drift: map[string][]string{}, Bystanders: p.bystanders(d)}
+	out := &Publication{
+		Job: *newJob("publication", d), DryRuns: []Digest{p.consulted},
+		Changes: map[string]bool{}, Drift: map[string][]string{}, Bystanders: p.bystanders(d),
+	}
 	var bindings []*catalog.Binding
 	for _, r := range d {
 		out.Effects = append(out.Effects, r.effectsOf(nil)...)
@@ -125,7 +127,7 @@ func (p *pass) publication(d draft) (*Publication, error) {
 	for _, c := range d.changes() {
 		out.Changes[c.part.key+" "+c.key()] = true
 		for _, u := range where(c.units, c.restores) {
-			out.Drift[u.owner.Name] = append(out.Drift[u.owner.Name], fmt.Sprintf("%s of %s", c.Address, c.part.label))
+			out.Drift[u.owner.Name] = append(out.Drift[u.owner.Name], c.Describe(c.Value)+" in "+c.part.label)
 		}
 	}
 	if p.task != nil {

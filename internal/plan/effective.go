@@ -8,6 +8,7 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/catalog/selection"
 	"tidegate.dev/tidegate/internal/plan/effect"
 )
 
@@ -60,15 +61,19 @@ func (p *pass) effective(m *member) *Condition {
 	m.Record.Taken = m.Record.Taken || (waitingFor == "" && len(disabled) == 0)
 
 	old, adopted, recreating := m.pendingDDL()
-	switch selected := p.stillSelected(m); {
+	switch selected, covered := p.stillSelected(m); {
 	case len(disabled) > 0:
-		return &Condition{BindingDisabled, fmt.Sprintf("Nothing is written to %s, since the binding or its task is disabled; enable it in Estuary", list(disabled))}
+		return &Condition{BindingDisabled, fmt.Sprintf("Nothing is written to %s, since the binding or its task is disabled; "+
+			"enable it in Estuary, and raise its backfill counter with that if an incompatible change disabled it", list(disabled))}
 	case len(old) > 0:
 		return &Condition{RecreateRequired, fmt.Sprintf(
 			"A DDL does not alter a column that exists, so these keep their type: %s. Create a Backfill with mode Recreate", list(old))}
 	case len(selected) > 0:
 		return &Condition{StillSelected, fmt.Sprintf(
 			"Estuary keeps writing the fields that it has selected before: %s. Exclude them, or create a Backfill", list(selected))}
+	case len(covered) > 0:
+		return &Condition{StillSelected, fmt.Sprintf(
+			"These get no column, because an object around them still has one: %s. Require them, or create a Backfill", list(covered))}
 	case !m.Record.Taken:
 		return &Condition{Activating, fmt.Sprintf("Waiting for %s to take the build", waitingFor)}
 	case recreating:
@@ -102,41 +107,52 @@ func (m *member) pendingDDL() (old, adopted []string, recreating bool) {
 
 func (u *unit) column(field string) string { return fmt.Sprintf("%q in %s", field, u.part.key) }
 
-// stillSelected lists the fields that the member would have out, and that are written only because they were before.
-// It forgets the lingering fields that no longer are.
-func (p *pass) stillSelected(m *member) []string {
-	var columns []string
+// stillSelected lists the fields that the member would have out and that are written only because they were before,
+// and those that it would have in and that such a field covers. It forgets the lingering fields that are gone.
+func (p *pass) stillSelected(m *member) (selected, covered []string) {
 	for _, u := range m.units {
-		if u.part.binding == nil || u.part.binding.Built == nil || u.part.collection.Fields() == nil {
+		fields := u.part.collection.Fields()
+		if u.part.binding == nil || u.part.binding.Built == nil || fields == nil {
 			continue
 		}
-		fields := u.part.collection.Fields()
 		_, setsDepth := u.held[catalog.Address{Slot: catalog.SlotDepth}]
-		var stale []string
-		if setsDepth || len(u.lingering) > 0 || u.excludesAnObject(fields) {
-			stale = p.selectedOutOfHabit(u.part)
+		if !setsDepth && len(u.lingering) == 0 && !u.excludesAnObject(fields) {
+			continue
 		}
-		maps.DeleteFunc(u.lingering, func(field string, _ bool) bool {
-			_, isStale := slices.BinarySearch(stale, field)
-			return !isStale
-		})
-		for _, field := range stale {
-			if setsDepth || u.lingering[field] || u.excludesAParentOf(field) {
-				columns = append(columns, u.column(field))
+		stale, missing := p.compareWithAfresh(u.part)
+		maps.DeleteFunc(u.lingering, func(field string, _ bool) bool { return !stale[field] })
+		depth := u.part.binding.Fields.Depth
+		for _, field := range slices.Sorted(maps.Keys(stale)) {
+			tooDeep := setsDepth && depth != selection.Unlimited && max(strings.Count(fields.Field(field).Pointer, "/"), 1) > depth
+			if tooDeep || u.lingering[field] || hasParent(field, u.excludes) {
+				selected = append(selected, u.column(field))
+			}
+		}
+		for _, field := range missing {
+			if setsDepth && hasParent(field, func(parent string) bool { return stale[parent] }) {
+				covered = append(covered, u.column(field))
 			}
 		}
 	}
-	return columns
+	return selected, covered
 }
 
-func (p *pass) selectedOutOfHabit(on *part) []string {
+// compareWithAfresh holds a binding's live values against those that it would have after a backfill.
+func (p *pass) compareWithAfresh(on *part) (stale map[string]bool, missing []string) {
 	afresh := *on.binding
 	afresh.Built = nil
 	wanted := effect.Select(effect.State{Endpoint: p.task.Endpoint, Binding: &afresh, Fields: on.collection.Fields()})
-	return where(slices.Sorted(slices.Values(on.binding.Built.Values)), func(field string) bool {
-		_, isWanted := slices.BinarySearch(wanted.Values, field)
-		return !isWanted && field != wanted.Document && !slices.Contains(wanted.Keys, field) && on.collection.Fields().Field(field) != nil
-	})
+	stale = map[string]bool{}
+	for _, field := range on.binding.Built.Values {
+		if on.collection.Fields().Field(field) != nil {
+			stale[field] = true
+		}
+	}
+	missing = where(wanted.Values, func(field string) bool { return !stale[field] })
+	for _, field := range slices.Concat(wanted.Keys, wanted.Values, []string{wanted.Document}) {
+		delete(stale, field)
+	}
+	return stale, missing
 }
 
 func (u *unit) excludesAnObject(fields *schema.Collection) bool {
@@ -148,11 +164,6 @@ func (u *unit) excludesAnObject(fields *schema.Collection) bool {
 	return false
 }
 
-func (u *unit) excludesAParentOf(field string) bool {
-	for end := strings.LastIndex(field, "/"); end > 0; end = strings.LastIndex(field[:end], "/") {
-		if u.held[catalog.Address{Slot: catalog.SlotField, Name: field[:end]}].Value == catalog.Excluded {
-			return true
-		}
-	}
-	return false
+func (u *unit) excludes(field string) bool {
+	return u.held[catalog.Address{Slot: catalog.SlotField, Name: field}].Value == catalog.Excluded
 }

@@ -42,8 +42,13 @@ func (r *revision) hazards() []*hazard {
 	return hazards
 }
 
+// site tells a binding that would be disabled from one that would be backfilled, so that approving the one does not allow the other.
 func site(task *catalog.Materialization, b *catalog.Binding) string {
-	return fmt.Sprintf("%q %s %d", task.Name, b.Identity(), b.Backfill)
+	return fmt.Sprintf("%q %s %d %t", task.Name, b.Identity(), b.Backfill, disables(b))
+}
+
+func disables(b *catalog.Binding) bool {
+	return b.Policy == catalog.PolicyDisableBinding || b.Policy == catalog.PolicyDisableTask
 }
 
 // gate takes out of the draft whatever would destroy something without an approval, and reports whether there was any.

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/schema"
@@ -65,7 +66,7 @@ func (p *pass) verify(d draft) (rejections []catalog.BuildError, err error) {
 	}
 	for _, e := range outcome.Errors {
 		if _, i := d.site(e); i != nil && e.NeedsBackfill() && !i.awaitsEarlierBackfill() {
-			i.triggers = append(i.triggers, effect.Trigger{Field: e.Field, KeyChanged: e.Cause == catalog.CauseKeyChanged, Detail: e.Detail})
+			i.triggers = append(i.triggers, triggerOf(e))
 		} else {
 			rejections = append(rejections, e)
 		}
@@ -80,18 +81,29 @@ func (p *pass) verify(d draft) (rejections []catalog.BuildError, err error) {
 }
 
 func (p *pass) outcome(d draft) (catalog.Outcome, error) {
-	if p.Offline {
-		return catalog.Outcome{}, nil
-	}
 	job, err := p.dryRun(d)
 	if err != nil {
 		return catalog.Outcome{}, err
 	}
+	return p.consult(job)
+}
+
+// consult returns the outcome of a dry run, or asks for it.
+func (p *pass) consult(job *Job) (catalog.Outcome, error) {
 	outcome, known := p.Outcomes[job.Digest]
-	if !known {
+	if p.consulted = job.Digest; !known && !p.Offline {
 		return outcome, dryRunNeeded{job}
 	}
 	return outcome, nil
+}
+
+// triggerOf drops Estuary's preamble about abort, which only the dry run had set.
+func triggerOf(e catalog.BuildError) effect.Trigger {
+	detail := e.Detail
+	if _, rest, found := strings.Cut(detail, "abort`: "); found {
+		detail = rest
+	}
+	return effect.Trigger{Field: e.Field, KeyChanged: e.Cause == catalog.CauseKeyChanged, Detail: detail}
 }
 
 // awaitsEarlierBackfill reports whether the table may be incompatible only because the task has yet to re-create it.

@@ -222,8 +222,8 @@ func (u *unit) lose(seats map[catalog.Address]*seat) {
 	var lost findings
 	for _, claim := range u.claims() {
 		if s := seats[claim.Address]; s != nil && !claim.Same(s.value, claim.Value) {
-			lost.violate(Conflict, claim.Name, "%s: %s is claimed as %s by %s, which wins; change or remove it in one of the two",
-				u.part.label, claim.Address, shorten(string(s.value), 80), s.holder)
+			lost.violate(Conflict, claim.Name, "%s: %s has %s, and wins over %s; change or remove it in one of the two",
+				u.part.label, s.holder, claim.Describe(s.value), claim.Describe(claim.Value))
 		}
 	}
 	u.conflicts = lost.violations
@@ -237,18 +237,31 @@ func (p *part) releases(seats map[catalog.Address]*seat) []*change {
 			continue
 		}
 		for address, held := range u.held {
-			live, claimed := p.read(address), seats[address] != nil && !seats[address].reserved
-			depthStays := address.Slot == catalog.SlotDepth && held.Displaced == ""
-			if claimed || depthStays || u.withheld[address] || !address.Same(held.Value, live) || address.Same(held.Displaced, live) {
+			if claimed := seats[address] != nil && !seats[address].reserved; claimed || u.withheld[address] || !p.releaseEdits(held) {
 				continue
 			}
 			if released[address] == nil {
-				released[address] = &change{Edit: catalog.Edit{Address: address, Value: p.restorable(held)}, part: p, live: live, release: true}
+				released[address] = &change{Edit: catalog.Edit{Address: address, Value: p.restorable(held)}, part: p, live: p.read(address), release: true}
 			}
 			released[address].units = append(released[address].units, u)
 		}
 	}
 	return slices.Collect(maps.Values(released))
+}
+
+// releaseEdits reports whether giving up a claim has anything to change.
+func (p *part) releaseEdits(h Held) bool {
+	live, depthStays := p.read(h.Address), h.Slot == catalog.SlotDepth && h.Displaced == ""
+	return !depthStays && h.Same(h.Value, live) && !h.Same(h.Displaced, live)
+}
+
+// wouldRelease reports whether the manifest has lost a line that is still live.
+func (u *unit) wouldRelease() bool {
+	unwanted := maps.Clone(u.held)
+	for _, claim := range u.wanted {
+		delete(unwanted, claim.Address)
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Values(unwanted)), u.part.releaseEdits)
 }
 
 // restorable is what a claim displaced, unless that names a field which has since left the collection.

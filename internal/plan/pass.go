@@ -20,6 +20,8 @@ type pass struct {
 	partsByKey map[string]*part
 	// admitted holds the keys of the hazards that were approved.
 	admitted map[string]bool
+	// consulted is the last dry run that was looked at.
+	consulted Digest
 
 	past         []*catalog.Materialization
 	needsHistory bool
@@ -135,6 +137,7 @@ func (p *pass) fence() (*Publication, error) {
 	if dryRun, err := p.outcome(nil); err != nil || len(dryRun.Errors)+len(p.Outcomes[publication.Digest].Errors) > 0 {
 		return nil, err
 	}
+	publication.DryRuns = []Digest{p.consulted}
 	return publication, nil
 }
 

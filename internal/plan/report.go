@@ -44,7 +44,7 @@ func (p *pass) takeOff(m *member) {
 }
 
 func (p *pass) report(m *member, publishing bool) Report {
-	report := Report{Name: m.Name, Undecided: m.Mode == Preview, PlanID: m.planID, Effects: m.effects}
+	report := Report{Name: m.Name, Undecided: m.Mode == Preview || m.undecided, PlanID: m.planID, Effects: m.effects}
 	if m.Mode == Revert && m.Backfill == nil {
 		m.violations = where(m.violations, func(v Violation) bool { return v.Reason.Reconciling() })
 	}
@@ -96,7 +96,11 @@ func (p *pass) collect(m *member) findings {
 	}
 	for _, h := range m.hazards {
 		if h.backfilled != nil && !m.admitted {
-			all.violate(Incompatible, h.trigger.Field, "%s needs a backfill for this change; approve the plan, or take the change back: %s", h.backfilled.label(), h.trigger.Detail)
+			need := "needs a backfill for this change"
+			if disables(h.backfilled.before.Binding) {
+				need += ", and its onIncompatibleSchemaChange disables it instead"
+			}
+			all.violate(Incompatible, h.trigger.Field, "%s %s; approve the plan, or take the change back: %s", h.backfilled.label(), need, h.trigger.Detail)
 		}
 	}
 	for i := range all.violations {
@@ -119,7 +123,7 @@ func sortEffects(effects []effect.Effect) []effect.Effect {
 // done reports whether the live spec is as the unit wants it.
 func (u *unit) done() bool {
 	if u.stance == frozen {
-		return len(u.violations)+len(u.owner.Invalid)+len(u.unlive(u.unbeaten(u.wanted))) == 0
+		return len(u.violations)+len(u.owner.Invalid)+len(u.unlive(u.unbeaten(u.wanted))) == 0 && !u.wouldRelease()
 	}
 	return u.asserts() && len(u.violations)+len(u.intended) == 0
 }
@@ -175,6 +179,9 @@ func summarize(violations []Violation) Condition {
 func (m *member) awaiting(id string, effects []effect.Effect) Condition {
 	var message strings.Builder
 	if destructive := where(effects, func(e effect.Effect) bool { return e.Destructive }); len(destructive) > 0 {
+		if task := destructive[0].Materialization; task != "" {
+			message.WriteString("In " + task + ", ")
+		}
 		message.WriteString(strings.TrimSuffix(shorten(destructive[0].Message, maxMessageBytes), ".") + ". ")
 		if len(destructive) > 1 {
 			fmt.Fprintf(&message, "The plan has %d more destructive effects. ", len(destructive)-1)

@@ -3,12 +3,15 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
-	"strings"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/schema"
 )
+
+// placeOfEntry is where an entry stands in the read schema, which its author never wrote.
+var placeOfEntry = regexp.MustCompile(`(#)/allOf/\d+`)
 
 // screenCollection lays the units over the collection one at a time, and refuses each with which a fault appears.
 func screenCollection(r *revision) (refused bool) {
@@ -58,7 +61,7 @@ func (u *unit) collectionFaults(edits []catalog.Edit, before, after *catalog.Col
 	}
 	for _, problem := range projected.Problems {
 		if !slices.Contains(before.Fields().Problems, problem) {
-			found.violate(InvalidSchema, problem.At, "%s: %s; correct the resource", u.part.label, problem.Message)
+			found.violate(InvalidSchema, problem.At, "%s: %s", u.part.label, placeOfEntry.ReplaceAllString(problem.Message, "$1"))
 		}
 	}
 	return found.violations
@@ -149,10 +152,7 @@ func (u *unit) checkRedaction(found *findings, edit catalog.Edit, fields *schema
 }
 
 func insideArray(fields *schema.Collection, pointer string) bool {
-	for end := strings.LastIndex(pointer, "/"); end > 0; end = strings.LastIndex(pointer[:end], "/") {
-		if fields.Locate(pointer[:end]).Types&(schema.Array|schema.Object) == schema.Array {
-			return true
-		}
-	}
-	return false
+	return hasParent(pointer, func(parent string) bool {
+		return fields.Locate(parent).Types&(schema.Array|schema.Object) == schema.Array
+	})
 }

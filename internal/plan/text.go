@@ -51,3 +51,13 @@ func where[T any](items []T, keep func(T) bool) []T {
 
 // under reports whether a pointer lies strictly beneath another.
 func under(pointer, parent string) bool { return strings.HasPrefix(pointer, parent+"/") }
+
+// hasParent reports whether a field or a pointer has an ancestor that passes a test. The nearest is tried first.
+func hasParent(path string, test func(parent string) bool) bool {
+	for end := strings.LastIndex(path, "/"); end > 0; end = strings.LastIndex(path[:end], "/") {
+		if test(path[:end]) {
+			return true
+		}
+	}
+	return false
+}

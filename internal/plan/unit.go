@@ -21,9 +21,10 @@ type member struct {
 	admitted bool
 	// traced counts its bindings that were found at fault by halving.
 	traced int
-	// planID and effects are those of a Backfill. A customization's follow from its hazards and units.
-	planID  string
-	effects []effect.Effect
+	// The rest is for a Backfill, which is undecided while it has to wait its turn.
+	planID    string
+	undecided bool
+	effects   []effect.Effect
 }
 
 // findings are what a pass has to say about a resource or one of its units.

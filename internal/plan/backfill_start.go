@@ -1,0 +1,156 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/connector"
+	"tidegate.dev/tidegate/internal/plan/effect"
+)
+
+// checkBackfill returns the binding of a Backfill, or nil if something stops it or it has to wait.
+func (p *pass) checkBackfill(m *member) *catalog.Binding {
+	selected := p.task.Select(m.Selector)
+	if len(selected) != 1 {
+		m.violations = append(m.violations, notOneBinding(p.task, m.Selector, selected))
+		return nil
+	}
+	b := selected[0]
+	endpoint := p.task.Endpoint
+	if endpoint.Connector == nil {
+		p.warnOfUnknownConnector(&m.findings)
+	}
+	switch blocker := p.pendingOn(b); {
+	case m.Backfill.Recreate && endpoint.Flags.On(connector.FlagRetainData):
+		p.refuseUnderRetain(m, b)
+	case m.Backfill.Recreate && endpoint.Connector != nil && endpoint.Connector.Backfill == connector.Resends:
+		m.violate(UnsupportedByConnector, "", "binding %s: the %s connector deletes nothing on a backfill, so it has no table to re-create; use mode Truncate",
+			b.Key, endpoint.Connector.Name)
+	case b.Disabled:
+		m.violate(WaitingForDependency, "", "binding %s is disabled, or its task is; enable it in Estuary", b.Key)
+	case p.recreating(p.task) != "":
+		m.violate(WaitingForDependency, "", "waiting for %s, since no other backfill may start on %s while it runs", p.recreating(p.task), p.Target.Name)
+	case blocker != "":
+		m.violate(WaitingForDependency, "", "binding %s: waiting for the changes of %s to be live, so that the table is loaded with them; to go on without them, suspend %[2]s",
+			b.Key, blocker)
+	default:
+		return b
+	}
+	return nil
+}
+
+// start plans a Backfill, and returns its publication once that is approved.
+func (p *pass) start(m *member, b *catalog.Binding) (*Publication, error) {
+	endpoint, flagged, raised := p.task.Endpoint, p.task, b.WithBackfill(b.Backfill+1)
+	drops := endpoint.Flags.On(connector.FlagAlwaysDrop) || (endpoint.Connector != nil && endpoint.Connector.Backfill == connector.AlwaysDrops)
+	if m.Backfill.Recreate && !drops {
+		flagged = p.task.WithFlags(endpoint.Flags.With(connector.FlagAlwaysDrop))
+	}
+	m.effects = p.backfillEffects(m, b, effect.State{Endpoint: flagged.Endpoint, Binding: raised})
+	var dryRuns []Digest
+	if !m.Backfill.Recreate && !drops {
+		var err error
+		if drops, err = p.dropsAnyway(m, b); err != nil {
+			return nil, err
+		}
+		dryRuns = append(dryRuns, p.consulted)
+	}
+	if len(m.violations) > 0 {
+		return nil, nil
+	}
+	m.planID = p.hash([]string{fmt.Sprintf("backfill recreate=%t drops=%t at %s", m.Backfill.Recreate, drops, site(p.task, b))})
+
+	publication, err := p.raise(m, flagged, raised)
+	if publication == nil || !m.approves(m.planID) {
+		return nil, err
+	}
+	// The task reads the flag when it applies a build, so a backfill that it has yet to apply would become a drop too.
+	if flagged != p.task && p.task.Task.Lags(p.task.BuildID) {
+		m.violate(WaitingForDependency, "", "approved, and waiting for %s to take its latest build", p.Target.Name)
+		return nil, nil
+	}
+	publication.DryRuns = append(dryRuns, p.consulted)
+	m.Record.Progress = &Progress{Phase: Raising, Binding: b.Key, Counter: raised.Backfill, OwnsFlag: flagged != p.task}
+	return publication, nil
+}
+
+// dropsAnyway finds out whether a column does not fit its field. A raised counter would hide that, so the dry run is of the spec as it is.
+func (p *pass) dropsAnyway(m *member, b *catalog.Binding) (bool, error) {
+	outcome, err := p.outcome(nil)
+	for _, e := range outcome.Errors {
+		if e.Binding == b.Index && (e.Cause == catalog.CauseIncompatible || e.Cause == catalog.CauseKeyChanged) {
+			backfilled := *b
+			backfilled.Policy = catalog.PolicyBackfill
+			t := triggerOf(e)
+			m.effects = []effect.Effect{effect.Backfill(p.Target.Name, effect.State{Endpoint: p.task.Endpoint, Binding: &backfilled}, t.KeyChanged, t.Detail)}
+			if p.task.Endpoint.Flags.On(connector.FlagRetainData) {
+				p.refuseUnderRetain(m, b)
+			}
+			return true, nil
+		}
+	}
+	return false, err
+}
+
+// raise returns the publication that starts a Backfill, or nil if Estuary refuses it.
+func (p *pass) raise(m *member, task *catalog.Materialization, raised *catalog.Binding) (*Publication, error) {
+	dryRun := newJob("dry run", nil)
+	publication := &Publication{Job: *newJob("backfill", nil), Effects: m.effects}
+	dryRun.Resources, publication.Resources = []string{m.Name}, []string{m.Name}
+	publication.Bystanders = where(p.bystanders(nil), func(b Bystander) bool { return b.Binding != raised.Key })
+	if err := errors.Join(dryRun.stage(p.Target, task.RenderAborting(raised)), publication.stage(p.Target, task.Render(raised))); err != nil {
+		return nil, err
+	}
+	outcome, err := p.consult(dryRun)
+	if err != nil {
+		return nil, err
+	}
+	if refusals := slices.Concat(outcome.Errors, p.Outcomes[publication.Digest].Errors); len(refusals) > 0 {
+		m.violations = append(m.violations, p.explain(refusals[0], "binding "+raised.Key))
+		return nil, nil
+	}
+	return publication, nil
+}
+
+func (p *pass) refuseUnderRetain(m *member, b *catalog.Binding) {
+	m.violate(UnsupportedByConnector, "", "binding %s: %s has the feature flag %s, under which a backfill that drops a table fails the task; remove the flag first",
+		b.Key, p.Target.Name, connector.FlagRetainData)
+}
+
+// pendingOn names a resource with changes to the binding, or to its source, that are not live yet.
+func (p *pass) pendingOn(b *catalog.Binding) string {
+	if on := p.partsByKey[b.Key]; on != nil {
+		for _, u := range on.units {
+			if u.stance != frozen && !u.done() {
+				return u.owner.Name
+			}
+		}
+	}
+	definers := maps.Clone(p.Arriving)
+	maps.DeleteFunc(definers, func(f SourceField, _ string) bool { return f.Collection != b.Source })
+	if len(definers) > 0 {
+		return slices.Min(slices.Collect(maps.Values(definers)))
+	}
+	return ""
+}
+
+func (p *pass) backfillEffects(m *member, b *catalog.Binding, after effect.State) []effect.Effect {
+	after.Fields = p.source(b.Source).Fields()
+	before := effect.State{Endpoint: p.task.Endpoint, Binding: b, Fields: after.Fields}
+	prediction := effect.Predict(effect.Change{Materialization: p.Target.Name, Earlier: p.earlier(b), Before: before, After: after})
+	if prediction.Action == connector.ActionRefuse {
+		p.refuseUnderRetain(m, b)
+	}
+	if slices.ContainsFunc(prediction.Effects, isBackfill) {
+		return prediction.Effects
+	}
+	unknown := effect.Effect{Type: effect.TableTruncated, Materialization: p.Target.Name, Table: b.Key, Destructive: true}
+	if after.Endpoint.Flags.On(connector.FlagAlwaysDrop) {
+		unknown.Type = effect.TableRecreated
+	}
+	unknown.Message = fmt.Sprintf("Table %s is backfilled: expect it to lose its rows, and to be loaded again from what its collection still holds.", b.Key)
+	return append([]effect.Effect{unknown}, prediction.Effects...)
+}
