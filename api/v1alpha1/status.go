@@ -119,6 +119,10 @@ type AppliedClaim struct {
 	// +kubebuilder:validation:XValidation:rule=`self == self`,message="must be a whole number"
 	// +optional
 	ColumnAt *int64 `json:"columnAt,omitempty"`
+
+	// ColumnDDL is the DDL that made that column, as JSON text, if it is known.
+	// +optional
+	ColumnDDL string `json:"columnDDL,omitempty"`
 }
 
 // InFlight describes a publication that was about to be sent.

@@ -271,6 +271,10 @@ spec:
                             x-kubernetes-validations:
                             - message: must be a whole number
                               rule: self == self
+                          columnDDL:
+                            description: ColumnDDL is the DDL that made that column,
+                              as JSON text, if it is known.
+                            type: string
                           displaced:
                             description: Displaced is the live value that the claim
                               replaced, as JSON text. A release puts it back.

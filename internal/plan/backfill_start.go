@@ -50,6 +50,9 @@ func (p *pass) start(m *member, b *catalog.Binding) (*Publication, error) {
 		flagged = p.task.WithFlags(endpoint.Flags.With(connector.FlagAlwaysDrop))
 	}
 	m.effects = p.backfillEffects(m, b, effect.State{Endpoint: flagged.Endpoint, Binding: raised})
+	if m.Backfill.Recreate || drops {
+		p.warnOfLiveDDL(m, b)
+	}
 	var dryRuns []Digest
 	if !m.Backfill.Recreate && !drops {
 		var err error
@@ -75,6 +78,18 @@ func (p *pass) start(m *member, b *catalog.Binding) (*Publication, error) {
 	publication.DryRuns = append(dryRuns, p.consulted)
 	m.Record.Progress = &Progress{Phase: Raising, Binding: b.Key, Counter: raised.Backfill, OwnsFlag: flagged != p.task}
 	return publication, nil
+}
+
+// warnOfLiveDDL tells whoever approves a drop what is doubtful about the DDL of the new table. By the time that fails, the old one is gone.
+func (p *pass) warnOfLiveDDL(m *member, b *catalog.Binding) {
+	for name := range b.Fields.Require {
+		address := catalog.ConfigAddress(name, catalog.OptionDDL)
+		if ddl, field := b.Read(address).AsText(), projection(p.source(b.Source).Fields(), name); ddl != "" && field != nil {
+			for _, w := range p.task.Endpoint.Connector.DDLWarnings(ddl, field) {
+				m.warn(w.Reason, name, "binding %s: %s: %s", b.Key, address, w.Message)
+			}
+		}
+	}
 }
 
 // dropsAnyway finds out whether a column does not fit its field. A raised counter would hide that, so the dry run is of the spec as it is.

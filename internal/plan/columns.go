@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,21 +46,50 @@ func isWritten(b *catalog.Binding, field string) bool {
 	return b.Built != nil && (b.Built.Document == field || slices.Contains(b.Built.Keys, field) || slices.Contains(b.Built.Values, field))
 }
 
-// predatesClaim reports whether a DDL or an exclusion meets a column that exists already.
-func (p *pass) predatesClaim(u *unit, c *change, r *revision) bool {
-	if !c.IsDDL() && c.Value != catalog.Excluded {
-		return false
+// noteColumn records in a new entry whether its DDL or exclusion meets a column that exists already.
+func (p *pass) noteColumn(entry *Held, u *unit, r *revision) {
+	b, old := u.part.binding, u.held[entry.Address]
+	if !entry.IsDDL() && entry.Value != catalog.Excluded {
+		return
 	}
-	// A DDL that the destination refused made no column.
-	if old, task := u.held[c.Address], p.task.Task; c.IsDDL() && old.Value != "" && !old.Adopted && task.FailsOn(u.owner.Record.BuildID) {
-		words := strings.FieldsFunc(strings.ToLower(old.Value.AsText()), func(r rune) bool { return r == ' ' || r == '(' })
-		neverMade := old.ColumnAt == nil || *old.ColumnAt < r.binding.Backfill
-		if neverMade && len(words) > 0 && strings.Contains(strings.ToLower(task.Failure), words[0]) {
-			return false
+	excluded := b.Read(catalog.Address{Slot: catalog.SlotField, Name: entry.Name}) == catalog.Excluded
+	exists := r.impacts[0].prediction.Columns[entry.Name] || isWritten(b, entry.Name) || (excluded && u.leftBehind(entry.Name))
+	if entry.IsDDL() && exists {
+		switch {
+		case old.ColumnAt == nil && old.Value != "" && u.owner.Record.Taken && u.part.isLive(catalog.Claim{Address: old.Address, Value: old.Value}):
+			entry.ColumnDDL = old.Value
+		case old.ColumnAt != nil && *old.ColumnAt == b.Backfill:
+			entry.ColumnDDL = old.ColumnDDL
+		}
+		exists = entry.ColumnDDL != entry.Value && !p.wasRefused(old, u) && !r.alreadyHasType(entry.Address)
+	}
+	if exists {
+		entry.ColumnAt = new(b.Backfill)
+	} else {
+		entry.ColumnDDL = ""
+	}
+}
+
+// wasRefused reports whether the task fails because the destination cannot make a column with a DDL, so that there is none.
+func (p *pass) wasRefused(ddl Held, u *unit) bool {
+	words := strings.FieldsFunc(strings.ToLower(ddl.Value.AsText()), func(r rune) bool { return r == ' ' || r == '(' })
+	beingMade := ddl.ColumnAt == nil || *ddl.ColumnAt < u.part.binding.Backfill
+	failure := strings.ToLower(p.task.Task.Failure)
+	return len(words) > 0 && beingMade && p.task.Task.FailsOn(u.owner.Record.BuildID) && strings.Contains(failure, words[0]) && refusedDDL.MatchString(failure)
+}
+
+var refusedDDL = regexp.MustCompile(`syntax|does not exist|unsupported data type|type not found`)
+
+// alreadyHasType reports whether a first DDL names just the type that its column was given anyway.
+func (r *revision) alreadyHasType(ddl catalog.Address) bool {
+	i := r.impacts[0]
+	if i.affected == nil {
+		i.affected = map[string]bool{}
+		for _, e := range i.prediction.Effects {
+			i.affected[e.Field] = true
 		}
 	}
-	excluded := r.part.binding.Read(catalog.Address{Slot: catalog.SlotField, Name: c.Name}) == catalog.Excluded
-	return r.impacts[0].prediction.Columns[c.Name] || isWritten(r.part.binding, c.Name) || (excluded && u.leftBehind(c.Name))
+	return i.prediction.Known && len(i.prediction.Triggers) == 0 && isWritten(r.part.binding, ddl.Name) && r.part.read(ddl) == "" && !i.affected[ddl.Name]
 }
 
 // leftBehind reports whether whoever excluded the field noted that it had a column.
@@ -84,7 +114,7 @@ func (p *pass) followColumns() {
 					recreated[*held.ColumnAt] = p.recreatedSince(on, *held.ColumnAt)
 				}
 				if recreated[*held.ColumnAt] {
-					held.ColumnAt = nil
+					held.ColumnAt, held.ColumnDDL = nil, ""
 				} else {
 					held.ColumnAt = new(on.binding.Backfill)
 				}

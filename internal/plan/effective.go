@@ -44,9 +44,16 @@ func (p *pass) effective(m *member) *Condition {
 	if m.Record.PubID == "" {
 		return nil
 	}
+	// What a task ran while a binding was disabled says nothing, so the wait starts again when it is enabled.
+	tables := p.tables(m)
+	if slices.ContainsFunc(tables, func(t table) bool { return t.binding.Disabled }) {
+		m.Record.BuildID, m.Record.Taken = "", false
+	} else if m.Record.BuildID == "" && p.task != nil {
+		m.Record.BuildID = p.task.BuildID
+	}
 	var disabled []string
 	waitingFor := ""
-	for _, t := range p.tables(m) {
+	for _, t := range tables {
 		switch status := t.task.Task; {
 		case t.binding.Disabled:
 			disabled = append(disabled, t.binding.Key)

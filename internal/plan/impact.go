@@ -21,6 +21,8 @@ type impact struct {
 	// triggers are the reasons for which Estuary would backfill it.
 	triggers []effect.Trigger
 	effects  []effect.Effect
+	// affected indexes the fields that the prediction has an effect for, once that is needed.
+	affected map[string]bool
 }
 
 func (i *impact) label() string {

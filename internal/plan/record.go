@@ -35,6 +35,8 @@ type Held struct {
 	Pending, Adopted bool
 	// ColumnAt is the backfill counter at which the field was last known to have a column from before the claim.
 	ColumnAt *uint32
+	// ColumnDDL is the DDL that made that column, if it is known.
+	ColumnDDL catalog.Value
 }
 
 // InFlight is a publication that was about to be sent.
@@ -158,9 +160,7 @@ func (p *pass) intend(u *unit, c *change, r *revision) {
 		} else if holder, found := u.part.liveHolder(c.Address); found {
 			entry.Displaced = holder.Displaced
 		}
-		if p.predatesClaim(u, c, r) {
-			entry.ColumnAt = new(u.part.binding.Backfill)
-		}
+		p.noteColumn(&entry, u, r)
 	}
 	if u.intended == nil {
 		u.intended = map[catalog.Address]Held{}

@@ -64,7 +64,7 @@ func (p *pass) report(m *member, publishing bool) Report {
 	report.Violations = where(all.violations, func(v Violation) bool { return !v.Reason.Reconciling() && m.Mode != Suspend })
 	report.Warnings = all.warnings
 
-	if m.Record.PubID == "" && report.Ready.Reason == Published {
+	if m.Record.PubID == "" && report.Ready.Reason == Published && m.Mode != Preview {
 		// What was adopted has been live for a while, and a collection's readers need not have been built since.
 		if p.stamp(m); p.task == nil {
 			m.Record.BuildID = ""

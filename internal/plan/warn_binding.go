@@ -69,8 +69,7 @@ func (p *pass) warnOfExclusions(u *unit, excluded []*schema.Projection, selected
 	}
 	var inDocument []string
 	for _, field := range excluded {
-		address := catalog.Address{Slot: catalog.SlotField, Name: field.Field}
-		hadColumn := u.held[address].ColumnAt != nil || u.intended[address].ColumnAt != nil
+		hadColumn := u.held[catalog.Address{Slot: catalog.SlotField, Name: field.Field}].ColumnAt != nil
 		if sql := p.task.Endpoint.Connector.DropColumnSQL(u.part.binding.Path, field.Field); hadColumn && sql != "" {
 			u.warn(WarnColumnLeftInPlace, field.Field, "%s: the column of field %q is left in place, with its data. To remove it, wait until this is effective and run: %s",
 				u.part.label, field.Field, sql)
