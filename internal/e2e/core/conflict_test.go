@@ -49,6 +49,27 @@ var _ = Describe("Claims on one address", func() {
 		Expect(liveFields()).To(MatchJSON(`{"recommended": 3, "exclude": ["notes", "phone"]}`))
 	})
 
+	It("take a new value once all their holders have it", func() {
+		publish(older, onBinding("recommended: 2"))
+		publish(newer, onBinding("recommended: 2"))
+		expect("Conflict", older, onBinding("recommended: 3"))
+		publish(newer, onBinding("recommended: 3"))
+		team.ExpectReady(older, "Published")
+		Expect(liveFields()).To(MatchJSON(`{"recommended": 3}`))
+	})
+
+	It("change hands when two resources swap them", func() {
+		publish(older, onBinding("require: [email], exclude: [phone]"))
+		together(func() {
+			team.Apply(older, onBinding("require: [phone]"))
+			team.Apply(newer, onBinding("exclude: [email]"))
+		})
+		team.ExpectReady(older, "Published")
+		team.ExpectReady(newer, "Published")
+		Expect(liveFields()).To(MatchJSON(`{"recommended": 1, "require": {"phone": {}}, "exclude": ["email"]}`))
+		Expect(publications()).To(Equal(2))
+	})
+
 	It("conflict between a column override and an exclusion", func() {
 		publish(selection, onBinding("exclude: [total]"))
 		Expect(expect("Conflict", columns, onBinding("columns: [{field: total, castToString: true}]")).Message()).To(say(selection, "total"))

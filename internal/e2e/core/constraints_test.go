@@ -52,7 +52,6 @@ var _ = Describe("A resource that breaks a constraint", func() {
 			Entry("a pruned field", selection, "require: [attributes/colour]", "FieldNotFound", "ReadSchemaOverride"),
 			Entry("a misspelt column", columns, "columns: [{field: totl, castToString: true}]", "FieldNotFound", `did you mean "total"`),
 			Entry("a field in both lists", selection, "require: [notes], exclude: [notes]", "InvalidSpec", "notes", "both required and excluded"),
-			Entry("a quoted depth", selection, `recommended: "2"`, "InvalidSpec", "without quotes"),
 			Entry("a fractional key", selection, "groupBy: [total]", "InvalidSpec", "total", "group by another field"),
 			Entry("an unfinished DDL", columns, `columns: [{field: total, ddl: "NUMERIC(20,5"}]`, "InvalidDDL", "total"),
 			Entry("another connector's option", columns, "columns: [{field: notes, config: {keyword: true}}]", "UnsupportedByConnector", "notes", "keyword"),
@@ -64,7 +63,9 @@ var _ = Describe("A resource that breaks a constraint", func() {
 			Expect(excluded()).To(ConsistOf("email", "phone"))
 
 			team.Edit(warehouse, sandbox.Remove(stanza+"/exclude"))
+			poll()
 			Eventually(excluded).Should(ConsistOf("email", "phone"))
+			Eventually(team.Events(selection, "DriftCorrected")).Should(ConsistOf(Not(say(team.User))))
 			team.ExpectReady(selection, "FieldNotFound")
 
 			publish(selection, onBinding("exclude: [email, phone, notes]"))
@@ -84,6 +85,18 @@ var _ = Describe("A resource that breaks a constraint", func() {
 			infer(append(slices.Clone(orderFields), "ssn: string")...)
 			team.ExpectReady(selection, "Published")
 			Expect(excluded()).To(ConsistOf("ssn"))
+		})
+
+		It("is named to its neighbours when a field that it requires has vanished, and can take that back", func() {
+			publish(selection, onBinding("require: [customer/city], exclude: [email]"))
+			infer(without(orderFields, "customer/city: string")...)
+			team.ExpectReady(selection, "FieldNotFound")
+			team.Apply("FieldSelection/neighbour", onBinding("exclude: [phone]"))
+			Eventually(team.Status).WithArguments("FieldSelection/neighbour").Should(HaveField("Message()", say(selection, "customer/city")))
+
+			publish(selection, onBinding("exclude: [email]"))
+			team.ExpectReady("FieldSelection/neighbour", "Published")
+			Expect(liveFields()).To(MatchJSON(`{"recommended": 1, "exclude": ["email", "phone"]}`))
 		})
 
 		It("sorts its violations, and counts those past the twentieth", func() {
@@ -112,8 +125,11 @@ var _ = Describe("A resource that breaks a constraint", func() {
 		Expect(status.Message()).To(say("binding public.orders", "take it out of exclude", "Estuary says"))
 		Expect(publications()).To(BeZero())
 
+		Expect(publish(selection, onBinding("recommended: 1")).Violations).To(BeEmpty())
+
+		By("staying out of a neighbour's publication")
+		expect("LOCATION_REQUIRED", selection, onBinding("exclude: [region]"))
 		publish("FieldSelection/neighbour", onBinding("require: [customer/city]"))
-		Expect(liveFields()).To(MatchJSON(`{"recommended": 1, "require": {"customer/city": {}}}`))
-		Expect(publish(selection, onBinding("require: [region]")).Violations).To(BeEmpty())
+		Expect(team.Sandbox.History(team.Own(warehouse))).To(ContainElement(HaveField("Model", And(say("customer/city"), Not(say("region"))))))
 	})
 })

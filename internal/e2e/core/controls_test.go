@@ -15,6 +15,7 @@ var _ = Describe("suspend", func() {
 		publish(selection, onBinding("exclude: [email], suspend: true"))
 
 		team.Edit(warehouse, sandbox.Remove(stanza+"/exclude"))
+		poll()
 		Expect(team.ExpectReady(selection, "Suspended").Message()).To(say("spec.suspend"))
 		expect("Suspended", selection, onBinding("exclude: [email, phone], suspend: true"))
 		publish("FieldSelection/neighbour", onBinding("exclude: [notes]"))

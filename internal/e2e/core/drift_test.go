@@ -24,6 +24,7 @@ var _ = Describe("An edit in the dashboard", func() {
 		rest(override, onOrders("fields: [{path: /notes, schema: {maxLength: 64}}]"))
 		before := team.Live(orders, "")
 		team.Edit(orders, sandbox.Set("/readSchema/allOf/2/properties/notes/maxLength", "32"))
+		poll()
 
 		Eventually(team.Events(override, "DriftCorrected")).Should(ConsistOf(say("/notes", e2e.Dashboard)))
 		Expect(team.Live(orders, "")).To(Equal(before))
@@ -48,7 +49,10 @@ var _ = Describe("An edit in the dashboard", func() {
 	)
 
 	It("is corrected ever more slowly when it keeps coming back", func() {
-		undo := func() { team.Edit(warehouse, sandbox.Remove(stanza+"/exclude")) }
+		undo := func() {
+			team.Edit(warehouse, sandbox.Remove(stanza+"/exclude"))
+			poll()
+		}
 		publish(selection, onBinding("exclude: [email]"))
 		for range 3 {
 			undo()

@@ -32,6 +32,22 @@ var _ = Describe("Effective", func() {
 		Expect(table("orders").Column("total").DDL).To(BeEmpty())
 	})
 
+	It("still says so after the manifest is renamed", func() {
+		spec := onBinding(`columns: [{field: total, ddl: "NUMERIC(20,5)"}]`)
+		publish(columns, spec)
+		publish(columns+"-renamed", spec)
+		remove(columns)
+		team.Reconcile(columns + "-renamed")
+		expectEffective(columns+"-renamed", "False", "RecreateRequired", "total")
+	})
+
+	It("is False when the depth is raised beneath a column, which adds nothing", func() {
+		publish(selection, onBinding("recommended: 2"))
+		Expect(table("orders").Types()).NotTo(HaveKey("customer/city"))
+		Expect(team.ExpectEffective(selection, "StillSelected").Condition("Effective").Message).To(
+			And(say("customer"), MatchRegexp("[Rr]equire"), Not(say("Exclude"))))
+	})
+
 	It("is False while a field that is no longer required is still written", func() {
 		publish(selection, onBinding("require: [customer/city, customer/zip]"))
 		publish(selection, onBinding("require: [customer/zip]"))
@@ -46,6 +62,7 @@ var _ = Describe("Effective", func() {
 		publish(selection, onBinding("exclude: [email]"))
 		expectEffective(selection, "False", "BindingDisabled", "public.orders")
 		team.Edit(warehouse, sandbox.Remove("/bindings/0/disable"))
+		poll()
 		expectEffective(selection, "True", "InEffect")
 	})
 

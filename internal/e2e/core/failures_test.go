@@ -60,6 +60,7 @@ var _ = Describe("A rejection by Estuary", func() {
 		By("recovering when somebody mends the target")
 		restore()
 		team.Edit(warehouse, sandbox.Set("/bindings/0/resource/schema", `"public"`))
+		poll()
 		team.ExpectReady(selection, "Published")
 	})
 })
@@ -71,6 +72,11 @@ var _ = Describe("A passing fault", func() {
 	failing := func(operation sandbox.Operation, status int) func() func() {
 		return func() func() {
 			return team.Sandbox.Inject(sandbox.Fault{Scope: team.Scope(), Operation: operation, Status: status})
+		}
+	}
+	ending := func(status sandbox.JobStatus) func() func() {
+		return func() func() {
+			return team.Sandbox.FailJobs(sandbox.JobFault{Scope: team.Scope(), Kind: sandbox.Publish, Status: status})
 		}
 	}
 
@@ -87,9 +93,8 @@ var _ = Describe("A passing fault", func() {
 		Entry("in staging", failing(sandbox.OpStage, http.StatusTooManyRequests), "429"),
 		Entry("in starting a job", failing(sandbox.OpCreatePublication, http.StatusServiceUnavailable), "503"),
 		Entry("in polling a job", failing(sandbox.OpPublication, http.StatusInternalServerError), "500"),
-		Entry("in the publication", func() func() {
-			return team.Sandbox.FailJobs(sandbox.JobFault{Scope: team.Scope(), Kind: sandbox.Publish, Status: sandbox.BuildIDLockFailure})
-		}, "Estuary"),
+		Entry("in the publication", ending(sandbox.PublishFailed), "Estuary"),
+		Entry("in a race that is lost again and again", ending(sandbox.BuildIDLockFailure), warehouse),
 	)
 
 	It("leaves no draft when it hits the clean-up", func() {
@@ -97,6 +102,18 @@ var _ = Describe("A passing fault", func() {
 		expect("FIELD_REQUIRED", selection, onBinding("exclude: [id]"))
 		Expect(team.Sandbox.Drafts(team.Scope())).NotTo(BeEmpty())
 		mend()
+		poll()
+		Eventually(team.Sandbox.Drafts).WithArguments(team.Scope()).Should(BeEmpty())
+	})
+
+	It("leaves no draft, and publishes once, when the operator is killed with a job queued", func() {
+		release := team.Sandbox.Hold(team.Scope(), sandbox.Publish)
+		team.Apply(selection, onBinding("exclude: [email]"))
+		Eventually(publications).Should(Equal(1))
+		suite.RestartOperator()
+		release()
+		team.ExpectReady(selection, "Published")
+		Expect(counts().Commits).To(Equal(1))
 		Eventually(team.Sandbox.Drafts).WithArguments(team.Scope()).Should(BeEmpty())
 	})
 
@@ -104,8 +121,10 @@ var _ = Describe("A passing fault", func() {
 		rest(selection, onBinding("exclude: [email]"))
 		before := team.Versions()[selection]
 		mend := failing("", http.StatusServiceUnavailable)()
+		poll()
 		Expect(team.ExpectReady(connection, "Retrying").Message()).To(say("503"))
 		mend()
+		poll()
 		team.ExpectReady(connection, "Connected")
 		Expect(team.Versions()).To(HaveKeyWithValue(selection, before))
 	})

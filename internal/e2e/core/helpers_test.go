@@ -54,6 +54,13 @@ func infer(fields ...string) {
 	GinkgoHelper()
 	Expect(team.Sandbox.Infer(team.Own(orders), ordersWith(fields...))).To(Succeed())
 	team.Sandbox.Settle()
+	poll()
+}
+
+// poll has the connection look for what moved now, which saves waiting for its interval.
+func poll() {
+	GinkgoHelper()
+	team.Reconcile(connection)
 }
 
 func without(fields []string, field string) []string {

@@ -16,7 +16,7 @@ var _ = Describe("kubectl", func() {
 		rest("FieldProjection/orders", onOrders("projections: [{field: city, path: /customer/city}]"))
 		typo := expect("FieldNotFound", columns, onBinding("columns: [{field: totl, castToString: true}]"))
 		expect("AwaitingApproval", "FieldRedaction/orders", onOrders("fields: [{path: /email, strategy: block}]"))
-		expect("AwaitingApproval", "Backfill/orders", onBinding("mode: Truncate"))
+		expect("WaitingForDependency", "Backfill/orders", onBinding("mode: Truncate"))
 
 		var rows []string
 		for line := range strings.Lines(kubectl("", "get", "tidegate")) {
@@ -31,7 +31,7 @@ var _ = Describe("kubectl", func() {
 			row("readschemaoverride.tidegate.dev/orders acmeCo/orders True Published"),
 			row("fieldprojection.tidegate.dev/orders acmeCo/orders True Published"),
 			row("fieldredaction.tidegate.dev/orders acmeCo/orders False AwaitingApproval"),
-			row("backfill.tidegate.dev/orders acmeCo/warehouse .*False AwaitingApproval"),
+			row("backfill.tidegate.dev/orders acmeCo/warehouse .*False WaitingForDependency"),
 		))
 		Expect(kubectl("", "get", "tidegate", "--output", "wide")).To(say("MESSAGE", typo.Message()))
 	})

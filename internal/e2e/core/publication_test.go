@@ -2,6 +2,7 @@ package core_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -33,6 +34,31 @@ var _ = Describe("A publication", func() {
 			And(HaveField("Kind", sandbox.Publish), HaveField("ExpectPubIDs", expected), HaveField("Detail", say(team.Namespace, selection))),
 		))
 		Expect(team.Live(warehouse, "")).NotTo(ContainSubstring("abort"))
+	})
+
+	It("is followed by another for an edit that came while it was queued", func() {
+		release := team.Sandbox.Hold(team.Scope(), sandbox.Publish)
+		team.Apply(selection, onBinding("exclude: [email]"))
+		Eventually(publications).Should(Equal(1))
+		team.Apply(selection, onBinding("exclude: [phone]"))
+		release()
+		team.ExpectReady(selection, "Published")
+		Expect(excluded()).To(ConsistOf("phone"))
+	})
+
+	It("takes the names of fields as text", func() {
+		infer(append(slices.Clone(orderFields), "first name: string", "größe: string", "a~1b: string", `say"hi: string`, "per%cent*: string")...)
+		publish(selection, onBinding(`exclude: [first name, größe, a~1b, 'say"hi', "per%cent*"]`))
+		Expect(excluded()).To(ConsistOf("first name", "größe", "a~1b", `say"hi`, "per%cent*"))
+		publish(override, onOrders("fields: [{path: /a~1b, required: true}]"))
+		Expect(entries(orders)).To(ConsistOf(ContainSubstring(`"required":["a/b"]`)))
+	})
+
+	It("excludes a field that arrives after its pattern", func() {
+		publish(selection, onBinding(`excludeMatching: ["*_ssn"]`))
+		Expect(publications()).To(BeZero())
+		infer(append(slices.Clone(orderFields), "buyer_ssn: string")...)
+		Eventually(excluded).Should(ConsistOf("buyer_ssn"))
 	})
 
 	It("that is queued keeps no other target waiting", func() {

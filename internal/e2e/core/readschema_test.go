@@ -25,9 +25,20 @@ var _ = Describe("A ReadSchemaOverride", func() {
 			"InvalidSchema", "/email", "FieldRedaction"),
 		Entry("with a redaction deep in a whole entry", "schema: {allOf: [{properties: {email: {redact: {strategy: sha256}}}}]}",
 			"InvalidSchema", "FieldRedaction"),
-		Entry("with a misspelt type", "fields: [{path: /notes, schema: {type: strng}}]", "InvalidSchema", "notes", "strng"),
+		Entry("with a misspelt type", "fields: [{path: /notes, schema: {type: strng}}]", "InvalidSchema", "notes", "type must be"),
 		Entry("with a misspelt keyword", "fields: [{path: /notes, schema: {maxLenght: 3}}]", "InvalidSchema", "notes", "maxLenght"),
 	)
+
+	It("hurts no neighbour when it is refused, and keeps its earlier entries", func() {
+		publish(override, onOrders("fields: [{path: /notes, schema: {maxLength: 64}}]"))
+		together(func() {
+			team.Apply(override, onOrders("fields: [{path: /email, schema: {type: integer}}]"))
+			team.Apply("ReadSchemaOverride/neighbour", onOrders("fields: [{path: /phone, schema: {maxLength: 32}}]"))
+		})
+		team.ExpectReady(override, "NoTypes")
+		team.ExpectReady("ReadSchemaOverride/neighbour", "Published")
+		Expect(entries(orders)).To(ConsistOf(say("tidegate:/notes"), say("tidegate:/phone")))
+	})
 
 	DescribeTable(`reads a bare null among types as "null"`, func(flags ...string) {
 		manifest := func(field string) string {
@@ -85,10 +96,13 @@ var _ = Describe("A ReadSchemaOverride", func() {
 			Expect(table("orders").Wipes()).To(BeZero())
 		},
 			Entry("together", func() {
+				release := team.Sandbox.Hold(team.Scope(), sandbox.DryRun)
 				together(func() {
-					team.Apply(selection, requirement)
-					team.Apply(override, definition)
+					expect("ConnectionNotReady", selection, requirement)
+					expect("ConnectionNotReady", override, definition)
 				})
+				Expect(team.ExpectReady(selection, "WaitingForDependency").Message()).To(say(override, "attributes/colour"))
+				release()
 			}, func() {
 				Expect(team.Events(selection, "FieldNotFound")()).To(BeEmpty())
 				remove(override, selection)
@@ -98,10 +112,7 @@ var _ = Describe("A ReadSchemaOverride", func() {
 				team.Apply(selection, requirement)
 			}, func() {
 				team.Delete(override)
-				Eventually(func() (string, error) {
-					status, err := team.Status(override)
-					return status.Message(), err
-				}).Should(say(warehouse, "attributes/colour"))
+				Eventually(team.Status).WithArguments(override).Should(HaveField("Message()", say(warehouse, "attributes/colour")))
 				Expect(required()).To(MatchJSON(`{"attributes/colour": {}}`))
 				remove(selection)
 				team.ExpectGone(override)
@@ -115,12 +126,5 @@ var _ = Describe("A ReadSchemaOverride", func() {
 			}),
 		)
 
-		It("is waited for while it is on its way", func() {
-			release := team.Sandbox.Hold(team.Scope(), sandbox.Publish)
-			expect("Publishing", override, definition)
-			Expect(expect("WaitingForDependency", selection, requirement).Message()).To(say(override, "attributes/colour"))
-			release()
-			team.ExpectReady(selection, "Published")
-		})
 	})
 })

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/sandbox"
 )
 
@@ -98,6 +99,15 @@ var _ = Describe("Releasing claims", func() {
 			Expect(liveFields()).To(MatchJSON(`{"recommended": 1}`))
 		})
 
+		It("leaves a field required that another resource requires", func() {
+			publish(columns, onBinding("columns: [{field: customer/zip, ddl: TEXT}], deletionPolicy: Revert"))
+			publish(selection, onBinding("require: [customer/zip], deletionPolicy: Revert"))
+			remove(columns)
+			Expect(required()).To(MatchJSON(`{"customer/zip": {}}`))
+			remove(selection)
+			Expect(liveFields()).To(MatchJSON(`{"recommended": 1}`))
+		})
+
 		It("releases what a stalled resource last applied", func() {
 			publish(selection, revertible)
 			expect("FieldNotFound", selection, onBinding("exclude: [emial], deletionPolicy: Revert"))
@@ -120,6 +130,9 @@ var _ = Describe("Releasing claims", func() {
 				kubectl("", "delete", "secret", "estuary")
 				team.ExpectReady(selection, "ConnectionNotReady")
 			}, "no Secret"),
+			Entry("without the grant", func() {
+				team.Sandbox.SetGrants(team.User, catalog.Grant{Prefix: team.Prefix})
+			}, "may not edit"),
 			Entry("without the target", func() { Expect(team.Sandbox.DeleteSpec(team.Own(warehouse))).To(Succeed()) }, "Estuary has no materialization"),
 		)
 	})
@@ -127,7 +140,7 @@ var _ = Describe("Releasing claims", func() {
 	DescribeTable("is not caused by renaming manifests", func(policy string, oldGoesFirst bool) {
 		specs := map[string]string{
 			selection: onBinding("recommended: 2, exclude: [email], deletionPolicy: " + policy),
-			columns:   onBinding("columns: [{field: total, castToString: true}], deletionPolicy: " + policy),
+			columns:   onBinding("columns: [{field: notes, castToString: true}], deletionPolicy: " + policy),
 			override:  onOrders("schema: {properties: {notes: {maxLength: 64}}}, deletionPolicy: " + policy),
 		}
 		for object, spec := range specs {

@@ -18,7 +18,7 @@ var _ = Describe("At rest", func() {
 		rest(selection, onBinding("require: [attributes/colour], exclude: [email, phone]"))
 		rest(columns, onBinding(`columns: [{field: customer/zip, ddl: "VARCHAR(16)"}]`))
 		team.ExpectSilence(func() {
-			infer(append(slices.Clone(orderFields), "channel: string")...)
+			Expect(team.Sandbox.Infer(team.Own(orders), ordersWith(append(slices.Clone(orderFields), "channel: string")...))).To(Succeed())
 			Expect(team.Sandbox.Touch(team.Own(warehouse))).To(Succeed())
 			team.Edit(warehouse, sandbox.Set(stanza+"/exclude", `["phone","notes","email"]`))
 		})
@@ -45,6 +45,16 @@ var _ = Describe("At rest", func() {
 		infer(orderFields...)
 		Eventually(excluded).Should(ConsistOf("email", "phone", "notes"))
 		Eventually(warnings(selection)).ShouldNot(ContainElement(warning("email", "Dormant")))
+	})
+
+	It("keeps a dormant exclusion through a renaming of its manifest", func() {
+		spec := onBinding("exclude: [email, phone], deletionPolicy: Revert")
+		publish(selection, spec)
+		infer(without(orderFields, "email: string")...)
+		publish("FieldSelection/renamed", spec)
+		remove(selection)
+		Expect(team.Reconcile("FieldSelection/renamed").Warnings).To(ContainElement(warning("email", "Dormant")))
+		Expect(publications()).To(Equal(1))
 	})
 
 	It("neither publishes nor writes when the operator restarts", func() {

@@ -25,6 +25,7 @@ var _ = Describe("Finding the target", func() {
 		loadWarehouse()
 		publish(selection, onBinding("exclude: [email]"))
 		Expect(team.Sandbox.DeleteSpec(team.Own(warehouse))).To(Succeed())
+		poll()
 		team.ExpectReady(selection, "TargetNotFound")
 		Expect(publications()).To(Equal(1))
 	})
@@ -56,6 +57,26 @@ var _ = Describe("Finding the target", func() {
 		remove(selection)
 		publish(selection, "{materialization: acmeCo/warehouse, binding: {source: acmeCo/orders, resourcePath: [public, archive]}, exclude: [email]}")
 		Expect(team.Live(warehouse, "/bindings/1/fields/exclude")).To(MatchJSON(`["email"]`))
+		Expect(excluded()).To(BeEmpty())
+	})
+
+	It("keeps what it applied in force when a second table makes it ambiguous", func() {
+		loadWarehouse()
+		publish(selection, onBinding("exclude: [email]"))
+		team.Edit(warehouse, sandbox.Remove(stanza+"/exclude"),
+			sandbox.Set("/bindings/-", team.Own(`{"resource":{"table":"archive"},"source":"acmeCo/orders","fields":{"recommended":1}}`)))
+		poll()
+		team.ExpectReady(selection, "AmbiguousBinding")
+		Eventually(excluded).Should(ConsistOf("email"))
+		Expect(team.Live(warehouse, "/bindings/1/fields")).To(MatchJSON(`{"recommended": 1}`))
+	})
+
+	It("follows a table that is renamed", func() {
+		loadWarehouse()
+		publish(selection, onBinding("exclude: [email], deletionPolicy: Revert"))
+		team.Edit(warehouse, sandbox.Set("/bindings/0/resource", `{"table":"sales"}`))
+		Expect(team.Reconcile(selection).Applied).To(ConsistOf(HaveField("Bindings", ConsistOf("public.sales"))))
+		remove(selection)
 		Expect(excluded()).To(BeEmpty())
 	})
 
