@@ -97,6 +97,8 @@ var _ = Describe("The demo", func() {
 			return string(output)
 		}
 		Expect(pasted("kubectl get tidegate")).To(ContainSubstring("Connected"))
+		Expect(exports).To(ContainSubstring("TIDEGATE_ESTUARY_URL=http://127.0.0.1:"))
+		Expect(pasted("tidegate fields acmeCo/warehouse --source acmeCo/orders")).To(ContainSubstring("debug_info"))
 		server := pasted("kubectl config view -o jsonpath={.clusters[0].cluster.server}")
 
 		Expect(demo.Interrupt().Wait()).To(gexec.Exit(0))

@@ -58,10 +58,10 @@ func (s *show) playground() error {
 	s.line(plain, fmt.Sprintf(`export PATH="%s:%s:$PATH"`, filepath.Dir(binary), os.Getenv("KUBEBUILDER_ASSETS")))
 	s.line(plain, fmt.Sprintf("export KUBECONFIG=%q", s.cluster.Kubeconfig))
 	s.line(plain, "export FLOW_AUTH_TOKEN="+s.token)
-	s.print(plain, "export SANDBOX="+s.server.URL)
-	s.say("Then follow docs/quickstart.md, or try:")
+	s.print(plain, "export TIDEGATE_ESTUARY_URL="+s.server.URL)
+	s.say("The last line stands for --estuary-url " + s.server.URL + ". Then follow docs/quickstart.md, or try:")
 	s.line(plain, "kubectl get tidegate")
-	s.print(plain, fmt.Sprintf("tidegate fields %s --source %s --estuary-url $SANDBOX", warehouse, orders))
+	s.print(plain, fmt.Sprintf("tidegate fields %s --source %s", warehouse, orders))
 	s.say("Ctrl-C stops and removes it all.")
 	<-s.ctx.Done()
 	return nil

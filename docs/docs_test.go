@@ -1,0 +1,55 @@
+package docs_test
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+func TestDocs(t *testing.T) {
+	// Paths are then those that a reader would type.
+	t.Chdir("..")
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "Docs")
+}
+
+func read(path string) string {
+	GinkgoHelper()
+	text, err := os.ReadFile(path)
+	Expect(err).NotTo(HaveOccurred())
+	return string(text)
+}
+
+// pages are the README and every page under docs.
+func pages() []string {
+	GinkgoHelper()
+	found := []string{"README.md"}
+	Expect(filepath.WalkDir("docs", func(path string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(path) == ".md" {
+			found = append(found, path)
+		}
+		return err
+	})).To(Succeed())
+	return found
+}
+
+// captures returns the first group of every match.
+func captures(text, pattern string) (groups []string) {
+	for _, match := range regexp.MustCompile("(?m)"+pattern).FindAllStringSubmatch(text, -1) {
+		groups = append(groups, match[1])
+	}
+	return groups
+}
+
+// blocks returns a page's fenced code in one language.
+func blocks(page, language string) []string {
+	return captures(read(page), "^```"+language+"\n((?s).*?)^```$")
+}
+
+// rows returns the code that starts each row of a table.
+func rows(text string) []string { return captures(text, "^\\| `([^`]+)` \\|") }

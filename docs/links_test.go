@@ -1,0 +1,62 @@
+package docs_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+var (
+	fenced      = regexp.MustCompile("(?ms)^```.*?^```$")
+	punctuation = regexp.MustCompile(`[^\pL\pN _-]`)
+)
+
+func prose(page string) string { return fenced.ReplaceAllString(read(page), "") }
+
+// anchors are those that GitHub gives a page's headings.
+func anchors(page string) (names []string) {
+	for _, heading := range captures(prose(page), `^#+ (.*)$`) {
+		names = append(names, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading), ""), " ", "-"))
+	}
+	return names
+}
+
+type link struct{ file, anchor string }
+
+func localLinks(page string) (links []link) {
+	for _, target := range captures(prose(page), `\]\(([^):]+)\)`) {
+		file, anchor, _ := strings.Cut(target, "#")
+		if file == "" {
+			file = filepath.Base(page)
+		}
+		links = append(links, link{filepath.Join(filepath.Dir(page), file), anchor})
+	}
+	return links
+}
+
+var _ = Describe("Links", func() {
+	It("lead to a file, and to a heading in it", func() {
+		var broken []string
+		for _, page := range pages() {
+			for _, link := range localLinks(page) {
+				if _, err := os.Stat(link.file); err != nil || (link.anchor != "" && !slices.Contains(anchors(link.file), link.anchor)) {
+					broken = append(broken, page+" to "+link.file+"#"+link.anchor)
+				}
+			}
+		}
+		Expect(broken).To(BeEmpty())
+	})
+
+	It("lead from the README to every page", func() {
+		listed := []string{"README.md"}
+		for _, link := range localLinks("README.md") {
+			listed = append(listed, link.file)
+		}
+		Expect(listed).To(ContainElements(pages()))
+	})
+})
