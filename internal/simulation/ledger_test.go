@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,8 +28,8 @@ type ledger struct {
 	backfills map[string]int
 	// unbuilt has the bindings whose source somebody else has changed since their task was last built.
 	unbuilt map[place]bool
-	// foreignAt is the last version in which somebody else changed a spec.
-	foreignAt map[string]int
+	// completed has each Backfill as it was when it said so, since it may be deleted before its table is looked at.
+	completed objects
 }
 
 type raise struct {
@@ -39,7 +40,7 @@ type raise struct {
 func newLedger() ledger {
 	return ledger{
 		approvals: map[string][]v1alpha1.Effect{}, spent: map[string]bool{}, raises: map[place][]raise{},
-		backfills: map[string]int{}, unbuilt: map[place]bool{}, foreignAt: map[string]int{},
+		backfills: map[string]int{}, unbuilt: map[place]bool{}, completed: objects{},
 	}
 }
 
@@ -50,7 +51,8 @@ func number(value string) int {
 
 func tableOf(source string) string { return source[strings.LastIndex(source, "/")+1:] }
 
-func (m *model) approved(plan v1alpha1.Plan) {
+func (m *model) approved(resource string, plan v1alpha1.Plan) {
+	maps.DeleteFunc(m.spent, func(key string, _ bool) bool { return strings.HasPrefix(key, resource+" "+plan.ID) })
 	m.approvals[plan.ID] = append(m.approvals[plan.ID], plan.Effects...)
 }
 
@@ -62,7 +64,6 @@ func (m *model) noteOthers(changes facts, before map[string]catalog.Stamp) {
 	}
 	for _, name := range specNames {
 		if len(m.versions) > 2 && before[name].PubID != m.stamps[name].PubID {
-			m.foreignAt[name] = len(m.versions) - 1
 			m.unbuilt[place{spec: warehouse, binding: name}], m.unbuilt[place{spec: lake, binding: name}] = true, true
 		}
 	}
@@ -122,8 +123,12 @@ func (m *model) spend(j *job, at place, types ...string) (approved []string) {
 		id := j.approvals[name]
 		for _, e := range m.approvals[id] {
 			there := e.Materialization == at.spec && strings.Contains(e.Table, tableOf(at.binding)) || at.slot == redact && e.Field == at.name
-			// The same redaction, removed again, is the same plan: nothing in a collection counts as a backfill counter does.
-			if key := id + at.String(); there && slices.Contains(types, e.Type) && (!m.spent[key] || at.slot != counter) {
+			// A backfill changes the id of the next plan. Anything else can recur, so its approval is spent by resource.
+			key := id + at.String()
+			if at.slot != counter {
+				key = name + " " + key
+			}
+			if there && slices.Contains(types, e.Type) && !m.spent[key] {
 				approved, keys = append(approved, e.Type), append(keys, key)
 			}
 		}
@@ -173,16 +178,9 @@ func (m *model) checkTables() {
 	}
 }
 
-// checkBackfill compares what a Backfill says at rest with what happened to its table.
-func (m *model) checkBackfill(backfill *v1alpha1.Backfill) {
-	name, reason := nameOf(backfill), readyOf(backfill).Reason
-	if m.backfills[name] > 0 && reason != "Completed" && reason != "BackfillFailed" && backfill.Status.Progress == nil {
-		m.violate(exactlyOnce, "%s has raised its counter, and says %s", name, reason)
-	}
-	if reason != "Completed" {
-		return
-	}
-	task, source, recreate := backfill.Target(), string(backfill.Spec.Binding.Source), backfill.Spec.Mode == v1alpha1.BackfillRecreate
+// checkCompleted compares what a Backfill said with what happened to its table.
+func (m *model) checkCompleted(backfill *v1alpha1.Backfill) {
+	name, task, source := nameOf(backfill), backfill.Target(), string(backfill.Spec.Binding.Source)
 	at, reached := place{spec: task, binding: source, slot: counter}, int(backfill.Status.Progress.Counter)
 	if number(m.live()[at]) < reached {
 		m.violate(exactlyOnce, "%s is Completed, and %s is below %d", name, at, reached)
@@ -190,6 +188,7 @@ func (m *model) checkBackfill(backfill *v1alpha1.Backfill) {
 	dropped := slices.ContainsFunc(m.estuary.Table(task, tableOf(source)).History, func(e sandbox.Event) bool {
 		return int(e.Backfill) >= reached && (e.Change == sandbox.Dropped || e.Change == sandbox.Created)
 	})
+	recreate := backfill.Spec.Mode == v1alpha1.BackfillRecreate
 	if recreate && !dropped {
 		m.violate(exactlyOnce, "%s is Completed, and its table was not re-created", name)
 	}

@@ -6,10 +6,22 @@ import (
 	"tidegate.dev/tidegate/api/v1alpha1"
 )
 
-// newManifest picks a kind and a target. Few names are in use, so that resources often meet.
+// theme narrows a run to some kinds and collections, so that its few resources meet often.
+type theme struct {
+	kinds       []string
+	collections []v1alpha1.CatalogName
+}
+
+var themes = []theme{
+	{[]string{"selection", "selection", "columns", "schema", "projection", "redaction", "backfill"}, []v1alpha1.CatalogName{orders, orders, customers, refunds}},
+	{[]string{"selection", "selection", "columns"}, []v1alpha1.CatalogName{orders}},
+	{[]string{"backfill", "backfill", "backfill", "columns", "selection", "schema"}, []v1alpha1.CatalogName{orders, orders, customers}},
+	{[]string{"schema", "schema", "projection", "redaction", "selection", "columns"}, []v1alpha1.CatalogName{orders}},
+}
+
 func (r *run) newManifest() v1alpha1.Resource {
-	task, collection := v1alpha1.CatalogName(warehouse), pick[v1alpha1.CatalogName](r.dice, orders, orders, orders, customers, refunds)
-	if collection == orders && r.chance(0.2) {
+	task, collection := v1alpha1.CatalogName(warehouse), pick(r.dice, r.theme.collections...)
+	if collection == orders && r.chance(0.1) {
 		task = lake
 	}
 	binding := v1alpha1.BindingSelector{BindingRef: v1alpha1.BindingRef{Source: collection}}
@@ -17,20 +29,17 @@ func (r *run) newManifest() v1alpha1.Resource {
 	if r.chance(0.25) {
 		binding = v1alpha1.BindingSelector{SourcePrefix: pick(r.dice, "acme/", "acme/shop/")}
 	}
-	controls := v1alpha1.Controls{
-		ConnectionRef:  &v1alpha1.ConnectionRef{},
-		DeletionPolicy: pick(r.dice, v1alpha1.DeletionRevert, v1alpha1.DeletionRevert, v1alpha1.DeletionOrphan),
-	}
-	switch r.IntN(12) {
-	case 0, 1, 2, 3:
+	controls := v1alpha1.Controls{DeletionPolicy: pick(r.dice, v1alpha1.DeletionRevert, v1alpha1.DeletionRevert, v1alpha1.DeletionRevert, v1alpha1.DeletionOrphan)}
+	switch pick(r.dice, r.theme.kinds...) {
+	case "selection":
 		return &v1alpha1.FieldSelection{Spec: v1alpha1.FieldSelectionSpec{Materialization: task, Binding: binding, Controls: controls}}
-	case 4, 5:
+	case "columns":
 		return &v1alpha1.ColumnTypeOverride{Spec: v1alpha1.ColumnTypeOverrideSpec{Materialization: task, Binding: binding, Controls: controls}}
-	case 6, 7:
+	case "schema":
 		return &v1alpha1.ReadSchemaOverride{Spec: v1alpha1.ReadSchemaOverrideSpec{Collection: collection, Controls: controls}}
-	case 8:
+	case "projection":
 		return &v1alpha1.FieldProjection{Spec: v1alpha1.FieldProjectionSpec{Collection: collection, Controls: controls}}
-	case 9:
+	case "redaction":
 		return &v1alpha1.FieldRedaction{Spec: v1alpha1.FieldRedactionSpec{Collection: collection, Controls: controls}}
 	}
 	mode := pick(r.dice, v1alpha1.BackfillTruncate, v1alpha1.BackfillRecreate)

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -213,7 +214,10 @@ func readyOf(resource v1alpha1.Resource) metav1.Condition {
 func (m *model) reported(resource v1alpha1.Resource, by *pass) {
 	ready, status := readyOf(resource), resource.State()
 	m.logf("status of %s: %s%s: %.300s", nameOf(resource), ready.Reason, summary(resource), ready.Message)
-	m.reach(situation("reason " + ready.Reason))
+	m.reach(situation("reason " + cmp.Or(ready.Reason, "none yet")))
+	if ready.Reason == "Completed" {
+		m.completed[nameOf(resource)] = resource
+	}
 	if status.Plan != nil && status.Plan.ID != "" && !slices.Contains([]string{"", status.Plan.ID}, approvalOf(resource)) {
 		m.reach(approvalStale)
 	}

@@ -19,6 +19,7 @@ const (
 	customers = "acme/shop/customers"
 	refunds   = "acme/shop/refunds"
 
+	colleague = "ada@example.com"
 	dropFlag  = "always_drop_tables_on_backfill"
 	flagsPath = "/endpoint/connector/config/sops/overlay/advanced/feature_flags"
 	policyKey = "onIncompatibleSchemaChange"
@@ -64,7 +65,7 @@ func (r *run) loadCatalog() error {
 // outsider lets somebody other than the operator do something in Estuary.
 func (r *run) outsider() {
 	collection, task := pick(r.dice, orders, orders, customers), pick(r.dice, warehouse, warehouse, lake)
-	switch r.IntN(14) {
+	switch r.IntN(18) {
 	case 0, 1, 2, 3, 4:
 		r.editInDashboard(task)
 	case 5:
@@ -89,6 +90,8 @@ func (r *run) outsider() {
 		r.act(touched, task, r.estuary.Touch(task))
 	case 13:
 		r.failTask(task)
+	default:
+		r.undo()
 	}
 }
 
@@ -122,6 +125,32 @@ func (r *run) failTask(task string) {
 	}
 }
 
+// undo takes back, in the dashboard, something that the operator wrote.
+func (r *run) undo() {
+	ours := slices.DeleteFunc(r.model.live().places(), func(at place) bool {
+		_, written := r.model.written[at]
+		return !written || at.slot == flag
+	})
+	if len(ours) == 0 {
+		r.editInDashboard(warehouse)
+		return
+	}
+	at := pick(r.dice, ours...)
+	binding := "/bindings/" + strconv.Itoa(slices.Index([]string{orders, customers, refunds}, at.binding))
+	change := sandbox.Set(binding+"/fields", `{"recommended":1}`)
+	switch at.slot {
+	case notBefore:
+		change = sandbox.Set(binding+"/source", strconv.Quote(at.binding))
+	case projection:
+		change = sandbox.Remove("/projections/" + at.name)
+	case entry:
+		change = sandbox.Remove("/readSchema/allOf/2")
+	case redact:
+		change = sandbox.Remove("/writeSchema/properties")
+	}
+	r.act(editedInDashboard, "undoing "+at.String(), r.estuary.Edit(colleague, at.spec, change))
+}
+
 // editInDashboard changes both what resources claim and what they never do.
 func (r *run) editInDashboard(name string) {
 	serial, binding := strconv.Itoa(len(r.trace)), "/bindings/0"
@@ -147,5 +176,5 @@ func (r *run) editInDashboard(name string) {
 		}
 	}
 	edit := pick(r.dice, edits...)
-	r.act(editedInDashboard, name+" "+edit[0]+" = "+edit[1], r.estuary.Edit("ada@example.com", name, sandbox.Set(edit[0], edit[1])))
+	r.act(editedInDashboard, name+" "+edit[0]+" = "+edit[1], r.estuary.Edit(colleague, name, sandbox.Set(edit[0], edit[1])))
 }

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"regexp"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,9 +15,13 @@ func (m *model) checkAtRest() {
 	for _, resource := range resources {
 		m.checkSettled(resource)
 		m.checkReady(resource, []facts{m.live()})
-		if backfill, ok := resource.(*v1alpha1.Backfill); ok {
-			m.checkBackfill(backfill)
+		m.checkExcuse(resource)
+		if backfill, ok := resource.(*v1alpha1.Backfill); ok && m.backfills[nameOf(backfill)] > 0 && backfill.Status.Progress == nil {
+			m.violate(exactlyOnce, "%s has raised its counter, and has forgotten that", nameOf(backfill))
 		}
+	}
+	for _, backfill := range m.completed.sorted() {
+		m.checkCompleted(backfill.(*v1alpha1.Backfill))
 	}
 	for _, at := range m.live().places() {
 		if _, ours := m.written[at]; ours && at.slot == flag {
@@ -42,6 +47,29 @@ func (m *model) checkSettled(resource v1alpha1.Resource) {
 		m.violate(exactlyOnce, "%s has its approval, and still waits for it", nameOf(resource))
 	case status.InFlight != nil && ready.Status == metav1.ConditionTrue && !controls.Suspend:
 		m.violate(converges, "%s still has a publication in flight", nameOf(resource))
+	}
+}
+
+var blamed = regexp.MustCompile(`(?:waiting for (?:the changes of )?|claimed as .* by )([A-Z]\w+/\w+)`)
+
+// checkExcuse wants the resource that is blamed for a conflict or a wait to exist, and not to be waiting in turn.
+func (m *model) checkExcuse(resource v1alpha1.Resource) {
+	for chain := []string{nameOf(resource)}; ; {
+		ready := readyOf(resource)
+		match := blamed.FindStringSubmatch(ready.Message)
+		if match == nil {
+			return
+		}
+		other, exists := m.cluster.objects[match[1]].(v1alpha1.Resource)
+		waits := ready.Reason == "WaitingForDependency"
+		if !exists || waits && (slices.Contains(chain, match[1]) || readyOf(other).Status == metav1.ConditionTrue) {
+			m.violate(converges, "%s is held up by nothing: %s", nameOf(resource), ready.Message)
+			return
+		}
+		if !waits {
+			return
+		}
+		chain, resource = append(chain, match[1]), other
 	}
 }
 

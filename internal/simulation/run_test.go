@@ -39,6 +39,7 @@ type run struct {
 	timeline
 	dice
 	mix
+	theme  theme
 	faults faults
 	// calm is true once the faults have stopped.
 	calm bool
@@ -128,14 +129,15 @@ func (r *run) storm() {
 	r.faults = faults{
 		requests: rate(0.06), writes: rate(0.08), crashes: rate(0.008), slowness: rate(0.05), staleness: rate(0.3), lateness: rate(0.4), ambushes: rate(0.7),
 	}
-	r.logf("faults: %+v", r.faults)
+	r.theme = pick(r.dice, themes...)
+	r.logf("faults: %+.3v", r.faults)
 	for range 14 {
 		if r.outsiders && r.chance(0.35) {
 			r.outsider()
 		} else {
 			r.user()
 		}
-		r.advance(r.upTo(pick(r.dice, 100*time.Millisecond, 3*time.Second, 20*time.Second, 2*time.Minute)))
+		r.advance(r.upTo(pick(r.dice, time.Second, 5*time.Second, 30*time.Second, 3*time.Minute)))
 	}
 }
 
@@ -148,6 +150,8 @@ func (r *run) ambush(j *job) {
 	r.after(r.upTo(500*time.Millisecond), func() {
 		resource, exists := r.cluster.objects[pick(r.dice, j.resources...)].(v1alpha1.Resource)
 		switch roll := r.IntN(4); {
+		case roll == 0 && r.outsiders && r.chance(0.3):
+			r.outsider()
 		case roll == 0 && r.outsiders:
 			r.editInDashboard(j.Names[0])
 		case roll <= 1:

@@ -59,7 +59,7 @@ func (r *run) user() {
 func (r *run) add() {
 	resource := r.newManifest()
 	r.rewrite(resource)
-	r.create(resource, pick(r.dice, "a", "a", "a", "b"))
+	r.create(resource, pick(r.dice, "a", "a", "b"))
 }
 
 func (r *run) create(resource v1alpha1.Resource, team string) {
@@ -74,10 +74,12 @@ func (r *run) create(resource v1alpha1.Resource, team string) {
 func (r *run) change(resource v1alpha1.Resource) {
 	_, isBackfill := resource.(*v1alpha1.Backfill)
 	switch roll := r.IntN(10); {
-	case roll < 2 || (isBackfill && roll < 5):
+	case roll < 2:
 		r.remove(resource)
-	case roll < 4 || isBackfill:
+	case roll < 4:
 		r.rename(resource)
+	case isBackfill:
+		r.add()
 	case roll < 5:
 		r.toggle(resource, pick(r.dice, "Suspend", "DryRun"))
 	default:
@@ -128,13 +130,13 @@ func (r *run) considerPlan(resource v1alpha1.Resource) {
 	r.considered[name+plan.ID] = true
 	answer := v1alpha1.Plan{ID: "abadbadbad00"}
 	switch roll := r.IntN(10); {
-	case roll < 2:
+	case roll == 0:
 		r.reach(approvalWithheld)
 		return
-	case roll > 2:
+	case roll > 1:
 		answer = *plan
 	}
-	r.after(r.delay(5*time.Second, 0.2, time.Minute), func() { r.approve(name, answer) })
+	r.after(r.delay(3*time.Second, 0.2, time.Minute), func() { r.approve(name, answer) })
 }
 
 func (r *run) approve(name string, plan v1alpha1.Plan) {
@@ -144,7 +146,7 @@ func (r *run) approve(name string, plan v1alpha1.Plan) {
 	resource := clone(r.cluster.objects[name])
 	resource.SetAnnotations(map[string]string{v1alpha1.ApproveAnnotation: plan.ID})
 	r.logf("user: approves %s on %s", plan.ID, name)
-	r.model.approved(plan)
+	r.model.approved(name, plan)
 	r.must(r.cluster.update(resource))
 }
 
