@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/schema"
@@ -58,7 +56,7 @@ func (t *Table) Explain(name string) Answer {
 	} else {
 		t.explainAbsent(&a, fix)
 	}
-	a.Manifests = fix.Documents()
+	a.Manifests = append(a.Manifests, fix.Documents()...)
 	return a
 }
 
@@ -67,7 +65,7 @@ func (a *Answer) say(cause Cause, format string, args ...any) {
 }
 
 func (t *Table) explainPresent(a *Answer, fix *export.Manifests) {
-	f, outcome := a.Field, t.selected.Outcomes[a.Name]
+	f, outcome := a.Field, t.outcome(a.Name)
 	switch {
 	case f.Selected:
 		a.say(Selected, "The %s.", outcome.Select.Phrase())
@@ -99,6 +97,9 @@ func (t *Table) explainPresent(a *Answer, fix *export.Manifests) {
 }
 
 func (t *Table) addCaveats(a *Answer) {
+	if t.outcome(a.Name).Select == selection.CurrentValue {
+		a.Explanation += " Nothing else selects it, so it stays only until it is excluded or the binding is backfilled."
+	}
 	if t.binding.Disabled {
 		a.Explanation += " But the binding or its task is disabled, so nothing is written."
 	}
@@ -119,19 +120,19 @@ func (t *Table) explainUnchosen(a *Answer, reason selection.RejectReason) {
 		return nearest.Name
 	}
 	isSelected := func(f Field) bool { return f.Selected }
-	tooDeep := ""
-	if t.isTooDeep(t.collection.Fields().Field(a.Name)) {
-		tooDeep = fmt.Sprintf("It is at depth %d, and the binding selects to depth %d. ", len(schema.Tokens(a.Field.Pointer)), t.binding.Fields.Depth)
-	}
+	inParent := fmt.Sprintf("Its value is written inside the column of its parent %q.", find(isSelected))
 	switch {
-	case reason == selection.CoveredLocation:
-		a.say(CoveredByParent, "%sIts value is written inside the column of its parent %q.", tooDeep, find(isSelected))
 	case reason == selection.DuplicateLocation:
 		a.say(OtherName, "Its value is written under the name %q.", cmp.Or(find(isSelected), t.selected.Document))
 	case reason == selection.ExcludedParent:
 		a.say(ParentExcluded, "Its parent %q is excluded.", find(func(f Field) bool { return f.Reason == selection.UserExcludes.String() }))
-	case tooDeep != "":
-		a.say(TooDeep, "%s", strings.TrimSpace(tooDeep))
+	case t.isTooDeep(t.collection.Fields().Field(a.Name)):
+		a.say(TooDeep, "It is too deep: it is at depth %d, and the binding selects to depth %d.", len(schema.Tokens(a.Field.Pointer)), t.binding.Fields.Depth)
+		if reason == selection.CoveredLocation {
+			a.Explanation += " " + inParent
+		}
+	case reason == selection.CoveredLocation:
+		a.say(CoveredByParent, "%s", inParent)
 	default:
 		a.say(NotChosen, "Estuary does not pick it by depth: it passes over names that start with an underscore, and objects whose fields it picks instead.")
 	}
@@ -145,7 +146,10 @@ func (t *Table) explainAbsent(a *Answer, fix *export.Manifests) {
 	switch {
 	case a.Suggestion != "":
 		a.say(Misspelt, "%s has no such field. Did you mean %q? Names are case-sensitive, and nested ones are joined by slashes.", t.Source, a.Suggestion)
-		if inferred == nil || !mayExist {
+		if inferred == nil || !mayExist || strings.EqualFold(strings.ReplaceAll(pointer[1:], ".", "/"), a.Suggestion) {
+			if meant := t.Explain(a.Suggestion); meant.Cause != Selected {
+				a.Fix, a.Manifests = "That field is not selected either. "+meant.Explanation+" "+meant.Fix, meant.Manifests
+			}
 			return
 		}
 		a.Fix = "If the name is right, inference may have pruned it. Check its type, then define and require it:"
@@ -193,10 +197,8 @@ func (t *Table) define(fix *export.Manifests, pointer string, types schema.Types
 	if types == schema.Any {
 		types = schema.String | schema.Null
 	}
-	fragment := catalog.Object{{Name: "type", Value: catalog.Texts(types.Names()).JSON()}}
 	fix.Add(&v1alpha1.ReadSchemaOverride{Spec: v1alpha1.ReadSchemaOverrideSpec{
-		Collection: v1alpha1.CatalogName(t.Source),
-		Fields:     []v1alpha1.SchemaField{{Path: v1alpha1.Pointer(pointer), Schema: &apiextensionsv1.JSON{Raw: fragment.Value()}}},
+		Collection: v1alpha1.CatalogName(t.Source), Fields: []v1alpha1.SchemaField{export.Definition(pointer, schema.Location{Types: types})},
 	}}, t.Source, pointer)
 }
 

@@ -3,6 +3,7 @@ package explain
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -24,8 +25,9 @@ type Table struct {
 	task       *catalog.Materialization
 	binding    *catalog.Binding
 	collection *catalog.Collection
-	selected   selection.Result
-	owners     map[subject][]string
+	// selected is what the binding writes, and afresh what it would write after a backfill.
+	selected, afresh selection.Result
+	owners           map[subject][]string
 }
 
 // Field is one field of the source.
@@ -58,12 +60,12 @@ type subject struct{ field, pointer string }
 
 var whySelected = map[selection.SelectReason]string{
 	selection.DesiredDepth: "within depth", selection.CoreMetadata: "metadata", selection.UserDefined: "projection",
-	selection.CurrentValue: "has a column", selection.PartitionKey: "partition", selection.UserRequires: "required", selection.GroupByKey: "key",
+	selection.CurrentValue: "from before", selection.PartitionKey: "partition", selection.UserRequires: "required", selection.GroupByKey: "key",
 	selection.CurrentDocument: "document", selection.ConnectorRequires: "by connector", selection.ConnectorRequiresLocation: "by connector",
 }
 
 var whyRejected = map[selection.RejectReason]string{
-	selection.NotSelected: "too deep", selection.CoveredLocation: "in a parent", selection.ExcludedParent: "parent excluded",
+	selection.NotSelected: "not chosen", selection.CoveredLocation: "in a parent", selection.ExcludedParent: "parent excluded",
 	selection.DuplicateLocation: "other name", selection.ConnectorIncompatible: "incompatible", selection.DuplicateFold: "name taken",
 	selection.ConnectorOmits: "unsupported", selection.ConnectorForbids: "forbidden", selection.UserExcludes: "excluded",
 }
@@ -76,7 +78,7 @@ func New(task *catalog.Materialization, b *catalog.Binding, source *catalog.Spec
 	}
 	fields, err := collection.Project()
 	if err == nil && collection.Fields() == nil {
-		err = fmt.Errorf("%s", fields.Problems[0].Message)
+		err = errors.New(fields.Problems[0].Message)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the schema of %s cannot be read: %w", source.Name, err)
@@ -84,6 +86,11 @@ func New(task *catalog.Materialization, b *catalog.Binding, source *catalog.Spec
 	t := &Table{
 		FormatVersion: 1, Materialization: task.Name, Binding: b.Key, Source: b.Source, task: task, binding: b, collection: collection,
 		selected: effect.Select(effect.State{Endpoint: task.Endpoint, Binding: b, Fields: fields}), owners: map[subject][]string{},
+	}
+	if t.afresh = t.selected; b.Built != nil {
+		unbuilt := *b
+		unbuilt.Built = nil
+		t.afresh = effect.Select(effect.State{Endpoint: task.Endpoint, Binding: &unbuilt, Fields: fields})
 	}
 	for _, owner := range owners {
 		t.index(owner)
@@ -123,8 +130,17 @@ func (t *Table) index(owner Owner) {
 	}
 }
 
+// outcome gives the reason for which a field is written already only if there is no other, since that one says the least.
+func (t *Table) outcome(field string) selection.Outcome {
+	outcome, afresh := t.selected.Outcomes[field], t.afresh.Outcomes[field]
+	if outcome.Select == selection.CurrentValue && afresh.Select != 0 {
+		outcome.Select = afresh.Select
+	}
+	return outcome
+}
+
 func (t *Table) field(p *schema.Projection) Field {
-	outcome := t.selected.Outcomes[p.Field]
+	outcome := t.outcome(p.Field)
 	f := Field{
 		Name: p.Field, Pointer: p.Pointer, Types: p.Types.Names(), Format: p.Format, Selected: outcome.Select != 0 && outcome.Reject == 0,
 		Redaction: cmp.Or(p.Redact, t.collection.Fields().LocateWritten(p.Pointer).Redact),
@@ -139,8 +155,8 @@ func (t *Table) field(p *schema.Projection) Field {
 		f.Reason, f.Why = outcome.Select.String(), whySelected[selection.CurrentDocument]
 	case f.Selected:
 		f.Reason, f.Why = outcome.Select.String(), whySelected[outcome.Select]
-	case outcome.Reject == selection.NotSelected && !t.isTooDeep(p):
-		f.Why = "not chosen"
+	case outcome.Reject <= selection.CoveredLocation && t.isTooDeep(p):
+		f.Why = "too deep"
 	}
 	return f
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalogfile"
@@ -94,6 +96,9 @@ func encode(object v1alpha1.Resource) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if hasNullMember(members.Get("spec")) {
+		return nil, errors.New("it has a member whose value is null, which kubectl apply would drop")
+	}
 	text, err := catalogfile.ToYAML(catalog.Object{
 		{Name: "apiVersion", Value: catalog.Text(v1alpha1.GroupVersion.String()).JSON()},
 		{Name: "kind", Value: catalog.Text(resource.Kind(object)).JSON()},
@@ -114,6 +119,18 @@ func encode(object v1alpha1.Resource) ([]byte, error) {
 		return nil, errors.New("it has a number with more digits than Kubernetes stores")
 	}
 	return text, nil
+}
+
+func hasNullMember(value jsontext.Value) bool {
+	for decoder := jsontext.NewDecoder(bytes.NewReader(value)); ; {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return false
+		}
+		if parent, _ := decoder.StackIndex(decoder.StackDepth()); token.Kind() == 'n' && parent == '{' {
+			return true
+		}
+	}
 }
 
 // addChunks adds as many resources as a list needs to stay well inside the limits of one.

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -44,7 +45,9 @@ func (m *Manifests) pins(c *catalog.Collection, needs map[string]bool) []v1alpha
 		if earlier, found := fieldOf(catalog.Entry{Name: pointer, Value: c.Read(address)}); found {
 			pins[pointer] = earlier
 		} else if at := c.Fields().Locate(pointer); !pins[pointer].Required {
-			pins[pointer] = v1alpha1.SchemaField{Path: v1alpha1.Pointer(pointer), Schema: rawJSON(describe(at)), Required: isKey && at.Exists == schema.Must}
+			field := Definition(pointer, at)
+			field.Required = isKey && at.Exists == schema.Must
+			pins[pointer] = field
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(needs)) {
@@ -64,17 +67,14 @@ func (m *Manifests) pins(c *catalog.Collection, needs map[string]bool) []v1alpha
 			pin(field.Pointer[:end], true)
 		}
 	}
-	var fields []v1alpha1.SchemaField
-	for _, pointer := range slices.Sorted(maps.Keys(pins)) {
-		if lacking {
-			fields = append(fields, pins[pointer])
-		}
+	if !lacking {
+		return nil
 	}
-	return fields
+	return slices.SortedFunc(maps.Values(pins), func(a, b v1alpha1.SchemaField) int { return cmp.Compare(a.Path, b.Path) })
 }
 
-// describe keeps what decides a column's type. Bounds are left to inference, which can widen them.
-func describe(at schema.Location) catalog.Value {
+// Definition declares what decides the type of a location's column. Bounds are left to inference, which can widen them.
+func Definition(pointer string, at schema.Location) v1alpha1.SchemaField {
 	var keywords catalog.Object
 	if names := at.Types.Names(); len(names) == 1 {
 		keywords.Set("type", catalog.Text(names[0]).JSON())
@@ -87,5 +87,5 @@ func describe(at schema.Location) catalog.Value {
 	if at.ContentEncoding != "" {
 		keywords.Set("contentEncoding", catalog.Text(at.ContentEncoding).JSON())
 	}
-	return catalog.Value(keywords.Value())
+	return v1alpha1.SchemaField{Path: v1alpha1.Pointer(pointer), Schema: rawJSON(catalog.Value(keywords.Value()))}
 }

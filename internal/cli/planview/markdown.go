@@ -26,7 +26,7 @@ func (p *Plan) Markdown(all bool) string {
 			blocks = append(blocks, g.markdown())
 		}
 		if s.more > 0 {
-			blocks = append(blocks, omitted(s.more, "such group"))
+			blocks = append(blocks, omitted(s.more, s.noun))
 		}
 	}
 	if len(p.Specs) > 0 {

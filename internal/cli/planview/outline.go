@@ -8,15 +8,17 @@ import (
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/cli/term"
-	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/effect"
-	"tidegate.dev/tidegate/internal/rehearsal"
 )
 
 // This file says what a person is told, and in what groups. The text and Markdown writers only lay that out.
 
+const effectsTitle = "Effects"
+
 type section struct {
-	title  string
+	title string
+	// noun is what a group is about.
+	noun   string
 	groups []group
 	// more counts the groups that were left out.
 	more int
@@ -40,7 +42,7 @@ type item struct {
 }
 
 // limits keep a long plan readable. Zero is no limit.
-type limits struct{ groups, items, lines int }
+type limits struct{ groups, items, alike, lines int }
 
 func cut[T any](list []T, limit int) (kept []T, more int) {
 	if limit == 0 || len(list) <= limit+1 {
@@ -50,7 +52,10 @@ func cut[T any](list []T, limit int) (kept []T, more int) {
 }
 
 func newSection(title string, groups []group, l limits) section {
-	s := section{title: title}
+	s := section{title: title, noun: "resource"}
+	if title == effectsTitle {
+		s.noun = "table"
+	}
 	s.groups, s.more = cut(groups, l.groups)
 	for i := range s.groups {
 		s.groups[i].items, s.groups[i].more = cut(s.groups[i].items, l.items)
@@ -99,131 +104,13 @@ func rank(b bool) int {
 	return 0
 }
 
-func (r Resource) group() group {
-	subject := r.Kind + "/" + r.Name
-	if r.Namespace != "" {
-		subject = r.Namespace + "/" + subject
-	}
-	return group{subject: subject, place: r.File}
-}
-
-// isNews reports whether a reader of this change needs the resource's warnings.
-func (r Resource) isNews() bool { return r.Publishes || r.Change != rehearsal.Unchanged }
-
-func (p *Plan) each(describe func(Resource) []group) []group {
-	var groups []group
-	for _, r := range p.Resources {
-		groups = append(groups, describe(r)...)
-	}
-	return groups
-}
-
-func violationGroups(r Resource) []group {
-	g := r.group()
-	for _, v := range r.Violations {
-		g.items = append(g.items, item{mark: term.Red.Of("x"), label: v.Constraint, text: v.Message})
-	}
-	return []group{g}[:min(len(g.items), 1)]
-}
-
-func warningGroups(r Resource) []group {
-	g := r.group()
-	for _, w := range r.Warnings {
-		g.items = append(g.items, item{mark: term.Yellow.Of("*"), label: w.Reason, text: w.Message})
-	}
-	return []group{g}[:rank(len(g.items) > 0 && r.isNews())]
-}
-
-func removalGroups(r Resource) []group {
-	g := r.group()
-	switch {
-	case r.Change == rehearsal.Orphaned:
-		g.detail = "Orphaned: what it applied stays in Estuary."
-	case r.Change != rehearsal.Reverted:
-		return nil
-	case r.Publishes || len(r.Violations) > 0:
-		g.detail = "Reverted: its deletionPolicy takes what it applied out of Estuary."
-	default:
-		g.detail = "Reverted, with nothing to undo: what it declared is not live, or another resource holds it."
-	}
-	return []group{g}
-}
-
-func heldBackGroups(r Resource) []group {
-	g := r.group()
-	switch {
-	case !r.isNews():
-		return nil
-	case r.Reason == plan.Suspended:
-		g.detail = "It differs from the live spec, and spec.suspend is set."
-	case r.Reason == plan.DryRun:
-		g.detail = "spec.dryRun is set. " + strings.Replace(r.Message, "and status.plan says what it would do", "with these effects", 1)
-		for _, e := range r.Preview {
-			g.items = append(g.items, effectItem(e))
-		}
-	default:
-		return nil
-	}
-	return []group{g}
-}
-
-func approvalGroups(given bool) func(Resource) []group {
-	return func(r Resource) (groups []group) {
-		for _, a := range r.Approvals {
-			if a.Given == given {
-				groups = append(groups, r.approvalGroup(a))
-			}
-		}
-		return groups
-	}
-}
-
-func (r Resource) approvalGroup(a Approval) group {
-	g := r.group()
-	for _, e := range a.Effects {
-		g.items = append(g.items, item{mark: term.Red.Of("!"), text: headline(e), destructive: true})
-	}
-	g.advice, g.snippet = "To approve, add this under metadata.annotations:", []string{v1alpha1.ApproveAnnotation + ": " + a.ID}
-	switch {
-	case a.Given:
-		g.advice, g.snippet = "The manifest approves plan "+a.ID+".", nil
-	case r.Change == rehearsal.Reverted:
-		g.advice = "Its deletion waits for plan " + a.ID + ". After the merge, run:"
-		g.snippet = []string{strings.TrimSuffix(fmt.Sprintf("tidegate approve %s/%s --plan %s -n %s", r.Kind, r.Name, a.ID, r.Namespace), " -n ")}
-	case a.Replaces != "" && r.Kind == "Backfill":
-		g.advice = "Its approval is for another plan. If it has run already, remove its manifest, or give --base. To run it now, set:"
-	case a.Replaces != "":
-		g.advice = "Its approval is for another plan. To approve this one, set:"
-	}
-	return g
-}
-
-var headlines = map[effect.Type]string{
-	effect.TableTruncated:   "empties %[1]s",
-	effect.TableRecreated:   "drops and re-creates %[1]s",
-	effect.Resent:           "sends every document to %[1]s again",
-	effect.BindingDisabled:  "disables the binding of %[1]s",
-	effect.TaskDisabled:     "disables the task that writes %[1]s",
-	effect.ConvertedInPlace: "can lose values in converting %[2]s of %[1]s",
-	effect.RedactionAdded:   "redacts %[2]s",
-	effect.RedactionRemoved: "stops redacting %[2]s",
-}
-
-// headline recalls an effect that has been given in full.
-func headline(e v1alpha1.Effect) string {
-	if format, known := headlines[effect.Type(e.Type)]; known {
-		return fmt.Sprintf(format, e.Table+" in "+e.Materialization, e.Field)
-	}
-	return e.Message
-}
-
 // findings are the sections but for the diff, the least urgent first. Every missing approval is listed, whatever the limits.
 func (p *Plan) findings(l limits) []section {
 	return slices.DeleteFunc([]section{
-		newSection("Effects", effectGroups(p.Specs), l),
+		newSection(effectsTitle, effectGroups(p.Specs), l),
 		newSection("Removed", p.each(removalGroups), l),
 		newSection("Not published", p.each(heldBackGroups), l),
-		newSection("Warnings", p.each(warningGroups), l),
+		newSection("Warnings", p.each(l.warningGroups), limits{groups: l.groups}),
 		newSection("Approved", p.each(approvalGroups(true)), l),
 		newSection("Needs approval", p.each(approvalGroups(false)), limits{items: l.items}),
 		newSection("Violations", p.each(violationGroups), l),
@@ -268,14 +155,10 @@ func (p *Plan) summary() (verdict term.Span, figures string) {
 
 // title names the bindings of a diff.
 func (d Diff) title() string {
-	named, more := cut(d.Bindings, 3)
-	switch {
-	case more > 0:
-		return fmt.Sprintf("bindings %s and %s more", strings.Join(named, ", "), term.Number(more))
-	case len(named) > 1:
-		return "bindings " + strings.Join(named, ", ")
+	if len(d.Bindings) > 1 {
+		return "bindings " + list(d.Bindings)
 	}
-	return "binding " + named[0]
+	return "binding " + d.Bindings[0]
 }
 
 // lines are the diffs of a spec, each under the name of its bindings.

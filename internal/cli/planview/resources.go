@@ -1,0 +1,175 @@
+package planview
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/cli/term"
+	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/rehearsal"
+)
+
+func (r Resource) group() group {
+	subject := r.Kind + "/" + r.Name
+	if r.Namespace != "" {
+		subject = r.Namespace + "/" + subject
+	}
+	return group{subject: subject, place: r.File}
+}
+
+// isNews reports whether a reader of this change needs the resource's warnings.
+func (r Resource) isNews() bool { return r.Publishes || r.Change != rehearsal.Unchanged }
+
+func (p *Plan) each(describe func(Resource) []group) []group {
+	var groups []group
+	for _, r := range p.Resources {
+		groups = append(groups, describe(r)...)
+	}
+	return groups
+}
+
+func violationGroups(r Resource) []group {
+	if len(r.Violations) == 0 {
+		return nil
+	}
+	g := r.group()
+	for _, v := range r.Violations {
+		g.items = append(g.items, item{mark: term.Red.Of("x"), label: v.Constraint, text: v.Message})
+	}
+	return []group{g}
+}
+
+// warningGroups cuts each kind of warning by itself, so that a thousand of one kind hide no other.
+func (l limits) warningGroups(r Resource) []group {
+	if len(r.Warnings) == 0 || !r.isNews() {
+		return nil
+	}
+	g, byReason := r.group(), map[string][]v1alpha1.Warning{}
+	for _, w := range r.Warnings {
+		byReason[w.Reason] = append(byReason[w.Reason], w)
+	}
+	for _, reason := range slices.Sorted(maps.Keys(byReason)) {
+		add := func(text string) {
+			g.items = append(g.items, item{mark: term.Yellow.Of("*"), label: reason, text: text})
+		}
+		if reason == plan.WarnOnlyInferred && l.alike > 0 {
+			add(onlyInferred(r.Target, byReason[reason]))
+			continue
+		}
+		shown, more := cut(byReason[reason], l.alike)
+		for _, w := range shown {
+			add(w.Message)
+		}
+		if more > 0 {
+			add(omitted(more, "warning"))
+		}
+	}
+	return []group{g}
+}
+
+// onlyInferred merges the commonest warning, which one command mends for all fields.
+func onlyInferred(materialization string, warnings []v1alpha1.Warning) string {
+	fields := make([]string, len(warnings))
+	for i, w := range warnings {
+		fields[i] = strconv.Quote(w.Field)
+	}
+	return fmt.Sprintf("only inference knows %s, so a dataflow reset will fail to publish. For the overrides that prevent that, run tidegate pin %s",
+		list(slices.Compact(fields)), materialization)
+}
+
+// list joins the first few names, and counts the rest.
+func list(names []string) string {
+	named, more := cut(names, 3)
+	if more > 0 {
+		return fmt.Sprintf("%s and %s more", strings.Join(named, ", "), term.Number(more))
+	}
+	return strings.Join(named, ", ")
+}
+
+func removalGroups(r Resource) []group {
+	g := r.group()
+	switch {
+	case r.Change == rehearsal.Orphaned:
+		g.detail = "Orphaned: what it applied stays in Estuary."
+	case r.Change != rehearsal.Reverted:
+		return nil
+	case r.Publishes || len(r.Violations) > 0:
+		g.detail = "Reverted: its deletionPolicy takes what it applied out of Estuary."
+	default:
+		g.detail = "Reverted, with nothing to undo: what it declared is not live, or another resource holds it."
+	}
+	return []group{g}
+}
+
+func heldBackGroups(r Resource) []group {
+	g := r.group()
+	switch {
+	case !r.isNews():
+		return nil
+	case r.Reason == plan.Suspended:
+		g.detail = "It differs from the live spec, and spec.suspend is set."
+	case r.Reason == plan.DryRun:
+		g.detail = "spec.dryRun is set. " + strings.Replace(r.Message, "and status.plan says what it would do", "with these effects", 1)
+		for _, e := range r.Preview {
+			g.items = append(g.items, effectItem(e))
+		}
+	default:
+		return nil
+	}
+	return []group{g}
+}
+
+func approvalGroups(given bool) func(Resource) []group {
+	return func(r Resource) (groups []group) {
+		for _, a := range r.Approvals {
+			if a.Given == given {
+				groups = append(groups, r.approvalGroup(a))
+			}
+		}
+		return groups
+	}
+}
+
+func (r Resource) approvalGroup(a Approval) group {
+	g := r.group()
+	for _, e := range a.Effects {
+		g.items = append(g.items, item{mark: term.Red.Of("!"), text: headline(e), destructive: true})
+	}
+	g.advice, g.snippet = "To approve, add this under metadata.annotations:", []string{v1alpha1.ApproveAnnotation + ": " + a.ID}
+	switch {
+	case a.Given:
+		g.advice, g.snippet = "The manifest approves plan "+a.ID+".", nil
+	case r.Change == rehearsal.Reverted:
+		g.advice = "Its deletion waits for plan " + a.ID + ". After the merge, run:"
+		g.snippet = []string{strings.TrimSuffix(fmt.Sprintf("tidegate approve %s/%s --plan %s -n %s", r.Kind, r.Name, a.ID, r.Namespace), " -n ")}
+	case a.Replaces != "" && r.Kind == "Backfill":
+		g.advice = "Its approval is for another plan. If it has run already, remove its manifest, or give --base. To run it now, set:"
+	case a.Replaces != "":
+		g.advice = "Its approval is for another plan. To approve this one, set:"
+	}
+	return g
+}
+
+var headlines = map[effect.Type]string{
+	effect.TableTruncated:   "empties %[1]s",
+	effect.TableRecreated:   "drops and re-creates %[1]s",
+	effect.Resent:           "sends every document to %[1]s again",
+	effect.BindingDisabled:  "disables the binding of %[1]s",
+	effect.TaskDisabled:     "disables the task that writes %[1]s",
+	effect.ConvertedInPlace: "can lose values in converting %[2]s of %[1]s",
+	effect.RedactionAdded:   "redacts %[2]s",
+	effect.RedactionRemoved: "stops redacting %[2]s",
+}
+
+// headline recalls an effect that has been given in full.
+func headline(e v1alpha1.Effect) string {
+	if format, known := headlines[effect.Type(e.Type)]; known {
+		return fmt.Sprintf(format, e.Table+" in "+e.Materialization, e.Field)
+	}
+	return e.Message
+}
