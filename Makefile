@@ -46,7 +46,7 @@ playground: build ## Keep a local API server and the sandbox running, to try thi
 	@$(WITH_CLUSTER) go run ./hack/demo --keep
 
 bench: build ## Measure the operator at scale
-	@$(WITH_CLUSTER) go run ./hack/bench
+	@$(WITH_CLUSTER) go run ./hack/bench $(BENCH_FLAGS)
 
 soak: build ## Run the simulation over 1,000 seeds
 	@$(WITH_CLUSTER) TIDEGATE_SEEDS=1000 $(GO_TEST) -timeout 0 ./internal/simulation

@@ -78,7 +78,7 @@ func (p *pass) run(ctx context.Context) (time.Duration, error) {
 	case err != nil:
 		return 0, err
 	case decision.DryRun != nil:
-		return p.startDryRun(ctx, decision.DryRun)
+		return p.startDryRun(ctx, input, decision.DryRun)
 	case decision.Publish != nil:
 		return p.startPublication(ctx, input, decision, readAt)
 	}

@@ -24,6 +24,8 @@ const (
 	firstPoll, longestPoll = 100 * time.Millisecond, 5 * time.Second
 	// slowJob is when resources that wait behind a job are told so. A quick one is not worth a write.
 	slowJob = 2 * time.Second
+	// longestYield is how long a materialization lets its sources go first.
+	longestYield = 20 * time.Second
 	// lostJob is when a job that is still queued is given up.
 	lostJob = 30 * time.Minute
 
@@ -56,7 +58,15 @@ type jobError struct {
 
 func (e *jobError) Unwrap() error { return e.error }
 
-func (p *pass) startDryRun(ctx context.Context, job *plan.Job) (time.Duration, error) {
+func (p *pass) startDryRun(ctx context.Context, in observation, job *plan.Job) (time.Duration, error) {
+	if in.sourceAboutToChange && p.series == nil {
+		if p.yieldUntil.IsZero() {
+			p.yieldUntil = in.Now.Add(longestYield)
+		}
+		if wait := p.yieldUntil.Sub(in.Now); wait > 0 {
+			return wait, nil
+		}
+	}
 	return p.start(ctx, &flight{Job: job, unlock: func() {}})
 }
 

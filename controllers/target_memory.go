@@ -56,8 +56,9 @@ type memory struct {
 	request    string
 	progress   string
 	// series says when each job ended, from the first after a rest until the next rest. It is nil in between.
-	series  map[plan.Digest]time.Time
-	history []catalog.Revision
+	series     map[plan.Digest]time.Time
+	history    []catalog.Revision
+	yieldUntil time.Time
 
 	settled     catalog.ID
 	receipt     *plan.Receipt
@@ -118,9 +119,9 @@ func basis(in *plan.Input) string {
 }
 
 func taskProgress(in *plan.Input) string {
-	text := fmt.Append(nil, in.Target.Task.Activated, in.Target.Task.Lags(in.Target.BuildID))
+	text := fmt.Append(nil, in.Target.Task.Activated, in.Target.Task.Shards)
 	for _, name := range slices.Sorted(maps.Keys(in.Related)) {
-		text = fmt.Append(text, in.Related[name].Task.Activated, in.Related[name].Task.Lags(in.Related[name].BuildID))
+		text = fmt.Append(text, in.Related[name].Task.Activated, in.Related[name].Task.Shards)
 	}
 	return string(text)
 }
@@ -141,7 +142,7 @@ func (m *memory) noteCorrection(now time.Time) {
 
 // rest ends a series of jobs, and returns when to look again. Most targets need no timer: the connection's poll wakes them.
 func (p *pass) rest(in observation, reports []plan.Report) (wait time.Duration) {
-	p.series, p.failures, p.lostRaces, p.history = nil, 0, 0, nil
+	p.series, p.failures, p.lostRaces, p.history, p.yieldUntil = nil, 0, 0, nil, time.Time{}
 	within := func(d time.Duration) {
 		if d = max(d, firstRetry); wait == 0 || d < wait {
 			wait = d

@@ -27,6 +27,8 @@ type observation struct {
 	plan.Input
 	// neighbourInFlight is true if a related spec has a publication that may still commit.
 	neighbourInFlight bool
+	// sourceAboutToChange is true if a publication of a source is about to make any dry run of the target stale.
+	sourceAboutToChange bool
 }
 
 // obstacle stops a target before it can be planned.
@@ -186,13 +188,16 @@ func (p *pass) meetRelated(in *observation, other v1alpha1.Resource) {
 		in.neighbourInFlight = true
 	}
 	// A manifest that another namespace has not applied holds nobody up.
-	onItsWay := slices.Contains([]plan.Reason{"", plan.Publishing, plan.Retrying, plan.AwaitingApproval}, resource.Ready(other))
+	ready := resource.Ready(other)
+	imminent := ready == "" || ready == plan.Publishing || (ready == plan.ConnectionNotReady && TargetOf(other).Connection == p.target.Connection)
+	onItsWay := imminent || ready == plan.Retrying || ready == plan.AwaitingApproval
 	if !onItsWay || other.GetNamespace() != p.target.Connection.Namespace || applied.Mode == plan.Suspend || applied.Mode == plan.Preview {
 		return
 	}
 	if _, isBackfill := other.(*v1alpha1.Backfill); resource.TargetType(other) == catalog.TypeMaterialization && !isBackfill {
 		in.Changing[name] = applied.Name
-	} else if applied.Mode == plan.Apply {
+	} else if !isBackfill && applied.Mode == plan.Apply {
+		in.sourceAboutToChange = in.sourceAboutToChange || imminent
 		for _, field := range resource.Defines(other) {
 			in.Arriving[field] = applied.Name
 		}

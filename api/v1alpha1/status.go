@@ -48,6 +48,10 @@ type Status struct {
 	// +optional
 	BuildID string `json:"buildID,omitempty"`
 
+	// Activated is true once the task has been seen to run on that build.
+	// +optional
+	Activated bool `json:"activated,omitempty"`
+
 	// SpentApproval is the value of the tidegate.dev/approve annotation, once it has been used.
 	// +optional
 	SpentApproval string `json:"spentApproval,omitempty"`

@@ -162,6 +162,10 @@ spec:
             description: Status is what tidegate observed and did. The id to approve
               is in plan.
             properties:
+              activated:
+                description: Activated is true once the task has been seen to run
+                  on that build.
+                type: boolean
               applied:
                 description: Applied lists what the resource holds in the live spec.
                   It is written before the publication that makes it true.

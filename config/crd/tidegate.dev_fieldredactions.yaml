@@ -159,6 +159,10 @@ spec:
             description: Status is what tidegate observed and did. Start with the
               Ready condition.
             properties:
+              activated:
+                description: Activated is true once the task has been seen to run
+                  on that build.
+                type: boolean
               applied:
                 description: Applied lists what the resource holds in the live spec.
                   It is written before the publication that makes it true.

@@ -63,6 +63,9 @@ type Edit struct {
 	Value Value
 }
 
+// FieldAddress is the address of whether a field is required or excluded.
+func FieldAddress(field string) Address { return Address{Slot: SlotField, Name: field} }
+
 // ConfigAddress is the address of one key of a field's config, in whatever casing the key is given.
 func ConfigAddress(field, key string) Address {
 	return Address{Slot: SlotConfig, Name: field, Key: connector.CanonicalOption(key)}

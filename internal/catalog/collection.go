@@ -17,9 +17,10 @@ type Collection struct {
 	Name  string
 	Model jsontext.Value
 
-	object  Object
-	values  func() map[Address]Value
-	project func() (*schema.Collection, error)
+	object               Object
+	values               func() map[Address]Value
+	afterReset, unmarked func() *Collection
+	project              func() (*schema.Collection, error)
 }
 
 // ParseCollection parses the top level of a collection's model. The rest is parsed when it is first needed.
@@ -34,6 +35,8 @@ func ParseCollection(name string, model jsontext.Value) (*Collection, error) {
 func newCollection(name string, model jsontext.Value, object Object) *Collection {
 	c := &Collection{Name: name, Model: model, object: object}
 	c.values = sync.OnceValue(c.readValues)
+	c.afterReset = sync.OnceValue(c.reset)
+	c.unmarked = sync.OnceValue(c.unmark)
 	c.project = sync.OnceValues(func() (*schema.Collection, error) { return schema.Project(model) })
 	return c
 }
@@ -118,13 +121,26 @@ func (c *Collection) Inferred() jsontext.Value {
 }
 
 // AfterReset returns the collection as a dataflow reset leaves it: with nothing inferred.
-func (c *Collection) AfterReset() *Collection {
+func (c *Collection) AfterReset() *Collection { return c.afterReset() }
+
+func (c *Collection) reset() *Collection {
 	if c.Inferred() == nil {
 		return c
 	}
 	object := slices.Clone(c.object)
 	object.setAt([]string{"readSchema", "$defs", schema.InferredURL}, jsontext.Value(schema.Placeholder))
 	return newCollection(c.Name, object.Value(), object)
+}
+
+// Unmarked returns the collection without any of tidegate's read-schema entries.
+func (c *Collection) Unmarked() *Collection { return c.unmarked() }
+
+func (c *Collection) unmark() *Collection {
+	var removals []Edit
+	for _, address := range c.Addresses(SlotReadSchema) {
+		removals = append(removals, Edit{Address: address})
+	}
+	return c.With(removals)
 }
 
 // AuthoredDigest changes with every edit of the model but an update of its inferred schema.

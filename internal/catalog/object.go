@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -34,6 +35,9 @@ func parseArray(value jsontext.Value) ([]jsontext.Value, error) {
 	return items, err
 }
 
+// decoders are reused, since making one costs more than splitting a small object.
+var decoders = sync.Pool{New: func() any { return &jsontext.Decoder{} }}
+
 func split(value jsontext.Value, kind jsontext.Kind, each func(name string, part jsontext.Value)) error {
 	if len(value) == 0 || value.Kind() == 'n' {
 		return nil
@@ -41,7 +45,9 @@ func split(value jsontext.Value, kind jsontext.Kind, each func(name string, part
 	if value.Kind() != kind {
 		return fmt.Errorf("expected JSON that starts with %v, not with %v", kind, value.Kind())
 	}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(value))
+	decoder := decoders.Get().(*jsontext.Decoder)
+	defer decoders.Put(decoder)
+	decoder.Reset(bytes.NewBuffer(value))
 	if _, err := decoder.ReadToken(); err != nil {
 		return err
 	}

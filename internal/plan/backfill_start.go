@@ -71,13 +71,27 @@ func (p *pass) start(m *member, b *catalog.Binding) (*Publication, error) {
 		return nil, err
 	}
 	// The task reads the flag when it applies a build, so a backfill that it has yet to apply would become a drop too.
-	if flagged != p.task && p.task.Task.Lags(p.task.BuildID) {
-		m.violate(WaitingForDependency, "", "approved, and waiting for %s to take its latest build", p.Target.Name)
+	if flagged != p.task && (p.task.Task.Lags(p.task.BuildID) || p.hasUnappliedBackfill(b)) {
+		m.violate(WaitingForDependency, "", "approved, and waiting for %s to run on its latest build, so that the flag drops no other table", p.Target.Name)
 		return nil, nil
 	}
 	publication.DryRuns = append(dryRuns, p.consulted)
 	m.Record.Progress = &Progress{Phase: Raising, Binding: b.Key, Counter: raised.Backfill, OwnsFlag: flagged != p.task}
 	return publication, nil
+}
+
+// hasUnappliedBackfill reports whether a failing task still owes a Backfill of another binding than b.
+func (p *pass) hasUnappliedBackfill(b *catalog.Binding) bool {
+	records := make([]Record, 0, len(p.members)+len(p.Foreign))
+	for _, m := range p.members {
+		records = append(records, m.Record)
+	}
+	for _, r := range p.Foreign {
+		records = append(records, r.Record)
+	}
+	return slices.ContainsFunc(records, func(r Record) bool {
+		return r.Progress != nil && r.Progress.Binding != b.Key && r.Progress.Failure == "" && !r.Taken && p.task.Task.FailsOn(r.BuildID)
+	})
 }
 
 // warnOfLiveDDL tells whoever approves a drop what is doubtful about the DDL of the new table. By the time that fails, the old one is gone.
@@ -113,7 +127,7 @@ func (p *pass) dropsAnyway(m *member, b *catalog.Binding) (bool, error) {
 // raise returns the publication that starts a Backfill, or nil if Estuary refuses it.
 func (p *pass) raise(m *member, task *catalog.Materialization, raised *catalog.Binding) (*Publication, error) {
 	dryRun := newJob("dry run", nil)
-	publication := &Publication{Job: *newJob("backfill", nil), Effects: m.effects}
+	publication := &Publication{Job: *newJob("backfill", nil), Effects: m.effects, Note: approvedNote + m.planID}
 	dryRun.Resources, publication.Resources = []string{m.Name}, []string{m.Name}
 	publication.Bystanders = where(p.bystanders(nil), func(b Bystander) bool { return b.Binding != raised.Key })
 	if err := errors.Join(dryRun.stage(p.Target, task.RenderAborting(raised)), publication.stage(p.Target, task.Render(raised))); err != nil {

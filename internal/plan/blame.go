@@ -77,12 +77,25 @@ func (p *pass) trace(d draft, e catalog.BuildError) error {
 		}
 	}
 	if bad == 0 {
-		reject(changes, Violation{e.Field, PublicationRejected, fmt.Sprintf(
-			"%s fails to build without any of tidegate's changes; mend that, %s. Estuary says%s: %s", p.Target.Name, tryAgain, p.scopeOf(e), e.Detail)})
+		reject(changes, p.brokenAnyway(e))
 	} else {
 		p.convict(d, suspects[bad-1], e)
 	}
 	return nil
+}
+
+// brokenAnyway explains an error that the target has without any change.
+func (p *pass) brokenAnyway(e catalog.BuildError) Violation {
+	cause := fmt.Sprintf("%s fails to build without any of tidegate's changes; mend that, %s", p.Target.Name, tryAgain)
+	for _, on := range p.parts {
+		for _, u := range on.units {
+			if on.binding != nil && on.binding.Index == e.Binding && u.held[catalog.FieldAddress(e.Field)].Value == catalog.Required {
+				cause = fmt.Sprintf("%s cannot be published while %s requires field %q; remove it there, or define it with a ReadSchemaOverride",
+					p.Target.Name, u.owner.Name, e.Field)
+			}
+		}
+	}
+	return Violation{e.Field, PublicationRejected, fmt.Sprintf("%s. Estuary says%s: %s", cause, p.scopeOf(e), e.Detail)}
 }
 
 func (p *pass) convict(d draft, culprit *unit, e catalog.BuildError) {

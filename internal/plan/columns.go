@@ -13,10 +13,9 @@ import (
 
 // No API says what columns a table has. This file keeps track of it from selections and the spec's history.
 
-// history returns the task as each of the revisions in Input.History left it, and asks for those if they are not there.
+// history returns the task as each of its last publications left it.
 func (p *pass) history() []*catalog.Materialization {
-	p.needsHistory = p.needsHistory || (p.History == nil && !p.Offline)
-	for _, revision := range p.History[len(p.past):] {
+	for _, revision := range p.revisions()[len(p.past):] {
 		// A model that cannot be parsed tells nothing, like one that has no bindings.
 		task, err := catalog.ParseMaterialization(&catalog.Spec{Name: p.Target.Name, Model: revision.Model, Stamp: catalog.Stamp{PubID: revision.PubID}})
 		if err != nil {
@@ -52,7 +51,7 @@ func (p *pass) noteColumn(entry *Held, u *unit, r *revision) {
 	if !entry.IsDDL() && entry.Value != catalog.Excluded {
 		return
 	}
-	excluded := b.Read(catalog.Address{Slot: catalog.SlotField, Name: entry.Name}) == catalog.Excluded
+	excluded := b.Read(catalog.FieldAddress(entry.Name)) == catalog.Excluded
 	exists := r.impacts[0].prediction.Columns[entry.Name] || isWritten(b, entry.Name) || (excluded && u.leftBehind(entry.Name))
 	if entry.IsDDL() && exists {
 		switch {
@@ -94,7 +93,7 @@ func (r *revision) alreadyHasType(ddl catalog.Address) bool {
 
 // leftBehind reports whether whoever excluded the field noted that it had a column.
 func (u *unit) leftBehind(field string) bool {
-	holder, found := u.part.liveHolder(catalog.Address{Slot: catalog.SlotField, Name: field})
+	holder, found := u.part.liveHolder(catalog.FieldAddress(field))
 	return found && holder.ColumnAt != nil
 }
 

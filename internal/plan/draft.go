@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan/effect"
 )
 
 // draft is the target as it would be published: a revision of each part that changes.
@@ -18,9 +19,10 @@ type revision struct {
 	changes    []*change
 	binding    *catalog.Binding
 	collection *catalog.Collection
-	// impacts are filled in by assess, and index by touching.
+	// impacts are filled in by assess. The rest is worked out when it is first needed.
 	impacts []*impact
 	index   map[string][]*change
+	effects map[*unit][]effect.Effect
 }
 
 func (p *pass) merge() (draft, error) {
@@ -151,6 +153,11 @@ func newJob(kind string, d draft) *Job {
 		if r.binding != nil && r.collection != nil {
 			authored := r.collection.AuthoredDigest()
 			job.absorb(authored[:])
+		}
+		for _, i := range r.impacts {
+			if len(i.prediction.Triggers) > 0 && i.tableIsBehind() {
+				job.absorb([]byte(i.label()))
+			}
 		}
 	}
 	for _, u := range owners(d.changes()) {

@@ -172,5 +172,5 @@ func (u *unit) excludesAnObject(fields *schema.Collection) bool {
 }
 
 func (u *unit) excludes(field string) bool {
-	return u.held[catalog.Address{Slot: catalog.SlotField, Name: field}].Value == catalog.Excluded
+	return u.held[catalog.FieldAddress(field)].Value == catalog.Excluded
 }

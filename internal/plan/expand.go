@@ -34,10 +34,11 @@ func (p *pass) expand(u *unit) {
 func (p *pass) admits(u *unit, claim catalog.Claim, lenient bool) bool {
 	fields := u.part.collection.Fields()
 	for _, name := range fieldsNamed(claim.Address, claim.Value) {
-		dormant := claim.Value == catalog.Excluded && (u.holds(claim) || u.part.isLive(claim))
-		if fields == nil || fields.Field(name) != nil || dormant {
+		if fields == nil || fields.Field(name) != nil || (claim.Value == catalog.Excluded && (u.part.anyHolds(claim) || u.part.isLive(claim))) {
 			continue
 		}
+		// A column's options stay, or Estuary could drop the table when the field returns without them.
+		lenient = lenient && (u.held[catalog.FieldAddress(name)].Value == "" || !u.part.isConfigured(name))
 		if !lenient && claim.Slot != catalog.SlotConfig {
 			p.missingField(u, name, claim.Value == catalog.Excluded)
 		}
@@ -67,7 +68,7 @@ func fieldsNamed(a catalog.Address, v catalog.Value) []string {
 
 // excludedByHand reports whether the field is excluded by somebody who cannot be told of a conflict.
 func (u *unit) excludedByHand(field string) bool {
-	address := catalog.Address{Slot: catalog.SlotField, Name: field}
+	address := catalog.FieldAddress(field)
 	_, claimed := u.part.liveHolder(address)
 	return u.part.read(address) == catalog.Excluded && !claimed && u.held[address].Value == "" &&
 		!slices.ContainsFunc(u.part.foreign, func(f foreignClaim) bool { return f.Address == address })

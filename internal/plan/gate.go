@@ -97,6 +97,10 @@ func (p *pass) admit() (admitted bool) {
 		if len(m.hazards) == 0 || !m.approves(p.planID(m)) {
 			continue
 		}
+		if p.wasApprovedBefore(m) {
+			m.Record.SpentApproval = m.Approval
+			continue
+		}
 		if task, backfill := p.blockedBy(m.hazards); backfill != "" {
 			m.violate(WaitingForDependency, "", "approved, and waiting for %s, since no other backfill may start on %s while it runs", backfill, task)
 			continue
@@ -110,6 +114,17 @@ func (p *pass) admit() (admitted bool) {
 		m.admitted, admitted = true, true
 	}
 	return admitted
+}
+
+// approvedNote precedes the ids in a publication's note. It is stored in Estuary, so its text must not change.
+const approvedNote = "approved "
+
+// wasApprovedBefore looks in the spec's history for an approval that came with its resource, as in a cluster rebuilt from Git.
+// Most plans need no such check, since their backfill moves a counter that is part of the id.
+func (p *pass) wasApprovedBefore(m *member) bool {
+	movesACounter := slices.ContainsFunc(m.hazards, func(h *hazard) bool { return h.backfilled != nil && !disables(h.backfilled.before.Binding) })
+	return !movesACounter && m.Asked != m.Approval &&
+		slices.ContainsFunc(p.revisions(), func(r catalog.Revision) bool { return strings.Contains(r.Detail, approvedNote+m.Approval) })
 }
 
 func (m *member) approves(id string) bool { return m.Approval == id && m.Record.SpentApproval != id }

@@ -139,11 +139,11 @@ func (i *impact) learnColumns(tables []catalog.ExistingColumns) {
 // conclude settles the triggers and effects between the dry run and the prediction.
 func (i *impact) conclude(offline bool) {
 	predicted := i.prediction.Triggers
-	if !i.verified {
+	switch {
+	case !i.verified && !i.prediction.Known && !offline && len(predicted) == 0:
+		i.triggers = i.retyped()
+	case !i.verified || (len(i.triggers) == 0 && i.tableIsBehind()):
 		i.triggers = predicted
-		if !i.prediction.Known && !offline && len(predicted) == 0 {
-			i.triggers = i.retyped()
-		}
 	}
 	// A new key explains everything, whichever error Estuary came to first.
 	isKey := func(t effect.Trigger) bool { return t.KeyChanged }
@@ -161,6 +161,11 @@ func (i *impact) conclude(offline bool) {
 	for n := range i.effects {
 		i.effects[n].Unverified = !i.verified && !offline
 	}
+}
+
+// tableIsBehind reports whether the task has yet to apply its spec. A dry run checks the table as it is now, so passing then proves nothing.
+func (i *impact) tableIsBehind() bool {
+	return i.task.Task.Activated != "" && !i.task.Task.Runs(i.task.BuildID)
 }
 
 // retyped assumes the worst of every written field whose type changes, for a table that can be neither checked nor predicted.
@@ -183,24 +188,34 @@ func isBackfill(e effect.Effect) bool {
 
 // effectsOf lists the effects that a unit has a part in, or all of them if it is nil.
 func (r *revision) effectsOf(u *unit) []effect.Effect {
-	concerns := func(causes []*change) bool {
-		return u == nil || slices.ContainsFunc(causes, func(c *change) bool { return c.by(u) })
+	if r.effects != nil {
+		return r.effects[u]
 	}
-	var effects []effect.Effect
+	r.effects = map[*unit][]effect.Effect{}
+	attribute := func(e effect.Effect, causes []*change) {
+		for _, owner := range append(owners(causes), nil) {
+			r.effects[owner] = append(r.effects[owner], e)
+		}
+	}
 	for _, c := range r.changes {
-		if e, found := redactionEffect(c); found && concerns([]*change{c}) {
-			effects = append(effects, e)
+		if e, found := redactionEffect(c); found {
+			attribute(e, []*change{c})
 		}
 	}
 	for _, i := range r.impacts {
+		var triggering []*change
+		for _, t := range i.triggers {
+			triggering = append(triggering, r.causesOf(t)...)
+		}
 		for _, e := range i.effects {
-			triggered := isBackfill(e) && slices.ContainsFunc(i.triggers, func(t effect.Trigger) bool { return concerns(r.causesOf(t)) })
-			if triggered || (!isBackfill(e) && concerns(r.causes(e.Field))) {
-				effects = append(effects, e)
+			if isBackfill(e) {
+				attribute(e, triggering)
+			} else {
+				attribute(e, r.causes(e.Field))
 			}
 		}
 	}
-	return effects
+	return r.effects[u]
 }
 
 func (r *revision) shareEffects() {
@@ -213,6 +228,9 @@ func (r *revision) shareEffects() {
 
 // redactionEffect describes a change to a redaction. Putting back one that was approved before needs no new approval.
 func redactionEffect(c *change) (effect.Effect, bool) {
+	if c.Slot != catalog.SlotRedaction {
+		return effect.Effect{}, false
+	}
 	e := effect.Effect{Field: c.Name, From: c.live.AsText(), To: c.Value.AsText(), Destructive: !c.isDrift()}
 	if c.Value == "" {
 		e.Type, e.Message = effect.RedactionRemoved, fmt.Sprintf(
@@ -223,5 +241,5 @@ func redactionEffect(c *change) (effect.Effect, bool) {
 			"%s of %s is redacted with %s from now on, and redacted values cannot be had back. Documents that are already stored stay as they are.",
 			c.Name, c.part.label, e.To)
 	}
-	return e, c.Slot == catalog.SlotRedaction
+	return e, true
 }

@@ -75,7 +75,9 @@ type Resource struct {
 	// Invalid lists what is wrong with the resource whatever is live.
 	Invalid  []Violation
 	Approval string
-	Record   Record
+	// Asked is the plan id that its status shows.
+	Asked  string
+	Record Record
 }
 
 // Backfill asks for one backfill.

@@ -88,7 +88,7 @@ func (p *part) merge() {
 	}
 	changes := p.releases(seats)
 	for address, s := range seats {
-		live, field := p.read(address), seats[catalog.Address{Slot: catalog.SlotField, Name: address.Name}]
+		live, field := p.read(address), seats[catalog.FieldAddress(address.Name)]
 		configOfExcluded := address.Slot == catalog.SlotConfig && field != nil && field.value == catalog.Excluded
 		if len(s.pushers) > 0 && !address.Same(s.value, live) && !configOfExcluded {
 			changes = append(changes, &change{Edit: catalog.Edit{Address: address, Value: s.value}, part: p, live: live, units: s.pushers})
@@ -169,7 +169,9 @@ func (u *unit) ownClaims() []catalog.Claim {
 	}
 	var claims []catalog.Claim
 	for _, address := range slices.SortedFunc(maps.Keys(u.held), catalog.Address.Compare) {
-		claims = append(claims, catalog.Claim{Address: address, Value: u.held[address].Value})
+		if held := u.held[address]; !u.isDeadWeight(held) {
+			claims = append(claims, catalog.Claim{Address: address, Value: held.Value})
+		}
 	}
 	return claims
 }
@@ -203,19 +205,24 @@ func (u *unit) pushes(c catalog.Claim) bool {
 }
 
 // isDormant reports whether an applied claim has lost its field or location. Estuary strips such an entry and refuses it if it is sent again.
-func (u *unit) isDormant(c catalog.Claim) bool {
-	if !u.holds(c) || (c.Slot != catalog.SlotField && c.Slot != catalog.SlotProjection) {
-		return false
-	}
-	fields := u.part.collection.Fields()
-	if fields == nil {
+func (u *unit) isDormant(c catalog.Claim) bool { return u.holds(c) && u.part.lacks(c) }
+
+// lacks reports whether the collection is known not to have the field that a claim selects, or the location that it projects.
+func (p *part) lacks(c catalog.Claim) bool {
+	if (c.Slot != catalog.SlotField && c.Slot != catalog.SlotProjection) || p.collection.Fields() == nil {
 		return false
 	}
 	if c.Slot == catalog.SlotField {
-		return fields.Field(c.Name) == nil
+		return p.collection.Fields().Field(c.Name) == nil
 	}
-	exists := fields.Locate(c.Value.AsText()).Exists
+	exists := p.collection.Fields().Locate(c.Value.AsText()).Exists
 	return exists == schema.Implicit || exists == schema.Cannot
+}
+
+// isDeadWeight reports whether a held claim is a bare requirement of a field that is gone. It selects nothing, and fails
+// every build of the task, so it is released even while the rest of its resource stays in force.
+func (u *unit) isDeadWeight(h Held) bool {
+	return u.stance != frozen && h.Value == catalog.Required && u.part.lacks(catalog.Claim{Address: h.Address}) && !u.part.isConfigured(h.Name)
 }
 
 func (u *unit) lose(seats map[catalog.Address]*seat) {
@@ -233,11 +240,9 @@ func (u *unit) lose(seats map[catalog.Address]*seat) {
 func (p *part) releases(seats map[catalog.Address]*seat) []*change {
 	released := map[catalog.Address]*change{}
 	for _, u := range p.units {
-		if !u.asserts() {
-			continue
-		}
 		for address, held := range u.held {
-			if claimed := seats[address] != nil && !seats[address].reserved; claimed || u.withheld[address] || !p.releaseEdits(held) {
+			claimed, kept := seats[address] != nil && !seats[address].reserved, !u.asserts() && !u.isDeadWeight(held)
+			if claimed || kept || u.withheld[address] || u.gated[address] || !p.releaseEdits(held) {
 				continue
 			}
 			if released[address] == nil {

@@ -70,6 +70,12 @@ func decide(in Input) (Decision, error) {
 	return Decision{Reports: p.reports(publication), Publish: publication}, nil
 }
 
+// revisions returns Input.History, and asks for it if it is not there.
+func (p *pass) revisions() []catalog.Revision {
+	p.needsHistory = p.needsHistory || (p.History == nil && !p.Offline)
+	return p.History
+}
+
 // customize finds the largest part of what the resources ask for that is valid, and harmless or approved.
 func (p *pass) customize() (*Publication, error) {
 	d, publication, err := p.narrow()

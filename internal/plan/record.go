@@ -122,7 +122,16 @@ func (u *unit) forget(h Held) {
 // that is what lets a renamed manifest keep them while the old one is reverted.
 func (u *unit) adopt() {
 	for _, claim := range u.wanted {
-		if u.holds(claim) || !u.part.isLive(claim) || (!u.asserts() && u.part.heldOtherwise(claim, u)) {
+		if u.holds(claim) {
+			continue
+		}
+		if u.part.lacks(claim) && claim.Value != catalog.Required {
+			if holder := slices.IndexFunc(u.part.units, func(other *unit) bool { return other.holds(claim) }); holder >= 0 {
+				u.held[claim.Address] = u.part.units[holder].held[claim.Address]
+				continue
+			}
+		}
+		if !u.part.isLive(claim) || (!u.asserts() && u.part.heldOtherwise(claim, u)) {
 			continue
 		}
 		held, shared := u.part.liveHolder(claim.Address)

@@ -24,7 +24,7 @@ func (p *pass) reports(publication *Publication) []Report {
 	for i, m := range p.members {
 		publishing := publication != nil && slices.Contains(publication.Resources, m.Name)
 		if publishing {
-			p.takeOff(m)
+			p.takeOff(m, publication)
 		}
 		reports[i] = p.report(m, publishing)
 	}
@@ -32,13 +32,14 @@ func (p *pass) reports(publication *Publication) []Report {
 }
 
 // takeOff records that a publication for the member is about to be sent.
-func (p *pass) takeOff(m *member) {
+func (p *pass) takeOff(m *member, publication *Publication) {
 	flight := InFlight{ExpectPubID: p.Target.PubID, Since: p.Now}
 	if m.open {
 		flight = *m.Record.InFlight
 	}
 	if m.spendsApproval() {
 		flight.Approval = m.Approval
+		publication.Note = strings.TrimPrefix(publication.Note+", "+approvedNote+m.Approval, ", ")
 	}
 	m.Record.InFlight = &flight
 }

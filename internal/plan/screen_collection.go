@@ -13,90 +13,111 @@ import (
 // placeOfEntry is where an entry stands in the read schema, which its author never wrote.
 var placeOfEntry = regexp.MustCompile(`(#)/allOf/\d+`)
 
-// screenCollection lays the units over the collection one at a time, and refuses each with which a fault appears.
+// screenCollection lays the units over the collection, and refuses each with which a fault appears.
 func screenCollection(r *revision) (refused bool) {
-	claimed := where(r.changes, func(c *change) bool { return !c.release })
-	before := r.part.collection.With(edits(where(r.changes, func(c *change) bool { return c.release })))
-	if before.Fields() == nil {
+	l := &layering{claimed: map[*unit][]*change{}}
+	for _, c := range where(r.changes, func(c *change) bool { return !c.release }) {
+		for _, u := range c.units {
+			l.claimed[u] = append(l.claimed[u], c)
+		}
+	}
+	l.collection = r.part.collection.With(edits(where(r.changes, func(c *change) bool { return c.release })))
+	if l.collection.Fields() == nil {
 		return false
 	}
 	// Definitions go first, since a projection or a redaction may name what they define.
-	defining := owners(where(claimed, func(c *change) bool { return c.Slot == catalog.SlotReadSchema }))
-	first := where(r.part.units, func(u *unit) bool { return slices.Contains(defining, u) })
-	for _, u := range slices.Concat(first, where(owners(claimed), func(u *unit) bool { return !slices.Contains(first, u) })) {
-		own := where(claimed, func(c *change) bool { return c.by(u) })
-		after := before.With(edits(own))
-		if faults := u.collectionFaults(edits(own), before, after); len(faults) > 0 {
-			u.fallBack(own)
-			u.violations, refused = append(u.violations, faults...), true
-		} else {
-			before = after
-		}
+	for _, defines := range []bool{true, false} {
+		l.lay(where(r.part.units, func(u *unit) bool {
+			return l.claimed[u] != nil && (l.claimed[u][0].Slot == catalog.SlotReadSchema) == defines
+		}))
 	}
-	return refused
+	return l.refused
 }
 
-func (u *unit) collectionFaults(edits []catalog.Edit, before, after *catalog.Collection) []Violation {
+type layering struct {
+	collection *catalog.Collection
+	claimed    map[*unit][]*change
+	refused    bool
+}
+
+// lay adds units all at once or, if that brings a fault, by halves.
+func (l *layering) lay(units []*unit) {
+	var all []catalog.Edit
+	for _, u := range units {
+		all = append(all, edits(l.claimed[u])...)
+	}
+	slices.SortFunc(all, func(a, b catalog.Edit) int { return a.Compare(b.Address) })
+	after := l.collection.With(slices.Compact(all))
+	switch faults := l.faults(units, after); {
+	case len(faults) == 0:
+		l.collection = after
+	case len(units) == 1:
+		units[0].fallBack(l.claimed[units[0]])
+		units[0].violations, l.refused = append(units[0].violations, faults...), true
+	default:
+		l.lay(units[:len(units)/2])
+		l.lay(units[len(units)/2:])
+	}
+}
+
+func (l *layering) faults(units []*unit, after *catalog.Collection) []Violation {
 	var found findings
 	projected, err := after.Project()
 	if err != nil {
-		found.violate(InvalidSchema, "", "%s: %v", u.part.label, err)
+		found.violate(InvalidSchema, "", "collection %s: %v", after.Name, err)
 		return found.violations
 	}
-	for _, edit := range edits {
-		switch edit.Slot {
-		case catalog.SlotRedaction:
-			u.checkRedaction(&found, edit, before.Fields())
-		case catalog.SlotProjection:
-			if exists := before.Fields().Locate(edit.Value.AsText()).Exists; exists == schema.Implicit || exists == schema.Cannot {
-				u.missingLocation(&found, edit.Value.AsText(), before.Fields(), "or define the location with a ReadSchemaOverride")
+	before := l.collection.Fields()
+	for _, u := range units {
+		for _, c := range l.claimed[u] {
+			switch exists := before.Locate(c.Value.AsText()).Exists; {
+			case c.Slot == catalog.SlotRedaction:
+				u.checkRedaction(&found, c.Edit, before)
+			case c.Slot == catalog.SlotProjection && (exists == schema.Implicit || exists == schema.Cannot):
+				u.missingLocation(&found, c.Value.AsText(), before, "or define the location with a ReadSchemaOverride")
 			}
 		}
-	}
-	if after.Fields() != nil {
-		found.violations = append(found.violations, typeless(edits, after)...)
-	}
-	if len(found.violations) > 0 {
-		return found.violations
+		if after.Fields() != nil {
+			found.violations = append(found.violations, typeless(edits(l.claimed[u]), after)...)
+		}
+		if len(found.violations) > 0 {
+			return found.violations
+		}
 	}
 	for _, problem := range projected.Problems {
-		if !slices.Contains(before.Fields().Problems, problem) {
-			found.violate(InvalidSchema, problem.At, "%s: %s", u.part.label, placeOfEntry.ReplaceAllString(problem.Message, "$1"))
+		if !slices.Contains(before.Problems, problem) {
+			found.violate(InvalidSchema, problem.At, "collection %s: %s", after.Name, placeOfEntry.ReplaceAllString(problem.Message, "$1"))
 		}
 	}
 	return found.violations
-}
-
-// withoutEntries returns the collection less the read-schema entries among the edits.
-func withoutEntries(c *catalog.Collection, edits []catalog.Edit) *catalog.Collection {
-	var removals []catalog.Edit
-	for _, edit := range edits {
-		if edit.Slot == catalog.SlotReadSchema {
-			removals = append(removals, catalog.Edit{Address: edit.Address})
-		}
-	}
-	return c.With(removals)
 }
 
 // typeless finds the locations that read-schema entries leave with no value to write. Estuary accepts such a schema, and the column silently stops.
 func typeless(edits []catalog.Edit, with *catalog.Collection) []Violation {
 	var found findings
-	without := withoutEntries(with, edits)
-	for _, edit := range where(edits, func(e catalog.Edit) bool { return e.Slot == catalog.SlotReadSchema }) {
-		for _, declared := range catalog.Declarations(edit.Value) {
+	entries := where(edits, func(e catalog.Edit) bool { return e.Slot == catalog.SlotReadSchema })
+	for _, entry := range entries {
+		for _, declared := range catalog.Declarations(entry.Value) {
 			now := with.Fields().Locate(declared.Pointer)
-			if declared.Parent || (now.Exists != schema.Cannot && now.Types != schema.Null) || without.Fields() == nil {
+			if declared.Parent || (now.Exists != schema.Cannot && now.Types != schema.Null) || len(found.violations) >= maxSuggestions {
 				continue
 			}
-			found.violate(NoTypes, declared.Pointer, "collection %s: %s", with.Name, whyTypeless(declared.Pointer, now, without.Fields()))
+			if without := with.Unmarked().Fields(); without != nil {
+				found.violate(NoTypes, declared.Pointer, "collection %s: %s", with.Name, whyTypeless(declared, now, without))
+			}
 		}
 	}
 	return found.violations
 }
 
-func whyTypeless(pointer string, now schema.Location, without *schema.Collection) string {
+func whyTypeless(declared catalog.Declaration, now schema.Location, without *schema.Collection) string {
+	pointer := declared.Pointer
 	seen := without.Locate(pointer)
+	own, err := schema.LocateIn(declared.Keywords.Value(), "")
 	switch {
+	case err == nil && seen.Exists != schema.Cannot && own.Types&seen.Types&^schema.Null != 0:
+		return fmt.Sprintf("%s would have no types, because the declared type does not overlap what another read-schema entry declares for it or for a parent; "+
+			"make the two agree", pointer)
 	case seen.Exists == schema.Cannot:
 		return fmt.Sprintf("%s would have no types, because it has never appeared in a document and the schema allows no such field%s; "+
 			"correct the path, or capture a document that has it first", pointer, didYouMean(pointer, pointers(without)))

@@ -63,6 +63,7 @@ type part struct {
 	// changes and topRanks are the result of the last merge.
 	changes  []*change
 	topRanks map[catalog.Address]int
+	wish     *wish
 }
 
 // foreignClaim is a claim that was applied through another connection.
@@ -79,6 +80,14 @@ func (p *part) read(a catalog.Address) catalog.Value {
 }
 
 func (p *part) isLive(c catalog.Claim) bool { return c.Same(c.Value, p.read(c.Address)) }
+
+func (p *part) isConfigured(field string) bool {
+	return p.read(catalog.FieldAddress(field)).JSON().Kind() == '{'
+}
+
+func (p *part) anyHolds(c catalog.Claim) bool {
+	return slices.ContainsFunc(p.units, func(u *unit) bool { return u.holds(c) })
+}
 
 // liveHolder finds a record of the value that is live at an address.
 func (p *part) liveHolder(a catalog.Address) (Held, bool) {
@@ -159,14 +168,12 @@ func (u *unit) holds(c catalog.Claim) bool {
 
 // fallBack takes the unit's part in some changes out of the draft.
 func (u *unit) fallBack(changes []*change) {
-	u.stance = holds
-	if !slices.ContainsFunc(changes, func(c *change) bool { return c.by(u) && !c.restores(u) }) {
-		for _, c := range changes {
-			if c.by(u) {
-				u.withheld[c.Address] = true
-			}
-		}
+	own := where(changes, func(c *change) bool { return c.by(u) })
+	onlyHeld := !u.asserts() || !slices.ContainsFunc(own, func(c *change) bool { return !c.restores(u) })
+	for _, c := range own {
+		u.withheld[c.Address] = u.withheld[c.Address] || onlyHeld
 	}
+	u.stance = holds
 }
 
 // reject makes the owners of some changes fall back, each with the same violation.

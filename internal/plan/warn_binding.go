@@ -2,26 +2,12 @@ package plan
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/schema"
-	"tidegate.dev/tidegate/internal/catalog/selection"
-	"tidegate.dev/tidegate/internal/plan/effect"
 )
-
-// unlive lists the claims that the live spec lacks, as edits.
-func (u *unit) unlive(claims []catalog.Claim) []catalog.Edit {
-	var edits []catalog.Edit
-	for _, claim := range claims {
-		if !u.part.isLive(claim) && !u.isDormant(claim) {
-			edits = append(edits, catalog.Edit{Address: claim.Address, Value: claim.Value})
-		}
-	}
-	return edits
-}
 
 func (p *pass) warnOfUnknownConnector(f *findings) {
 	f.warn(WarnUnknownConnector, "", "tidegate does not know the connector %q, so only Estuary's dry run checks this; it may ignore an option without saying so", p.task.Image)
@@ -32,18 +18,16 @@ func (p *pass) warnOfBinding(u *unit) {
 	if p.task.Endpoint.Connector == nil {
 		p.warnOfUnknownConnector(&u.findings)
 	}
-	claims, fields := u.unbeaten(u.wanted), u.part.collection.Fields()
-	b, err := u.part.binding.With(u.unlive(claims))
-	if err != nil || fields == nil {
+	fields := u.part.collection.Fields()
+	if fields == nil {
 		u.warn(WarnUnreadableSchema, "", "%s: tidegate cannot read the schema of %s, so only Estuary's dry run checks this", u.part.label, u.part.binding.Source)
 		return
 	}
-	selected := effect.Select(effect.State{Endpoint: p.task.Endpoint, Binding: b, Fields: fields})
 	var excluded, required []*schema.Projection
-	for _, claim := range claims {
+	for _, claim := range u.unbeaten(u.wanted) {
 		switch field := fields.Field(claim.Name); {
 		case claim.Value == catalog.Excluded && field == nil:
-			u.warn(WarnDormant, claim.Name, "%s: field %q has left collection %s, and is excluded again when it returns", u.part.label, claim.Name, b.Source)
+			u.warn(WarnDormant, claim.Name, "%s: field %q has left collection %s, and is excluded again when it returns", u.part.label, claim.Name, u.part.binding.Source)
 		case field == nil:
 		case claim.IsDDL():
 			for _, w := range p.task.Endpoint.Connector.DDLWarnings(claim.Value.AsText(), field) {
@@ -55,21 +39,15 @@ func (p *pass) warnOfBinding(u *unit) {
 			required = append(required, field)
 		}
 	}
-	p.warnOfExclusions(u, excluded, selected)
+	p.warnOfExclusions(u, excluded, p.wishOf(u))
 	u.warnOfRequirements(required)
-	u.warnOfCollisions(required, selected)
+	u.warnOfCollisions(required, p.wishOf(u))
 }
 
-func (p *pass) warnOfExclusions(u *unit, excluded []*schema.Projection, selected selection.Result) {
-	written := map[string]string{}
-	for _, name := range slices.Concat(selected.Keys, selected.Values) {
-		if field := u.part.collection.Fields().Field(name); field != nil {
-			written[field.Pointer] = name
-		}
-	}
+func (p *pass) warnOfExclusions(u *unit, excluded []*schema.Projection, w *wish) {
 	var inDocument []string
 	for _, field := range excluded {
-		hadColumn := u.held[catalog.Address{Slot: catalog.SlotField, Name: field.Field}].ColumnAt != nil
+		hadColumn := u.held[catalog.FieldAddress(field.Field)].ColumnAt != nil
 		if sql := p.task.Endpoint.Connector.DropColumnSQL(u.part.binding.Path, field.Field); hadColumn && sql != "" {
 			u.warn(WarnColumnLeftInPlace, field.Field, "%s: the column of field %q is left in place, with its data. To remove it, wait until this is effective and run: %s",
 				u.part.label, field.Field, sql)
@@ -77,15 +55,15 @@ func (p *pass) warnOfExclusions(u *unit, excluded []*schema.Projection, selected
 		if field.Redact != "" || field.Pointer == "" {
 			continue
 		}
-		if carrier := carrierOf(field.Pointer, written); carrier != "" {
+		if carrier := carrierOf(field.Pointer, w.written); carrier != "" {
 			u.warn(WarnStillReachable, field.Field, "%s: the value of excluded field %q still reaches the destination in column %q; exclude that too, or use a FieldRedaction",
 				u.part.label, field.Field, carrier)
 		}
 		inDocument = append(inDocument, field.Field)
 	}
-	if len(inDocument) > 0 && selected.Document != "" {
+	if len(inDocument) > 0 && w.document != "" {
 		u.warn(WarnStillReachable, inDocument[0], "%s: the values of %s still reach the destination inside %s; to keep a value out, use a FieldRedaction",
-			u.part.label, quoted(inDocument), selected.Document)
+			u.part.label, quoted(inDocument), w.document)
 	}
 }
 
@@ -105,7 +83,7 @@ func (u *unit) warnOfRequirements(required []*schema.Projection) {
 	}
 	afterReset := u.part.collection.AfterReset().Fields()
 	for _, field := range required {
-		address := catalog.Address{Slot: catalog.SlotField, Name: field.Field}
+		address := catalog.FieldAddress(field.Field)
 		if u.held[address].Displaced == catalog.Excluded || u.intended[address].Displaced == catalog.Excluded {
 			u.warn(WarnOverridesExclusion, field.Field, "%s: field %q was excluded before this resource required it; check that it is safe to write", u.part.label, field.Field)
 		}
@@ -123,16 +101,16 @@ func SurvivesReset(afterReset *schema.Collection, field *schema.Projection) bool
 	return kept != nil && kept.Exists != schema.Implicit
 }
 
-func (u *unit) warnOfCollisions(required []*schema.Projection, selected selection.Result) {
+func (u *unit) warnOfCollisions(required []*schema.Projection, w *wish) {
 	ours := map[string]bool{}
 	for _, field := range required {
 		ours[field.Field] = true
 	}
 	setsDepth := slices.ContainsFunc(u.wanted, func(c catalog.Claim) bool { return c.Slot == catalog.SlotDepth })
-	for _, name := range slices.Sorted(maps.Keys(selected.Outcomes)) {
-		if outcome := selected.Outcomes[name]; outcome.Reject == selection.DuplicateFold && (setsDepth || ours[name] || ours[outcome.OtherField]) {
-			u.warn(WarnNameCollision, name, "%s: fields %q and %q fold to one column name, so only %q is written; give the other another name with a FieldProjection",
-				u.part.label, outcome.OtherField, name, outcome.OtherField)
+	for loser, winner := range w.collisions {
+		if setsDepth || ours[loser] || ours[winner] {
+			u.warn(WarnNameCollision, loser, "%s: fields %q and %q fold to one column name, so only %[2]q is written; give the other another name with a FieldProjection",
+				u.part.label, winner, loser)
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/schema"
 )
@@ -12,7 +14,7 @@ func (p *pass) warnOfCollection(u *unit) {
 			u.warn(WarnUnverified, "", "%s reads this collection and the credential may not edit it, so what a change does to it is predicted and unverified", reader.Name)
 		}
 	}
-	with := u.part.collection.With(u.unlive(u.wanted))
+	with := p.wishOf(u).collection
 	if with.Fields() == nil {
 		u.warn(WarnUnreadableSchema, "", "tidegate cannot read the schema of %s, so only Estuary's dry run checks this", with.Name)
 		return
@@ -29,7 +31,7 @@ func (p *pass) warnOfCollection(u *unit) {
 	for _, v := range typeless(entries, with) {
 		u.warn(WarnNoTypes, v.Field, "%s", v.Message)
 	}
-	if without := withoutEntries(with, entries).Fields(); without != nil {
+	if without := with.Unmarked().Fields(); len(entries) > 0 && without != nil {
 		for _, entry := range entries {
 			for _, declared := range catalog.Declarations(entry.Value) {
 				u.warnOfDeclaration(declared, without.Locate(declared.Pointer), with.Fields().Locate(declared.Pointer))
@@ -46,7 +48,7 @@ func (p *pass) warnOfProjection(u *unit, claim catalog.Claim) {
 	}
 	var tables []string
 	for _, t := range p.tables(u.owner) {
-		if old := pointer[1:]; old != claim.Name && (isWritten(t.binding, old) || (t.binding.Built == nil && t.binding.Read(catalog.Address{Slot: catalog.SlotField, Name: old}) != catalog.Excluded)) {
+		if old := pointer[1:]; old != claim.Name && (isWritten(t.binding, old) || (t.binding.Built == nil && t.binding.Read(catalog.FieldAddress(old)) != catalog.Excluded)) {
 			tables = append(tables, t.binding.Key+" of "+t.task.Name)
 		}
 	}
@@ -77,10 +79,13 @@ func (u *unit) warnOfDeclaration(declared catalog.Declaration, without, with sch
 				label, keyword, shorten(string(own), 80), pointer, shorten(string(winner), 80))
 		}
 	}
-	if without.Format != "" && with.Format == without.Format {
+	if with.Format != "" && !slices.Contains(formatAliases, catalog.Canonical(declared.Keywords.Get("format"))) {
 		lose("format", catalog.Text(with.Format))
 	}
-	if without.Default != nil {
+	if with.Default != nil {
 		lose("default", catalog.Canonical(with.Default))
 	}
 }
+
+// formatAliases are reported under other names.
+var formatAliases = []catalog.Value{`"datetime"`, `"uint32"`, `"uint64"`}

@@ -74,13 +74,13 @@ func (d *declaration) fieldSelection(spec v1alpha1.FieldSelectionSpec) {
 		d.claim(catalog.Claim{Address: catalog.Address{Slot: catalog.SlotGroupBy}, Value: catalog.Texts(groupBy)})
 	}
 	for _, field := range spec.Require {
-		d.claim(catalog.Claim{Address: fieldAddress(string(field)), Value: catalog.Required})
+		d.claim(catalog.Claim{Address: catalog.FieldAddress(string(field)), Value: catalog.Required})
 	}
 	for _, field := range spec.Exclude {
-		d.claim(catalog.Claim{Address: fieldAddress(string(field)), Value: catalog.Excluded})
+		d.claim(catalog.Claim{Address: catalog.FieldAddress(string(field)), Value: catalog.Excluded})
 	}
 	for _, pattern := range spec.ExcludeMatching {
-		d.claim(catalog.Claim{Address: fieldAddress(string(pattern)), Value: catalog.Excluded, Pattern: catalog.ParsePattern(string(pattern))})
+		d.claim(catalog.Claim{Address: catalog.FieldAddress(string(pattern)), Value: catalog.Excluded, Pattern: catalog.ParsePattern(string(pattern))})
 	}
 }
 
@@ -91,7 +91,7 @@ func (d *declaration) columnTypeOverride(spec v1alpha1.ColumnTypeOverrideSpec) {
 		if column.Matching != "" {
 			name, pattern = string(column.Matching), catalog.ParsePattern(string(column.Matching))
 		}
-		d.claim(catalog.Claim{Address: fieldAddress(name), Value: catalog.Required, Pattern: pattern, Implied: true})
+		d.claim(catalog.Claim{Address: catalog.FieldAddress(name), Value: catalog.Required, Pattern: pattern, Implied: true})
 		options := map[catalog.Address]catalog.Value{}
 		option := func(key string, value catalog.Value) {
 			address := catalog.ConfigAddress(name, key)
@@ -180,10 +180,6 @@ func (d *declaration) backfillOf(spec v1alpha1.BackfillSpec) {
 
 func selector(s v1alpha1.BindingSelector) catalog.Selector {
 	return catalog.Selector{Source: string(s.Source), ResourcePath: s.ResourcePath, SourcePrefix: s.SourcePrefix}
-}
-
-func fieldAddress(name string) catalog.Address {
-	return catalog.Address{Slot: catalog.SlotField, Name: name}
 }
 
 // claim adds a claim once. A resource that contradicts itself is invalid.

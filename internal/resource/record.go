@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
@@ -19,6 +18,7 @@ func record(r v1alpha1.Resource) plan.Record {
 		Parts:         map[string]plan.Holding{},
 		PubID:         catalog.ID(status.PublicationID),
 		BuildID:       catalog.ID(status.BuildID),
+		Taken:         status.Activated,
 		SpentApproval: status.SpentApproval,
 	}
 	for _, group := range status.Applied {
@@ -35,10 +35,6 @@ func record(r v1alpha1.Resource) plan.Record {
 	}
 	if flight := status.InFlight; flight != nil {
 		out.InFlight = &plan.InFlight{ExpectPubID: catalog.ID(flight.ExpectPubID), Approval: flight.Approval, Since: flight.Since.Time}
-	}
-	if effective := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionEffective); effective != nil {
-		reason := plan.Reason(effective.Reason)
-		out.Taken = reason != plan.Activating && reason != plan.TaskFailing && reason != plan.BindingDisabled
 	}
 	if backfill, ok := r.(*v1alpha1.Backfill); ok && backfill.Status.Progress != nil {
 		p := backfill.Status.Progress
@@ -66,7 +62,7 @@ func storeRecord(r v1alpha1.Resource, record plan.Record) {
 	status := r.State()
 	status.Applied = groups(record.Parts)
 	status.PublicationID, status.BuildID, status.SpentApproval = string(record.PubID), string(record.BuildID), record.SpentApproval
-	status.InFlight = nil
+	status.Activated, status.InFlight = record.Taken, nil
 	if flight := record.InFlight; flight != nil {
 		status.InFlight = &v1alpha1.InFlight{ExpectPubID: string(flight.ExpectPubID), Approval: flight.Approval, Since: metav1.NewTime(flight.Since)}
 	}

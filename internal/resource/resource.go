@@ -37,6 +37,9 @@ func SortOldestFirst(resources []v1alpha1.Resource) {
 func ToPlan(r v1alpha1.Resource) plan.Resource {
 	out := Applied(r)
 	out.Approval = r.GetAnnotations()[v1alpha1.ApproveAnnotation]
+	if shown := r.State().Plan; shown != nil {
+		out.Asked = shown.ID
+	}
 	declared := declare(r)
 	out.Selector, out.Claims, out.Backfill, out.Invalid = declared.selector, declared.claims, declared.backfill, declared.invalid
 	return out
