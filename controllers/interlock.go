@@ -3,23 +3,21 @@ package controllers
 import (
 	"slices"
 	"sync"
-
-	"tidegate.dev/tidegate/internal/catalog"
 )
 
-// interlock keeps the publications of a collection and of a materialization that reads it apart. Each is guarded
-// only by its own expectPubId, so two that are harmless by their dry runs could together start a backfill.
+// interlock keeps apart the publications that rebuild one materialization: its own, and those of its sources. Each is guarded
+// only by its own expectPubId, so two that are harmless by their dry runs could together start a backfill, or repeat one.
 type interlock struct {
 	mu sync.Mutex
 	// tick counts the publications that have ended.
 	tick uint64
-	uses map[lockSide]lockUse
+	uses map[lockKey]lockUse
 }
 
-// lockSide is a materialization, as one type of target uses it.
-type lockSide struct {
+type lockKey struct {
 	materialization string
-	by              catalog.Type
+	// shared is for the publications of collections that backfill nothing, which may run side by side.
+	shared bool
 }
 
 type lockUse struct {
@@ -27,7 +25,7 @@ type lockUse struct {
 	endedAt uint64
 }
 
-func newInterlock() *interlock { return &interlock{uses: map[lockSide]lockUse{}} }
+func newInterlock() *interlock { return &interlock{uses: map[lockKey]lockUse{}} }
 
 func (l *interlock) now() uint64 {
 	l.mu.Lock()
@@ -35,31 +33,24 @@ func (l *interlock) now() uint64 {
 	return l.tick
 }
 
-// acquire fails if the other type of target is publishing on any of the materializations, or has since the specs were read.
-func (l *interlock) acquire(by catalog.Type, materializations []string, readAt uint64) (release func(), ok bool) {
+// acquire fails if a publication that must be kept apart is under way on any of the materializations, or has been since the specs were read.
+func (l *interlock) acquire(materializations []string, shared bool, readAt uint64) (release func(), ok bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	other := catalog.TypeCollection
-	if by == other {
-		other = catalog.TypeMaterialization
-	}
-	if slices.ContainsFunc(materializations, func(name string) bool {
-		use := l.uses[lockSide{name, other}]
-		return use.holders > 0 || use.endedAt > readAt
-	}) {
+	used := func(key lockKey) bool { return l.uses[key].holders > 0 || l.uses[key].endedAt > readAt }
+	if slices.ContainsFunc(materializations, func(name string) bool { return used(lockKey{name, false}) || (!shared && used(lockKey{name, true})) }) {
 		return nil, false
 	}
-	l.add(by, materializations, 1)
+	add := func(holders int) {
+		for _, name := range materializations {
+			l.uses[lockKey{name, shared}] = lockUse{l.uses[lockKey{name, shared}].holders + holders, l.tick}
+		}
+	}
+	add(1)
 	return func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.tick++
-		l.add(by, materializations, -1)
+		add(-1)
 	}, true
-}
-
-func (l *interlock) add(by catalog.Type, materializations []string, holders int) {
-	for _, name := range materializations {
-		l.uses[lockSide{name, by}] = lockUse{l.uses[lockSide{name, by}].holders + holders, l.tick}
-	}
 }

@@ -116,15 +116,3 @@ func (p *pass) readHistory(ctx context.Context, target *catalog.Spec) ([]catalog
 	p.history = history
 	return history, nil
 }
-
-// materializations are the target itself, or those that read it.
-func (o observation) materializations() []string {
-	if o.Target.Type == catalog.TypeMaterialization {
-		return []string{o.Target.Name}
-	}
-	var names []string
-	for name := range o.Related {
-		names = append(names, name)
-	}
-	return names
-}

@@ -73,11 +73,9 @@ func (p *pass) startDryRun(ctx context.Context, in observation, job *plan.Job) (
 // startPublication records its intent in status first, so that whatever happens next, no claim goes live without an owner.
 func (p *pass) startPublication(ctx context.Context, in observation, decision plan.Decision, readAt uint64) (time.Duration, error) {
 	f := &flight{Job: &decision.Publish.Job, publication: decision.Publish}
-	acquired := false
-	if !in.neighbourInFlight {
-		f.unlock, acquired = p.interlock.acquire(p.target.Type, in.materializations(), readAt)
-	}
-	if !acquired {
+	if acquired, err := p.lock(ctx, f, in, readAt); err != nil {
+		return 0, err
+	} else if !acquired {
 		p.failures++
 		return backoff(p.failures, firstRetry, longestPoll), p.markBusy(ctx, plan.Publishing, "Waiting for a publication of a related spec", f.Resources)
 	}
@@ -97,6 +95,27 @@ func (p *pass) startPublication(ctx context.Context, in observation, decision pl
 	}
 	p.settled = ""
 	return p.start(ctx, f)
+}
+
+// lock takes the interlock. That forgets with a restart, so the records of related resources are checked too.
+func (p *pass) lock(ctx context.Context, f *flight, in observation, readAt uint64) (acquired bool, err error) {
+	materializations, shared := []string{p.target.Name}, false
+	if p.target.Type == catalog.TypeCollection {
+		materializations, shared = slices.Collect(maps.Keys(in.Related)), !f.publication.Backfills()
+	}
+	for _, name := range f.publication.Siblings {
+		siblings, err := resourcesOn(ctx, p.Client, name)
+		if err != nil || slices.ContainsFunc(siblings, func(r v1alpha1.Resource) bool {
+			flight := r.State().InFlight
+			return flight != nil && in.Now.Sub(flight.Since.Time) < longestQueue && (!shared || flight.Approval != "")
+		}) {
+			return false, err
+		}
+	}
+	if !in.neighbourInFlight {
+		f.unlock, acquired = p.interlock.acquire(materializations, shared, readAt)
+	}
+	return acquired, nil
 }
 
 func (p *pass) start(ctx context.Context, f *flight) (_ time.Duration, err error) {

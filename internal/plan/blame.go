@@ -86,6 +86,9 @@ func (p *pass) trace(d draft, e catalog.BuildError) error {
 
 // brokenAnyway explains an error that the target has without any change.
 func (p *pass) brokenAnyway(e catalog.BuildError) Violation {
+	if e.NeedsBackfill() {
+		return p.explain(e, p.Target.Name)
+	}
 	cause := fmt.Sprintf("%s fails to build without any of tidegate's changes; mend that, %s", p.Target.Name, tryAgain)
 	for _, on := range p.parts {
 		for _, u := range on.units {
@@ -128,7 +131,7 @@ func (p *pass) bindingOf(e catalog.BuildError) string {
 func (p *pass) explain(e catalog.BuildError, label string) Violation {
 	if e.NeedsBackfill() {
 		return Violation{e.Field, WaitingForDependency, fmt.Sprintf("any publication now would backfill %s, with or without this change; "+
-			"wait for Estuary to do that, or create a Backfill for it. Estuary says: %s", p.bindingOf(e), triggerOf(e).Detail)}
+			"create a Backfill for it, unless Estuary is about to start one. Estuary says: %s", p.bindingOf(e), triggerOf(e).Detail)}
 	}
 	reason, advice := advise(e)
 	if downstream := p.task == nil && p.scopeOf(e) != "" && e.Field != ""; downstream {

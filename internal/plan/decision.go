@@ -2,6 +2,7 @@ package plan
 
 import (
 	"crypto/sha256"
+	"slices"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan/effect"
@@ -41,7 +42,12 @@ type Publication struct {
 	Drift map[string][]string
 	// Bystanders are the bindings that it must leave as they are.
 	Bystanders []Bystander
+	// Siblings are the other collections that a collection's readers read.
+	Siblings []string
 }
+
+// Backfills reports whether the publication is meant to backfill or disable a binding.
+func (p *Publication) Backfills() bool { return slices.ContainsFunc(p.Effects, isBackfill) }
 
 // Report is what one resource is told.
 type Report struct {

@@ -23,6 +23,17 @@ func Sources(target *catalog.Spec, resources []Resource) []string {
 	return slices.Sorted(maps.Keys(sources))
 }
 
+func (p *pass) siblings() []string {
+	siblings := map[string]bool{}
+	for _, reader := range p.readers {
+		for _, b := range reader.Bindings {
+			siblings[b.Source] = true
+		}
+	}
+	delete(siblings, p.Target.Name)
+	return slices.Sorted(maps.Keys(siblings))
+}
+
 func recorded(task *catalog.Materialization, record Record) []*catalog.Binding {
 	var bindings []*catalog.Binding
 	for _, key := range slices.Sorted(maps.Keys(record.Parts)) {

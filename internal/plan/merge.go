@@ -77,6 +77,11 @@ type seat struct {
 	pushers []*unit
 }
 
+// takesOver reports whether the seat's holder answers for the live value from now on. s may be nil.
+func (s *seat) takesOver(a catalog.Address, live catalog.Value) bool {
+	return s != nil && !s.reserved && (len(s.pushers) > 0 || a.Same(s.value, live))
+}
+
 // merge settles all the claims on the part, and finds the edits that make it so.
 func (p *part) merge() {
 	for _, u := range p.units {
@@ -241,8 +246,8 @@ func (p *part) releases(seats map[catalog.Address]*seat) []*change {
 	released := map[catalog.Address]*change{}
 	for _, u := range p.units {
 		for address, held := range u.held {
-			claimed, kept := seats[address] != nil && !seats[address].reserved, !u.asserts() && !u.isDeadWeight(held)
-			if claimed || kept || u.withheld[address] || u.gated[address] || !p.releaseEdits(held) {
+			kept := !u.asserts() && !u.isDeadWeight(held)
+			if seats[address].takesOver(address, p.read(address)) || kept || u.withheld[address] || u.gated[address] || !p.releaseEdits(held) {
 				continue
 			}
 			if released[address] == nil {

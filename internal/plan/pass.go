@@ -21,7 +21,8 @@ type pass struct {
 	// admitted holds the keys of the hazards that were approved.
 	admitted map[string]bool
 	// consulted is the last dry run that was looked at.
-	consulted Digest
+	consulted     Digest
+	fenceRefusals []catalog.BuildError
 
 	past         []*catalog.Materialization
 	needsHistory bool
@@ -66,6 +67,9 @@ func decide(in Input) (Decision, error) {
 	}
 	if p.needsHistory {
 		return Decision{NeedsHistory: true}, nil
+	}
+	if publication != nil {
+		publication.Siblings = p.siblings()
 	}
 	return Decision{Reports: p.reports(publication), Publish: publication}, nil
 }
@@ -140,7 +144,9 @@ func (p *pass) fence() (*Publication, error) {
 	if err := publication.stage(p.Target, p.Target.Model); err != nil {
 		return nil, err
 	}
-	if dryRun, err := p.outcome(nil); err != nil || len(dryRun.Errors)+len(p.Outcomes[publication.Digest].Errors) > 0 {
+	dryRun, err := p.outcome(nil)
+	if refusals := slices.Concat(dryRun.Errors, p.Outcomes[publication.Digest].Errors); err != nil || len(refusals) > 0 {
+		p.fenceRefusals = refusals
 		return nil, err
 	}
 	publication.DryRuns = []Digest{p.consulted}

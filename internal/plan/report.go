@@ -161,8 +161,10 @@ func (p *pass) ready(m *member, violations []Violation, report Report, publishin
 		return Condition{Publishing, "Publishing to " + p.Target.Name}
 	case len(m.hazards) > 0 && !m.admitted:
 		return m.awaiting(report.PlanID, report.Effects)
+	case m.open && m.Mode != Suspend && len(p.fenceRefusals) > 0:
+		return Condition{Retrying, "An earlier publication may still commit, and only another can rule that out, but " + p.brokenAnyway(p.fenceRefusals[0]).Message}
 	case m.open && m.Mode != Suspend:
-		return Condition{Retrying, "An earlier publication may still commit, and Estuary refuses the one that would rule that out"}
+		return Condition{Publishing, "Publishing to " + p.Target.Name}
 	case m.Selector.IsRule():
 		return Condition{Published, fmt.Sprintf("Live on every binding of %s whose source starts with %s", p.Target.Name, m.Selector.SourcePrefix)}
 	}
