@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/types"
+	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
@@ -144,8 +145,10 @@ func (p *pass) abandon(ctx context.Context, object v1alpha1.Resource, why string
 		return client.IgnoreNotFound(err)
 	}
 	if left := leftBehind(resource.Applied(object).Record); len(left) > 0 {
-		p.event(object, corev1.EventTypeWarning, EventLeftBehind, fmt.Sprintf(
-			"%s, so these were not reverted in %s: %s. Undo them in Estuary if they should go", why, p.target.Name, strings.Join(left, ", ")))
+		note := fmt.Sprintf("%s, so these were not reverted in %s: %s. Undo them in Estuary if they should go", why, p.target.Name, strings.Join(left, ", "))
+		p.event(object, corev1.EventTypeWarning, EventLeftBehind, note)
+		// A namespace that is being deleted takes no events.
+		ctrl.LoggerFrom(ctx).Info("Let go without a clean-up", "resource", resource.Name(object), "note", note)
 	}
 	return nil
 }

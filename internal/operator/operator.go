@@ -3,6 +3,7 @@ package operator
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -76,10 +77,22 @@ func Run(ctx context.Context, cluster *rest.Config, s Settings) error {
 	if err := mgr.AddHealthzCheck("ping", healthz.Ping); err != nil {
 		return err
 	}
-	if err := mgr.AddReadyzCheck("ping", healthz.Ping); err != nil {
+	if err := mgr.AddReadyzCheck("cache", synced(mgr.GetCache())); err != nil {
 		return err
 	}
 	return mgr.Start(ctx)
+}
+
+// synced fails while resources cannot be listed, so that a rollout with a wrong role does not replace a pod that works.
+func synced(informers cache.Cache) healthz.Checker {
+	return func(request *http.Request) error {
+		ctx, cancel := context.WithTimeout(request.Context(), 500*time.Millisecond)
+		defer cancel()
+		if !informers.WaitForCacheSync(ctx) {
+			return errors.New("the resources have not been listed yet")
+		}
+		return nil
+	}
 }
 
 func cacheOptions(namespaces []string) cache.Options {

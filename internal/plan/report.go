@@ -61,7 +61,7 @@ func (p *pass) report(m *member, publishing bool) Report {
 		report.Bindings = m.counts()
 	}
 	report.Ready = p.ready(m, all.violations, report, publishing)
-	report.Ready.Message = shorten(report.Ready.Message, 2*maxMessageBytes)
+	report.Ready.Message = shorten(report.Ready.Message, 3*maxMessageBytes)
 	report.Violations = where(all.violations, func(v Violation) bool { return !v.Reason.Reconciling() && m.Mode != Suspend })
 	report.Warnings = all.warnings
 
@@ -113,7 +113,21 @@ func (p *pass) collect(m *member) findings {
 	slices.SortFunc(all.warnings, func(a, b Warning) int {
 		return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Field, b.Field), cmp.Compare(a.Message, b.Message))
 	})
-	return findings{slices.Compact(all.violations), slices.Compact(all.warnings)}
+	return findings{slices.Compact(all.violations), interleave(slices.Compact(all.warnings))}
+}
+
+// interleave puts the first of each reason before the second of any, so that a capped list shows every kind of trap.
+func interleave(sorted []Warning) []Warning {
+	var rounds [][]Warning
+	seen := map[string]int{}
+	for _, w := range sorted {
+		if seen[w.Reason] == len(rounds) {
+			rounds = append(rounds, nil)
+		}
+		rounds[seen[w.Reason]] = append(rounds[seen[w.Reason]], w)
+		seen[w.Reason]++
+	}
+	return slices.Concat(rounds...)
 }
 
 func sortEffects(effects []effect.Effect) []effect.Effect {
@@ -151,6 +165,10 @@ func (p *pass) ready(m *member, violations []Violation, report Report, publishin
 	switch {
 	case m.Mode == Suspend && (len(violations) > 0 || slices.ContainsFunc(m.units, func(u *unit) bool { return !u.done() })):
 		return Condition{Suspended, "The live spec differs from this resource, and nothing is published while spec.suspend is set"}
+	case len(faults) > 0 && len(m.hazards) > 0 && !m.approves(report.PlanID):
+		stalled := summarize(faults)
+		stalled.Message += ". Other changes wait for an approval. " + m.awaiting(report.PlanID, report.Effects).Message
+		return stalled
 	case len(faults) > 0:
 		return summarize(faults)
 	case len(waits) > 0 && !publishing:
@@ -195,7 +213,11 @@ func (m *member) awaiting(id string, effects []effect.Effect) Condition {
 	case id:
 		message.WriteString("The approval that is set has been used before; remove it first. ")
 	default:
-		message.WriteString("The approval that is set is for another plan. ")
+		if m.Backfill != nil {
+			message.WriteString("The approval that is set is spent, or for another plan: if this Backfill has run before, as in a rebuilt cluster, delete it. ")
+		} else {
+			message.WriteString("The approval that is set is for another plan. ")
+		}
 	}
 	return Condition{AwaitingApproval, message.String() + "To approve, set the annotation tidegate.dev/approve: " + id}
 }

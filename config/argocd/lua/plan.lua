@@ -5,7 +5,9 @@ local function waitingPlan()
     return nil
   end
   for _, condition in ipairs(status.conditions or {}) do
-    if condition.type == "Ready" and condition.reason == "AwaitingApproval" then
+    -- A rule can be stalled on one binding while another waits.
+    local stalled = condition.type == "Stalled" and not (obj.spec or {}).dryRun
+    if stalled or (condition.type == "Ready" and condition.reason == "AwaitingApproval") then
       return status.plan.id
     end
   end
