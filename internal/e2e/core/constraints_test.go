@@ -87,16 +87,28 @@ var _ = Describe("A resource that breaks a constraint", func() {
 			Expect(excluded()).To(ConsistOf("ssn"))
 		})
 
-		It("is named to its neighbours when a field that it requires has vanished, and can take that back", func() {
+		It("lets its neighbours publish while a field that it requires is gone", func() {
 			publish(selection, onBinding("require: [customer/city], exclude: [email]"))
 			infer(without(orderFields, "customer/city: string")...)
+			publish("FieldSelection/neighbour", onBinding("exclude: [phone]"))
 			team.ExpectReady(selection, "FieldNotFound")
-			team.Apply("FieldSelection/neighbour", onBinding("exclude: [phone]"))
-			Eventually(team.Status).WithArguments("FieldSelection/neighbour").Should(HaveField("Message()", say(selection, "customer/city")))
-
-			publish(selection, onBinding("exclude: [email]"))
-			team.ExpectReady("FieldSelection/neighbour", "Published")
 			Expect(liveFields()).To(MatchJSON(`{"recommended": 1, "exclude": ["email", "phone"]}`))
+
+			infer(orderFields...)
+			team.ExpectReady(selection, "Published")
+			Expect(required()).To(MatchJSON(`{"customer/city": {}}`))
+		})
+
+		It("is named to its neighbours while a field that it overrides is gone, and can take that back", func() {
+			publish(columns, onBinding("columns: [{field: customer/zip, castToString: true}]"))
+			infer(without(orderFields, "customer/zip: string")...)
+			team.ExpectReady(columns, "FieldNotFound")
+			team.Apply(selection, onBinding("exclude: [phone]"))
+			Eventually(team.Status).WithArguments(selection).Should(HaveField("Message()", say(columns, "customer/zip")))
+
+			publish(columns, onBinding("columns: []"))
+			team.ExpectReady(selection, "Published")
+			Expect(liveFields()).To(MatchJSON(`{"recommended": 1, "exclude": ["phone"]}`))
 		})
 
 		It("sorts its violations, and counts those past the twentieth", func() {

@@ -129,7 +129,7 @@ var _ = Describe("Releasing claims", func() {
 			Entry("without the Secret", func() {
 				kubectl("", "delete", "secret", "estuary")
 				team.ExpectReady(selection, "ConnectionNotReady")
-			}, "no Secret"),
+			}, "SecretNotFound"),
 			Entry("without the grant", func() {
 				team.Sandbox.SetGrants(team.User, catalog.Grant{Prefix: team.Prefix})
 			}, "may not edit"),

@@ -45,6 +45,8 @@ var _ = Describe("At rest", func() {
 		infer(orderFields...)
 		Eventually(excluded).Should(ConsistOf("email", "phone", "notes"))
 		Eventually(warnings(selection)).ShouldNot(ContainElement(warning("email", "Dormant")))
+		team.Reconcile(selection)
+		Expect(team.Events(selection, "DriftCorrected")()).NotTo(ContainElement(say(team.User)))
 	})
 
 	It("keeps a dormant exclusion through a renaming of its manifest", func() {

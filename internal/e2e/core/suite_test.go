@@ -11,7 +11,7 @@ import (
 	"tidegate.dev/tidegate/internal/sandbox"
 )
 
-var suite = e2e.NewSuite(sandbox.Options{})
+var suite = e2e.NewSuite(sandbox.Options{}, "--batch-window=5ms")
 
 func TestCore(t *testing.T) {
 	RegisterFailHandler(Fail)
