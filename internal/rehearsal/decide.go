@@ -18,7 +18,7 @@ func (r *rehearsal) decide(ctx context.Context, t *target) (plan.Decision, error
 	}
 	in := r.input(t)
 	// Decide asks for no history when it is offline, but the operator's plan may rest on it.
-	needsHistory := slices.ContainsFunc(in.Resources, mayMeetOldColumns)
+	needsHistory := slices.ContainsFunc(in.Resources, restsOnHistory)
 	for ctx.Err() == nil {
 		if needsHistory {
 			var err error
@@ -80,8 +80,9 @@ func (r *rehearsal) input(t *target) plan.Input {
 	return in
 }
 
-func mayMeetOldColumns(res plan.Resource) bool {
-	return res.Backfill != nil || slices.ContainsFunc(res.Claims, catalog.Claim.IsDDL)
+// restsOnHistory reports whether a resource may meet a column that was left behind, or bear an approval that was used before.
+func restsOnHistory(res plan.Resource) bool {
+	return res.Backfill != nil || res.Approval != res.Asked || slices.ContainsFunc(res.Claims, catalog.Claim.IsDDL)
 }
 
 // history is Estuary's, up to the spec that was read, and then the rehearsal's own.

@@ -55,14 +55,14 @@ type Resource struct {
 	Publishes bool
 
 	input plan.Resource
-	// annotation is the approval in the manifest. That of input is replaced to see past a gate.
-	annotation string
+	// supplied is true once the manifest's approval has been replaced, to see past a gate.
+	supplied bool
 }
 
 // Approval is a plan id that a publication spends.
 type Approval struct {
 	ID string
-	// Given is true if the manifest has it.
+	// Given is true if the manifest has it, and it has not been used before.
 	Given   bool
 	Effects []effect.Effect
 }
@@ -148,14 +148,16 @@ func (r *rehearsal) settle(ctx context.Context, t *target, approving bool) error
 }
 
 func (res *Resource) isGated() bool {
-	return res.Report.PlanID != "" && res.Report.PlanID != res.input.Approval && res.input.Mode != plan.Preview
+	id := res.Report.PlanID
+	return id != "" && (id != res.input.Approval || id == res.input.Record.SpentApproval) && res.input.Mode != plan.Preview
 }
 
 // approve gives every approval that is asked for, and reports whether there was any.
 func (t *target) approve() (asked bool) {
 	for _, res := range t.resources {
 		if res.isGated() {
-			res.input.Approval, asked = res.Report.PlanID, true
+			res.input.Approval, res.input.Asked, res.input.Record.SpentApproval = res.Report.PlanID, res.Report.PlanID, ""
+			res.supplied, asked = true, true
 		}
 	}
 	return asked
@@ -167,6 +169,6 @@ func (res *Resource) notePublication() {
 	record, id := res.Report.Record, res.Report.PlanID
 	raising := record.Progress != nil && record.Progress.Phase == plan.Raising
 	if raising || (record.InFlight != nil && record.InFlight.Approval != "") {
-		res.Approvals = append(res.Approvals, Approval{ID: id, Given: id == res.annotation, Effects: res.Report.Effects})
+		res.Approvals = append(res.Approvals, Approval{ID: id, Given: !res.supplied, Effects: res.Report.Effects})
 	}
 }

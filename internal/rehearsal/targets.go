@@ -54,7 +54,7 @@ func identity(object v1alpha1.Resource) string {
 func newResource(document manifest.Document) *Resource {
 	res := &Resource{Document: document, input: resource.ToPlan(document.Object)}
 	// A status that came with the manifest may speak of a publication under way. The live spec has the last word.
-	res.annotation, res.input.Record.InFlight = res.input.Approval, nil
+	res.input.Record.InFlight = nil
 	return res
 }
 

@@ -87,7 +87,7 @@ type Resource struct {
 type Approval struct {
 	ID    string `json:"id"`
 	Given bool   `json:"given"`
-	// Replaces is the approval that the manifest has in its place.
+	// Replaces is the approval that the manifest has: that of another plan, or this one if it is spent.
 	Replaces string `json:"replaces,omitempty"`
 	// Effects are the destructive ones.
 	Effects []v1alpha1.Effect `json:"effects"`

@@ -141,12 +141,16 @@ func (r Resource) approvalGroup(a Approval) group {
 		g.items = append(g.items, item{mark: term.Red.Of("!"), text: headline(e), destructive: true})
 	}
 	g.advice, g.snippet = "To approve, add this under metadata.annotations:", []string{v1alpha1.ApproveAnnotation + ": " + a.ID}
+	approve := []string{strings.TrimSuffix(fmt.Sprintf("tidegate approve %s/%s --plan %s -n %s", r.Kind, r.Name, a.ID, r.Namespace), " -n ")}
 	switch {
 	case a.Given:
 		g.advice, g.snippet = "The manifest approves plan "+a.ID+".", nil
 	case r.Change == rehearsal.Reverted:
 		g.advice = "Its deletion waits for plan " + a.ID + ". After the merge, run:"
-		g.snippet = []string{strings.TrimSuffix(fmt.Sprintf("tidegate approve %s/%s --plan %s -n %s", r.Kind, r.Name, a.ID, r.Namespace), " -n ")}
+		g.snippet = approve
+	case a.Replaces == a.ID:
+		g.advice = "Its approval " + a.ID + " has been used before. Take it out of the manifest, and after the merge run:"
+		g.snippet = approve
 	case a.Replaces != "" && r.Kind == "Backfill":
 		g.advice = "Its approval is for another plan. If it has run already, remove its manifest, or give --base. To run it now, set:"
 	case a.Replaces != "":

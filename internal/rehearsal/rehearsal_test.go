@@ -1,0 +1,102 @@
+package rehearsal_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/manifest"
+	"tidegate.dev/tidegate/internal/offline"
+	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/rehearsal"
+	"tidegate.dev/tidegate/internal/sandbox"
+)
+
+// input has acmeCo/warehouse, with a binding for each of acmeCo/t0 and so on.
+func input(g Gomega, tables int, fields []string, change sandbox.Change, manifests ...string) rehearsal.Input {
+	specs, names := map[string]*catalog.Spec{}, make([]string, tables)
+	for i := range names {
+		names[i] = fmt.Sprint("acmeCo/t", i)
+		specs[names[i]] = sandbox.Collection("id: integer", fields...)
+	}
+	task := sandbox.Materialization(names...)
+	var err error
+	task.Model, err = change(task.Model)
+	g.Expect(err).NotTo(HaveOccurred())
+	specs["acmeCo/warehouse"] = task
+	for name, spec := range specs {
+		spec.Name = name
+	}
+	files, err := offline.New(specs)
+	g.Expect(err).NotTo(HaveOccurred())
+	documents, err := manifest.Load([]string{"-"}, strings.NewReader(strings.Join(manifests, "\n---\n")))
+	g.Expect(err).NotTo(HaveOccurred())
+	return rehearsal.Input{Catalog: files, Manifests: documents}
+}
+
+func on(kind, name, members string) string {
+	return fmt.Sprintf(`{apiVersion: tidegate.dev/v1alpha1, kind: %s, metadata: {name: %s}, spec: {materialization: acmeCo/warehouse, %s}}`, kind, name, members)
+}
+
+var _ = Describe("A rehearsal", func() {
+	cast := on("ColumnTypeOverride", "cast", "binding: {source: acmeCo/t0}, columns: [{field: gift, castToString: true}]")
+	run := func(policy string, manifests ...string) (*rehearsal.Result, *catalog.Binding) {
+		GinkgoHelper()
+		result, err := rehearsal.Run(context.Background(),
+			input(Default, 1, []string{"gift: boolean"}, sandbox.Set("/onIncompatibleSchemaChange", `"`+policy+`"`), manifests...))
+		Expect(err).NotTo(HaveOccurred())
+		task, err := catalog.ParseMaterialization(result.Final["acmeCo/warehouse"])
+		Expect(err).NotTo(HaveOccurred())
+		return result, task.Bindings[0]
+	}
+
+	DescribeTable("follows the binding's policy past an incompatible change",
+		func(policy string, counter int, disabled bool) {
+			result, b := run(policy, cast)
+			Expect(result.Resources[0].Approvals).To(HaveExactElements(HaveField("Given", false)))
+			Expect(b.Backfill).To(BeEquivalentTo(counter))
+			Expect(b.Disabled).To(Equal(disabled))
+		},
+		Entry(nil, catalog.PolicyBackfill, 1, false),
+		Entry(nil, catalog.PolicyAbort, 1, false),
+		Entry(nil, catalog.PolicyDisableBinding, 0, true),
+		Entry(nil, catalog.PolicyDisableTask, 0, true),
+	)
+
+	It("gives each of several Backfills of a table the id of its own turn", func() {
+		result, b := run(catalog.PolicyBackfill,
+			on("Backfill", "a", "binding: {source: acmeCo/t0}"), on("Backfill", "b", "binding: {source: acmeCo/t0}"),
+			on("Backfill", "c", "binding: {source: acmeCo/t0}, mode: Recreate"))
+		Expect(b.Backfill).To(BeEquivalentTo(3))
+		Expect(result.Resources).To(HaveEach(SatisfyAll(HaveField("Approvals", HaveLen(1)), HaveField("Report.Ready.Reason", plan.Completed))))
+		Expect(result.Resources[0].Approvals[0].ID).NotTo(Equal(result.Resources[1].Approvals[0].ID))
+		Expect(string(result.Final["acmeCo/warehouse"].Model)).NotTo(ContainSubstring("always_drop"))
+	})
+
+	It("leaves a Backfill waiting if the change before it disables its binding", func() {
+		result, _ := run(catalog.PolicyDisableBinding, cast, on("Backfill", "after", "binding: {source: acmeCo/t0}"))
+		Expect(result.Resources[0].Report.Ready.Reason).To(Equal(plan.WaitingForDependency))
+	})
+})
+
+func BenchmarkRun(b *testing.B) {
+	for _, size := range [][2]int{{1, 10_000}, {1000, 10}} {
+		b.Run(fmt.Sprintf("%d tables of %d fields", size[0], size[1]), func(b *testing.B) {
+			fields := make([]string, size[1])
+			for i := range fields {
+				fields[i] = fmt.Sprintf("f%d: string", i)
+			}
+			in := input(NewWithT(b), size[0], fields, sandbox.Remove("/shards"), on("FieldSelection", "rule", "binding: {sourcePrefix: acmeCo/}, exclude: [f1]"))
+			for b.Loop() {
+				if _, err := rehearsal.Run(b.Context(), in); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
