@@ -26,7 +26,7 @@ var _ = Describe("A Recreate that is cut short", func() {
 	}
 
 	It("withdraws the flag when it is deleted", func() {
-		release := s.startRecreate("")
+		release := s.startRecreate()
 		s.Delete(backfill)
 		s.ExpectGone(backfill)
 		release()
@@ -35,7 +35,7 @@ var _ = Describe("A Recreate that is cut short", func() {
 
 	It("withdraws the flag when it is deleted while its publication is queued", func() {
 		publishing, activating := s.hold(sandbox.Publish), s.hold(sandbox.Activate)
-		s.apply(backfill, onOrders+"mode: Recreate")
+		s.apply(backfill, recreate)
 		s.Approve(backfill)
 		s.awaitQueued(2)
 		s.Delete(backfill)
@@ -46,19 +46,21 @@ var _ = Describe("A Recreate that is cut short", func() {
 	})
 
 	It("withdraws the flag when it times out, and a new one finishes the job", func() {
-		release := s.startRecreate(", timeout: 1s")
-		Expect(s.ExpectReady(backfill, "BackfillFailed").Message()).To(say("may not have been re-created", "within 1s", "new Backfill"))
+		s.Sandbox.Settle()
+		release := s.hold(sandbox.Activate)
+		s.apply(backfill, recreate+", timeout: 1s")
+		Expect(s.approveUntil(backfill, "BackfillFailed").Message()).To(say("may not have been re-created", "within 1s", "new Backfill"))
 		release()
 		expectOnlyTruncated()
 		Expect(s.look(backfill)).To(And(beReady("BackfillFailed"), beEffective("Unverifiable", "check the table")))
 
-		s.runBackfill("Backfill/again", onOrders+"mode: Recreate")
+		s.runBackfill("Backfill/again", recreate)
 		Expect(s.table("orders")).To(haveColumn("total", "numeric(20,5)"))
 		Expect(s.look(override)).To(beEffective("InEffect"))
 	})
 
 	It("withdraws the flag when the task fails", func() {
-		release := s.startRecreate("")
+		release := s.startRecreate()
 		heal := s.failTask("permission denied for table orders")
 		release()
 		Expect(s.ExpectReady(backfill, "BackfillFailed").Message()).To(say("permission denied for table orders"))
@@ -72,7 +74,7 @@ var _ = Describe("A Recreate that is cut short", func() {
 	})
 
 	It("fails when somebody takes the flag away too early", func() {
-		release := s.startRecreate("")
+		release := s.startRecreate()
 		s.Edit(warehouse, plainConfig)
 		Expect(s.ExpectReady(backfill, "BackfillFailed").Message()).To(say("somebody withdrew " + alwaysDrop))
 		release()
@@ -80,7 +82,7 @@ var _ = Describe("A Recreate that is cut short", func() {
 	})
 
 	It("says that the flag is still on while Estuary refuses to withdraw it", func() {
-		release := s.startRecreate("")
+		release := s.startRecreate()
 		accept := s.Sandbox.Refuse(sandbox.Scope{Name: s.Prefix}, refusing("bindings", "too many connections"))
 		release()
 		Expect(s.ExpectReady(backfill, "PublicationRejected").Message()).To(say(alwaysDrop+" is still on", "by hand", "too many connections"))
@@ -90,7 +92,7 @@ var _ = Describe("A Recreate that is cut short", func() {
 	})
 
 	It("says that the flag is left when it is deleted with its connection", func() {
-		s.startRecreate("")
+		s.startRecreate()
 		s.Delete("EstuaryConnection/default")
 		s.ExpectReady(backfill, "ConnectionNotReady")
 		s.Delete(backfill)
@@ -100,7 +102,7 @@ var _ = Describe("A Recreate that is cut short", func() {
 
 	It("changes nothing if the connector refuses the flag", func() {
 		s.Sandbox.Refuse(sandbox.Scope{Name: s.Prefix}, refusing(alwaysDrop, "unknown setting feature_flags"))
-		s.apply(backfill, onOrders+"mode: Recreate")
+		s.apply(backfill, recreate)
 		Expect(s.ExpectReady(backfill, "PublicationRejected").Message()).To(say("unknown setting feature_flags"))
 		Expect(s.table("orders")).To(keepItsRows())
 	})

@@ -8,8 +8,6 @@ import (
 )
 
 var _ = Describe("A Recreate among other changes", func() {
-	const recreate = onOrders + "mode: Recreate"
-
 	// planID is the id that a pull request would show.
 	planID := func(s shop) string {
 		id := s.propose("Backfill/preview", recreate).Plan.ID
@@ -23,7 +21,6 @@ var _ = Describe("A Recreate among other changes", func() {
 			id := planID(s)
 			// However slowly the two arrive, no check of the first ends before the second is there.
 			release := s.hold(sandbox.DryRun)
-			s.Edit(warehouse, sandbox.Set("/bindings/1/fields/exclude", `["name"]`))
 			for _, object := range order {
 				if object == backfill {
 					s.applyApproved(backfill, recreate, id)
@@ -31,6 +28,7 @@ var _ = Describe("A Recreate among other changes", func() {
 					s.apply(override, onOrders+exactTotal)
 				}
 			}
+			s.ExpectReady(override, "Publishing")
 			release()
 			s.ExpectReady(backfill, "Completed")
 			Expect(s.table("orders")).To(And(beRecreatedOnce(), haveColumn("total", "numeric(20,5)")))
@@ -61,7 +59,7 @@ var _ = Describe("A Recreate among other changes", func() {
 		id := planID(s)
 		s.propose(narrowing, ofOrders+narrowCode)
 		s.applyApproved(backfill, recreate, id)
-		Expect(s.look(backfill)).To(beReady("WaitingForDependency", narrowing, "suspend it"))
+		Expect(s.look(backfill)).To(beReady("WaitingForDependency", "suspend "+narrowing))
 		s.apply(narrowing, ofOrders+narrowCode+", suspend: true")
 		s.ExpectReady(backfill, "Completed")
 		Expect(s.table("orders")).To(And(beRecreatedOnce(), haveColumn("code", "json")))
@@ -71,11 +69,10 @@ var _ = Describe("A Recreate among other changes", func() {
 		s := newShop()
 		neighbour := shop{suite.NewTeamWithoutConnection()}
 		neighbour.Prefix = s.Prefix
-		neighbour.SetToken(s.Sandbox.Token(s.User))
-		neighbour.Apply("EstuaryConnection/default", `{secretRef: {name: estuary}, interval: 1s}`)
+		connect(neighbour.Team)
 		const other, vip = "Backfill/customers", "ColumnTypeOverride/vip"
 		truncate := neighbour.propose(other, onCustomers).Plan.ID
-		release := s.startRecreate("")
+		release := s.startRecreate()
 
 		neighbour.approveWith(other, truncate)
 		Expect(neighbour.look(other)).To(beReady("WaitingForDependency", backfill, s.Namespace))

@@ -10,6 +10,7 @@ import (
 
 const (
 	backfill   = "Backfill/orders"
+	recreate   = onOrders + "mode: Recreate"
 	alwaysDrop = "always_drop_tables_on_backfill"
 	retain     = "retain_existing_data_on_backfill"
 )
@@ -32,11 +33,11 @@ func (s shop) runBackfill(object, members string) {
 }
 
 // startRecreate leaves a Recreate of orders waiting for a task that is held.
-func (s shop) startRecreate(members string) (release func()) {
+func (s shop) startRecreate() (release func()) {
 	GinkgoHelper()
 	s.Sandbox.Settle()
 	release = s.hold(sandbox.Activate)
-	s.apply(backfill, onOrders+"mode: Recreate"+members)
+	s.apply(backfill, recreate)
 	s.Approve(backfill)
 	s.awaitPhase("Applying")
 	return release
@@ -68,7 +69,7 @@ var _ = Describe("A Backfill", func() {
 	It("runs once when two of them have the same approval, and not with that of another mode", func() {
 		s := newShop()
 		id := s.propose(backfill, onOrders).Plan.ID
-		s.applyApproved("Backfill/recreate", onOrders+"mode: Recreate", id)
+		s.applyApproved("Backfill/recreate", recreate, id)
 		Expect(s.look("Backfill/recreate")).To(beReady("AwaitingApproval", "for another plan"))
 		release := s.hold(sandbox.Publish)
 		s.approveWith(backfill, id)
@@ -104,7 +105,7 @@ var _ = Describe("A Backfill", func() {
 		func(pointer, during string, changes ...sandbox.Change) {
 			s := newShop(changes...)
 			config, applying := s.config(), s.hold(sandbox.Apply)
-			activating := s.startRecreate("")
+			activating := s.startRecreate()
 			Expect(s.commits()).To(Equal(1))
 			Expect(s.counter()).To(Equal("1"))
 			Expect(s.Live(warehouse, "/endpoint/connector/config"+pointer+"/advanced/feature_flags")).To(Equal(`"` + during + `"`))
@@ -127,7 +128,7 @@ var _ = Describe("A Backfill", func() {
 	It("keeps the flag while the task has been handed the build but has not applied it", func() {
 		s := newShop(plainConfig, flags("no_enum"))
 		applying := s.hold(sandbox.Apply)
-		s.startRecreate("")()
+		s.startRecreate()()
 		s.Sandbox.Settle()
 		s.publish("FieldSelection/customers", onCustomers+"exclude: [name]")
 		Expect(s.awaitPhase("Applying")).To(beReady("Publishing", "Waiting for", "public.orders"))
@@ -144,7 +145,7 @@ var _ = Describe("A Backfill", func() {
 		func(change sandbox.Change) {
 			s := newShop(change)
 			config := s.config()
-			s.runBackfill(backfill, onOrders+"mode: Recreate")
+			s.runBackfill(backfill, recreate)
 			Expect(s.commits()).To(Equal(1))
 			Expect(s.config()).To(Equal(config))
 			Expect(s.table("orders")).To(beRecreatedOnce())
@@ -155,7 +156,7 @@ var _ = Describe("A Backfill", func() {
 
 	It("refuses to drop under "+retain+", and says that a truncate deletes nothing", func() {
 		s := newShop(plainConfig, flags(retain))
-		s.apply(backfill, onOrders+"mode: Recreate")
+		s.apply(backfill, recreate)
 		Expect(s.ExpectReady(backfill, "UnsupportedByConnector").Message()).To(say(retain, "remove the flag"))
 		Expect(s.propose("Backfill/truncate", onOrders)).To(planTo("Resent", "Nothing is deleted"))
 		Expect(s.propose(override, onOrders+castPaid)).To(planTo("TableRecreated", retain, "the whole task fails"))
@@ -168,7 +169,7 @@ var _ = Describe("A Backfill", func() {
 
 	It("says why it cannot run on a disabled binding, or where there is no table to re-create", func() {
 		s := newShop(connectorNamed("sqlite"), sandbox.Set("/bindings/1/disable", "true"))
-		s.apply(backfill, onOrders+"mode: Recreate")
+		s.apply(backfill, recreate)
 		s.apply("Backfill/customers", onCustomers)
 		Expect(s.ExpectReady(backfill, "UnsupportedByConnector").Message()).To(say("sqlite", "use mode Truncate"))
 		Expect(s.ExpectReady("Backfill/customers", "WaitingForDependency").Message()).To(say("is disabled", "enable it"))
@@ -178,7 +179,7 @@ var _ = Describe("A Backfill", func() {
 		s := newShop()
 		s.Edit(warehouse, sandbox.Set("/bindings/0/fields/exclude", `["gift"]`))
 		s.publish(selection, onOrders+"exclude: [notes]")
-		Expect(s.propose(backfill, onOrders+"mode: Recreate")).To(planTo("TableRecreated", `vanish with their values: "gift", "notes"`))
+		Expect(s.propose(backfill, recreate)).To(planTo("TableRecreated", `vanish with their values: "gift", "notes"`, "added by hand"))
 		Expect(s.table("orders").Types()).To(And(HaveKey("gift"), HaveKey("notes")))
 		s.approveUntil(backfill, "Completed")
 		Expect(s.table("orders").Types()).NotTo(Or(HaveKey("gift"), HaveKey("notes")))

@@ -40,9 +40,9 @@ var _ = Describe("Effective", func() {
 			Expect(s.look(override)).To(beEffective("RecreateRequired"))
 			Expect(s.table("orders")).To(haveColumn("total", "double precision"))
 
-			s.apply(backfill, onOrders+"mode: Recreate")
+			s.apply(backfill, recreate)
 			Expect(s.ExpectReady(backfill, "AwaitingApproval")).To(planTo("TableRecreated", `"total" from DOUBLE PRECISION to NUMERIC(20,5)`))
-			release := s.startRecreate("")
+			release := s.startRecreate()
 			Expect(s.look(override)).NotTo(beEffective("InEffect"))
 			release()
 			s.ExpectEffective(override, "InEffect")
@@ -87,7 +87,7 @@ var _ = Describe("Effective", func() {
 			s := newShop()
 			s.Edit(warehouse, requiring("total", `{"DDL":"NUMERIC(20,5)"}`))
 			Expect(s.settle(override, onOrders+exactTotal)).To(beEffective("Unverifiable", `"total"`, "Check the table", "Recreate"))
-			s.runBackfill(backfill, onOrders+"mode: Recreate")
+			s.runBackfill(backfill, recreate)
 			Expect(s.look(override)).To(beEffective("InEffect"))
 		})
 
@@ -105,7 +105,7 @@ var _ = Describe("Effective", func() {
 			s := newShop()
 			config := s.config()
 			s.publish(override, onOrders+`columns: [{field: total, ddl: "NUMBER(14,6)"}, {field: notes, ddl: "VARCHAR(64)"}]`)
-			Expect(s.propose(backfill, onOrders+"mode: Recreate")).To(warn("UnknownColumnType", "already gone"))
+			Expect(s.propose(backfill, recreate)).To(warn("UnknownColumnType", "already gone"))
 			Expect(s.approveUntil(backfill, "BackfillFailed").Message()).To(say(`type "number" does not exist`))
 			Expect(s.look(override)).To(beEffective("TaskFailing"))
 			Expect(s.config()).To(Equal(config))
@@ -119,7 +119,7 @@ var _ = Describe("Effective", func() {
 		It("is not in effect on an old column because the task happens to fail when it is changed", func() {
 			s := newShop()
 			s.settle(override, onOrders+exactTotal)
-			s.runBackfill(backfill, onOrders+"mode: Recreate")
+			s.runBackfill(backfill, recreate)
 			s.look(override)
 			heal := s.failTask("ERROR: numeric field overflow")
 			s.look(override)

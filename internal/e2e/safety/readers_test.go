@@ -9,17 +9,18 @@ import (
 )
 
 var _ = Describe("A change to a collection", func() {
+	withoutCode := sandbox.Set("/bindings/0/fields/exclude", `["code"]`)
+
 	// newReaders makes a shop whose own warehouse does not write the field code, and another team's task that does.
-	newReaders := func(rights ...bool) (s shop, theirs string, theirTable func() sandbox.Table) {
-		s = newShop(sandbox.Set("/bindings/0/fields/exclude", `["code"]`))
-		prefix := "finance-" + s.Prefix
-		grants := []catalog.Grant{{Prefix: s.Prefix, Edit: true}}
-		for _, edit := range rights {
+	// Without an argument, the credential has no grant on that task.
+	newReaders := func(mayEdit ...bool) (s shop, theirs string, theirTable func() sandbox.Table) {
+		team := suite.NewTeamWithoutConnection()
+		prefix := "finance-" + team.Prefix
+		var grants []catalog.Grant
+		for _, edit := range mayEdit {
 			grants = append(grants, catalog.Grant{Prefix: prefix, Edit: edit})
 		}
-		s.Sandbox.SetGrants(s.User, grants...)
-		s.SetToken(s.Sandbox.Token(s.User))
-		theirs = prefix + "reports"
+		s, theirs = openShop(connect(team, grants...), withoutCode), prefix+"reports"
 		s.Load(map[string]*catalog.Spec{theirs: sandbox.Materialization(orders)})
 		return s, theirs, func() sandbox.Table {
 			s.Sandbox.Settle()
@@ -64,6 +65,14 @@ var _ = Describe("A change to a collection", func() {
 		Expect(theirTable()).To(beRecreatedOnce())
 	})
 
+	It("assumes the worst of a new type in a reader that can be neither checked nor predicted", func() {
+		s, theirs, _ := newReaders(false)
+		s.Load(map[string]*catalog.Spec{theirs + "-lake": changed(sandbox.Materialization(orders), connectorNamed("homegrown"))})
+		asking := s.propose(narrowing, ofOrders+"fields: [{path: /code, schema: {type: string}}]")
+		Expect(asking.Message()).To(say(theirs+"-lake", "may need a backfill"))
+		Expect(effects(asking)).To(ContainElements("TableRecreated destructive unverified", "ConvertedInPlace code JSON>TEXT unverified"))
+	})
+
 	It("cannot see a reader that the credential may not read", func() {
 		s, _, theirTable := newReaders()
 		s.publish(narrowing, ofOrders+narrowCode)
@@ -71,13 +80,13 @@ var _ = Describe("A change to a collection", func() {
 	})
 
 	It("is gated for a reader that arrives while it is being checked", func() {
-		s := newShop(sandbox.Set("/bindings/0/fields/exclude", `["code"]`))
+		s := newShop(withoutCode)
 		release := s.hold(sandbox.DryRun)
 		s.apply(narrowing, ofOrders+narrowCode)
 		Eventually(s.Sandbox.Jobs).WithArguments(s.Scope()).ShouldNot(BeEmpty())
 		s.Load(map[string]*catalog.Spec{"acmeCo/reports": sandbox.Materialization(orders)})
 		release()
-		Expect(s.look(narrowing)).To(beReady("AwaitingApproval"))
+		s.ExpectReady(narrowing, "AwaitingApproval")
 		Expect(s.commits()).To(BeZero())
 	})
 })

@@ -2,6 +2,7 @@ package safety_test
 
 import (
 	"net/http"
+	"sync"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -18,12 +19,22 @@ func (s shop) awaitQueued(publications int) {
 // A step calls approve and stops the work at some point. It returns what lets the work go on.
 type step func(s shop, approve func()) (resume func())
 
+// unsent lets the operator record that it is about to publish, and no more.
 func unsent(s shop, approve func()) func() {
-	restore := s.Sandbox.Inject(sandbox.Fault{Scope: s.Scope(), Operation: sandbox.OpCreateDraft, Status: http.StatusServiceUnavailable})
-	drafts := func() int { return s.Sandbox.Count(s.Scope()).ByOperation[sandbox.OpCreateDraft] }
-	before := drafts()
+	stopped := make(chan func(), 1)
+	stop := sync.OnceFunc(func() {
+		stopped <- s.Sandbox.Inject(sandbox.Fault{Scope: s.Scope(), Operation: sandbox.OpStage, Status: http.StatusServiceUnavailable})
+	})
+	s.Sandbox.Inject(sandbox.Fault{Scope: s.Scope(), Operation: sandbox.OpCreateDraft, Before: func() {
+		for _, object := range []string{override, backfill} {
+			if status, _ := s.Status(object); status.InFlight != nil {
+				stop()
+			}
+		}
+	}})
 	approve()
-	Eventually(drafts).Should(BeNumerically(">", before))
+	var restore func()
+	Eventually(stopped).Should(Receive(&restore))
 	return restore
 }
 
@@ -93,8 +104,8 @@ var _ = DescribeTable("An operator that is killed at any step backfills once",
 		map[string]step{"unsent": unsent, "queued": queued, "unseen": unseen}),
 	Entry("for a Truncate", backfill, onOrders, "Completed", []string{"truncate"},
 		map[string]step{"unsent": unsent, "queued": queued, "unseen": unseen}),
-	Entry("for the start of a Recreate", backfill, onOrders+"mode: Recreate", "Completed", []string{"drop", "create"},
+	Entry("for the start of a Recreate", backfill, recreate, "Completed", []string{"drop", "create"},
 		map[string]step{"unsent": unsent, "queued": queued, "unseen": unseen, "committed": awaiting(sandbox.Activate), "activated": awaiting(sandbox.Apply)}),
-	Entry("for the end of a Recreate", backfill, onOrders+"mode: Recreate", "Completed", []string{"drop", "create"},
+	Entry("for the end of a Recreate", backfill, recreate, "Completed", []string{"drop", "create"},
 		map[string]step{"unsent": withdrawal(unsent), "queued": withdrawal(queued), "unseen": withdrawal(unseen)}),
 )

@@ -43,7 +43,12 @@ type shop struct{ *e2e.Team }
 // newShop loads the catalog, with any changes to the warehouse.
 func newShop(changes ...sandbox.Change) shop {
 	GinkgoHelper()
-	s := shop{suite.NewTeam()}
+	return openShop(suite.NewTeam(), changes...)
+}
+
+func openShop(team *e2e.Team, changes ...sandbox.Change) shop {
+	GinkgoHelper()
+	s := shop{team}
 	s.Load(map[string]*catalog.Spec{
 		orders:    sandbox.Collection("id: integer", orderFields...),
 		customers: sandbox.Collection("id: integer", "name: string", "vip: boolean"),
@@ -51,6 +56,14 @@ func newShop(changes ...sandbox.Change) shop {
 	})
 	DeferCleanup(s.expectOnlyTargetsPublished)
 	return s
+}
+
+// connect gives a team that has none its connection.
+func connect(team *e2e.Team, grants ...catalog.Grant) *e2e.Team {
+	GinkgoHelper()
+	team.SetToken(team.Sandbox.Token(team.User, append(grants, catalog.Grant{Prefix: team.Prefix, Edit: true})...))
+	team.Apply("EstuaryConnection/default", `{secretRef: {name: estuary}, interval: 1s}`)
+	return team
 }
 
 func changed(spec *catalog.Spec, changes ...sandbox.Change) *catalog.Spec {

@@ -16,16 +16,17 @@ var _ = Describe("A backfill that is not of tidegate's making", func() {
 		s.hold(sandbox.Rebuild)
 		Expect(s.Sandbox.Reset(s.Own(orders))).To(Succeed())
 	}
+	disturbances := []TableEntry{
+		Entry("after a column was altered by hand", alterPaid, "TableRecreated", "drop", "create"),
+		Entry("after the source was reset", resetOrders, "TableTruncated", "truncate"),
+	}
 
 	DescribeTable("is not set off by an unrelated change, and a Backfill clears the way",
 		func(disturb func(shop), effect string, lost ...string) {
 			s := newShop()
 			disturb(s)
 			s.apply(elsewhere, onCustomers+"exclude: [name]")
-			s.apply(selection, onOrders+`notBefore: "2026-01-01T00:00:00Z"`)
-			for _, object := range []string{elsewhere, selection} {
-				Expect(s.look(object)).To(beReady("WaitingForDependency", "public.orders", "with or without this change", "create a Backfill"))
-			}
+			Expect(s.look(elsewhere)).To(beReady("WaitingForDependency", "public.orders", "with or without this change", "create a Backfill"))
 			s.apply("Backfill/customers", onCustomers+"mode: Truncate")
 			Expect(s.look("Backfill/customers")).To(beReady("WaitingForDependency"))
 			s.Delete("Backfill/customers")
@@ -36,12 +37,24 @@ var _ = Describe("A backfill that is not of tidegate's making", func() {
 			Expect(s.look(backfill)).To(And(beReady("AwaitingApproval"), planTo(effect)))
 			s.approveUntil(backfill, "Completed")
 			s.ExpectReady(elsewhere, "Published")
-			s.ExpectReady(selection, "Published")
 			Expect(s.table("orders")).To(haveLostRowsBy(lost...))
 			Expect(s.table("customers")).To(keepItsRows())
 		},
-		Entry("after a column was altered by hand", alterPaid, "TableRecreated", "drop", "create"),
-		Entry("after the source was reset", resetOrders, "TableTruncated", "truncate"),
+		disturbances,
+	)
+
+	DescribeTable("needs an approval from a harmless change on its own binding, which is not blamed for it",
+		func(disturb func(shop), effect string, lost ...string) {
+			s := newShop()
+			disturb(s)
+			asking := s.propose(selection, onOrders+`notBefore: "2026-01-01T00:00:00Z"`)
+			Expect(asking).To(planTo(effect))
+			Expect(asking.Violations).To(ConsistOf(HaveField("Message", say("with or without this change"))))
+			Expect(s.table("orders")).To(keepItsRows())
+			s.approveUntil(selection, "Published")
+			Expect(s.table("orders")).To(haveLostRowsBy(lost...))
+		},
+		disturbances,
 	)
 
 	It("is not set off by a harmless change to the collection", func() {

@@ -33,7 +33,7 @@ var _ = Describe("A warning", func() {
 		s.runBackfill("Backfill/truncate", onOrders)
 		Expect(s.look(selection)).To(leftInPlace)
 		Expect(s.table("orders").Types()).To(HaveKey("notes"))
-		s.runBackfill(backfill, onOrders+"mode: Recreate")
+		s.runBackfill(backfill, recreate)
 		Expect(s.look(selection)).NotTo(warn("ColumnLeftInPlace"))
 		Expect(s.table("orders").Types()).NotTo(HaveKey("notes"))
 	})
@@ -82,6 +82,24 @@ var _ = Describe("A warning", func() {
 			warn("OptionalParent", "/bank/iban", "require each parent"),
 			warn("AnnotationLoses", "/day", `format "date-time"`, `loses to "date"`),
 			warn("AnnotationLoses", "/currency", `default "USD"`, `loses to "EUR"`)))
+	})
+
+	It("says that inference has left an overridden field with no type", func() {
+		s := newShop()
+		s.publish(narrowing, ofOrders+"fields: [{path: /notes, schema: {type: string}}]")
+		s.infer("notes: integer")
+		Expect(s.look(narrowing)).To(And(beReady("Published"), warn("NoTypes", "/notes", "[integer]", "declare a type that the data has")))
+	})
+
+	It("says that a source cannot be read, and the dry run still gates", func() {
+		s := newShop()
+		hidden := "hidden-" + s.Prefix + "ledger"
+		s.Load(map[string]*catalog.Spec{hidden: sandbox.Collection("id: integer", "paid: boolean")})
+		Expect(s.Sandbox.DiscoverBinding(s.Own(warehouse), hidden)).To(Succeed())
+		s.Sandbox.Settle()
+		asking := s.propose(override, "materialization: acmeCo/warehouse, binding: {source: "+hidden+"}, "+castPaid)
+		Expect(asking).To(And(planTo("TableRecreated", "public.ledger"), warn("UnreadableSchema", hidden, "dry run")))
+		Expect(s.table("ledger")).To(keepItsRows())
 	})
 
 	It("names the traps in a DDL", func() {
