@@ -124,6 +124,10 @@ type AppliedClaim struct {
 	// +optional
 	ColumnAt *int64 `json:"columnAt,omitempty"`
 
+	// ColumnUnsure is true if that column may as well have been made with the claim, as when the claim was live already.
+	// +optional
+	ColumnUnsure bool `json:"columnUnsure,omitempty"`
+
 	// ColumnDDL is the DDL that made that column, as JSON text, if it is known.
 	// +optional
 	ColumnDDL string `json:"columnDDL,omitempty"`

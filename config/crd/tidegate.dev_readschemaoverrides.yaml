@@ -209,6 +209,11 @@ spec:
                             description: ColumnDDL is the DDL that made that column,
                               as JSON text, if it is known.
                             type: string
+                          columnUnsure:
+                            description: ColumnUnsure is true if that column may as
+                              well have been made with the claim, as when the claim
+                              was live already.
+                            type: boolean
                           displaced:
                             description: Displaced is the live value that the claim
                               replaced, as JSON text. A release puts it back.

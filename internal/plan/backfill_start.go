@@ -113,8 +113,7 @@ func (p *pass) dropsAnyway(m *member, b *catalog.Binding) (bool, error) {
 		if e.Binding == b.Index && (e.Cause == catalog.CauseIncompatible || e.Cause == catalog.CauseKeyChanged) {
 			backfilled := *b
 			backfilled.Policy = catalog.PolicyBackfill
-			t := triggerOf(e)
-			m.effects = []effect.Effect{effect.Backfill(p.Target.Name, effect.State{Endpoint: p.task.Endpoint, Binding: &backfilled}, t.KeyChanged, t.Detail)}
+			m.effects = []effect.Effect{effect.Backfill(p.Target.Name, effect.State{Endpoint: p.task.Endpoint, Binding: &backfilled}, triggerOf(e))}
 			if p.task.Endpoint.Flags.On(connector.FlagRetainData) {
 				p.refuseUnderRetain(m, b)
 			}

@@ -14,10 +14,11 @@ type Bystander struct {
 }
 
 func (p *pass) bystanders(d draft) []Bystander {
-	expected := map[*catalog.Binding]bool{}
+	expected, stopped := map[*catalog.Binding]bool{}, map[*catalog.Materialization]bool{}
 	for _, r := range d {
 		for _, i := range r.impacts {
 			expected[i.before.Binding] = len(i.triggers) > 0
+			stopped[i.task] = stopped[i.task] || (len(i.triggers) > 0 && i.before.Binding.Policy == catalog.PolicyDisableTask)
 		}
 	}
 	tasks, reading := p.readers, catalog.Selector{Source: p.Target.Name}
@@ -27,7 +28,7 @@ func (p *pass) bystanders(d draft) []Bystander {
 	var bystanders []Bystander
 	for _, task := range tasks {
 		for _, b := range task.Select(reading) {
-			if !expected[b] && !b.Disabled {
+			if !expected[b] && !stopped[task] && !b.Disabled {
 				bystanders = append(bystanders, Bystander{task.Name, b.Key, task.BuildID, b.Backfill})
 			}
 		}

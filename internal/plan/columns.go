@@ -103,18 +103,21 @@ func (p *pass) followColumns() {
 		return
 	}
 	for _, on := range p.parts {
-		recreated := map[uint32]bool{}
+		fates := map[uint32]fate{}
 		for _, u := range on.units {
 			for address, held := range u.held {
 				if held.ColumnAt == nil || *held.ColumnAt >= on.binding.Backfill || on.binding.Disabled {
 					continue
 				}
-				if _, known := recreated[*held.ColumnAt]; !known {
-					recreated[*held.ColumnAt] = p.recreatedSince(on, *held.ColumnAt)
+				if fates[*held.ColumnAt] == 0 {
+					fates[*held.ColumnAt] = p.fateSince(on, *held.ColumnAt)
 				}
-				if recreated[*held.ColumnAt] {
-					held.ColumnAt, held.ColumnDDL = nil, ""
-				} else {
+				switch fates[*held.ColumnAt] {
+				case recreated:
+					held.ColumnAt, held.ColumnDDL, held.ColumnUnsure = nil, "", false
+				case perhapsRecreated:
+					held.ColumnAt, held.ColumnDDL, held.ColumnUnsure = new(on.binding.Backfill), "", true
+				default:
 					held.ColumnAt = new(on.binding.Backfill)
 				}
 				u.held[address] = held
@@ -123,23 +126,34 @@ func (p *pass) followColumns() {
 	}
 }
 
-func (p *pass) recreatedSince(on *part, counter uint32) bool {
+// fate is what backfills did to a table's columns.
+type fate int
+
+const (
+	kept fate = iota + 1
+	perhapsRecreated
+	recreated
+)
+
+func (p *pass) fateSince(on *part, counter uint32) fate {
 	if c := p.task.Endpoint.Connector; c != nil && c.Backfill == connector.AlwaysDrops {
-		return true
+		return recreated
 	}
-	var before effect.State
+	found, before := kept, effect.State{}
 	for i, task := range p.history() {
 		after := effect.State{Endpoint: task.Endpoint, Binding: task.Binding(on.key), Fields: on.collection.Fields()}
 		if after.Binding == nil {
 			continue
 		}
-		raised := before.Binding != nil && after.Binding.Backfill > max(before.Binding.Backfill, counter)
-		if raised && !p.failedAt(on.key, after.Binding.Backfill) && !p.flagWithdrawnEarly(i) && dropped(before, after, p.History[i].Detail) {
-			return true
+		if before.Binding != nil && after.Binding.Backfill > max(before.Binding.Backfill, counter) && dropped(before, after, p.History[i].Detail) {
+			if !p.failedAt(on.key, after.Binding.Backfill) && !p.flagWithdrawnEarly(i) {
+				return recreated
+			}
+			found = perhapsRecreated
 		}
 		before = after
 	}
-	return false
+	return found
 }
 
 // flagWithdrawnEarly reports whether the drop flag of a revision in the history ended with a Backfill that failed.

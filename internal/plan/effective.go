@@ -67,7 +67,7 @@ func (p *pass) effective(m *member) *Condition {
 	// Once taken, a build stays taken through the restarts that later ones cause.
 	m.Record.Taken = m.Record.Taken || (waitingFor == "" && len(disabled) == 0)
 
-	old, adopted, recreating := m.pendingDDL()
+	old, unsure, recreating := m.pendingDDL()
 	switch selected, covered := p.stillSelected(m); {
 	case len(disabled) > 0:
 		return &Condition{BindingDisabled, fmt.Sprintf("Nothing is written to %s, since the binding or its task is disabled; "+
@@ -85,9 +85,10 @@ func (p *pass) effective(m *member) *Condition {
 		return &Condition{Activating, fmt.Sprintf("Waiting for %s to take the build", waitingFor)}
 	case recreating:
 		return &Condition{Activating, fmt.Sprintf("Waiting for %s to take the backfill", p.Target.Name)}
-	case len(adopted) > 0:
+	case len(unsure) > 0:
 		return &Condition{Unverifiable, fmt.Sprintf(
-			"These had their DDL before this resource did, and Estuary does not tell a column's type: %s. Check the table, or create a Backfill with mode Recreate", list(adopted))}
+			"Estuary does not tell a column's type, and these had their DDL before this resource did, or through a Backfill that failed: %s. "+
+				"Check the table, or create a Backfill with mode Recreate", list(unsure))}
 	case m.Record.Progress != nil && m.Record.Progress.Failure != "":
 		return &Condition{Unverifiable, "The Backfill failed, and Estuary does not tell whether a table was dropped; check the table"}
 	}
@@ -95,21 +96,21 @@ func (p *pass) effective(m *member) *Condition {
 }
 
 // pendingDDL lists the DDLs that met an existing column, and those that may have.
-func (m *member) pendingDDL() (old, adopted []string, recreating bool) {
+func (m *member) pendingDDL() (old, unsure []string, recreating bool) {
 	for _, u := range m.units {
 		for _, address := range slices.SortedFunc(maps.Keys(u.held), catalog.Address.Compare) {
 			switch held := u.held[address]; {
 			case !held.IsDDL() || held.ColumnAt == nil:
 			case *held.ColumnAt < u.part.binding.Backfill:
 				recreating = true
-			case held.Adopted:
-				adopted = append(adopted, u.column(held.Name))
+			case held.ColumnUnsure:
+				unsure = append(unsure, u.column(held.Name))
 			default:
 				old = append(old, u.column(held.Name))
 			}
 		}
 	}
-	return old, adopted, recreating
+	return old, unsure, recreating
 }
 
 func (u *unit) column(field string) string { return fmt.Sprintf("%q in %s", field, u.part.key) }

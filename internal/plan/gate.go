@@ -19,6 +19,8 @@ type hazard struct {
 	// backfilled is the table that would be backfilled, if one would, and trigger is why.
 	backfilled *impact
 	trigger    effect.Trigger
+	// dueAnyway is true if the changes would only be the occasion of the backfill.
+	dueAnyway bool
 }
 
 func (r *revision) hazards() []*hazard {
@@ -31,7 +33,13 @@ func (r *revision) hazards() []*hazard {
 	for _, i := range r.impacts {
 		at := site(i.task, i.before.Binding)
 		for _, t := range i.triggers {
-			hazards = append(hazards, &hazard{key: "backfill " + at, site: at, causes: r.causesOf(t), backfilled: i, trigger: t})
+			h := &hazard{key: "backfill " + at, site: at, causes: r.causesOf(t), backfilled: i, trigger: t}
+			h.dueAnyway = t.SourceReset || (!t.KeyChanged && len(i.prediction.Triggers) == 0 && r.binding != nil &&
+				len(r.touching(t.Field)) == 0 && h.causes[0].Slot != catalog.SlotDepth)
+			if t.SourceReset {
+				h.site += " after a reset"
+			}
+			hazards = append(hazards, h)
 		}
 		for _, e := range i.effects {
 			if e.Destructive && len(i.triggers) == 0 {
@@ -40,6 +48,17 @@ func (r *revision) hazards() []*hazard {
 		}
 	}
 	return hazards
+}
+
+func (h *hazard) violation() Violation {
+	what := "needs a backfill for this change"
+	if h.dueAnyway {
+		what = "is due for a backfill with or without this change, and this publication would start it"
+	}
+	if disables(h.backfilled.before.Binding) {
+		what += ", and its onIncompatibleSchemaChange disables it instead"
+	}
+	return Violation{h.trigger.Field, Incompatible, fmt.Sprintf("%s %s; approve the plan, or take the change back: %s", h.backfilled.label(), what, h.trigger.Detail)}
 }
 
 // site tells a binding that would be disabled from one that would be backfilled, so that approving the one does not allow the other.

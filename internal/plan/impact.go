@@ -105,7 +105,7 @@ func triggerOf(e catalog.BuildError) effect.Trigger {
 	if _, rest, found := strings.Cut(detail, "abort`: "); found {
 		detail = rest
 	}
-	return effect.Trigger{Field: e.Field, KeyChanged: e.Cause == catalog.CauseKeyChanged, Detail: detail}
+	return effect.Trigger{Field: e.Field, KeyChanged: e.Cause == catalog.CauseKeyChanged, SourceReset: e.Cause == catalog.CauseSourceReset, Detail: detail}
 }
 
 // awaitsEarlierBackfill reports whether the table may be incompatible only because the task has yet to re-create it.
@@ -156,7 +156,9 @@ func (i *impact) conclude(offline bool) {
 	case len(i.triggers) == 0:
 		i.effects = slices.DeleteFunc(i.effects, isBackfill)
 	case !slices.ContainsFunc(i.effects, isBackfill):
-		i.effects = []effect.Effect{effect.Backfill(i.task.Name, i.after, i.triggers[0].KeyChanged, i.triggers[0].Detail)}
+		// A reset alone only empties the table, so any other cause says more.
+		worst := max(slices.IndexFunc(i.triggers, func(t effect.Trigger) bool { return !t.SourceReset }), 0)
+		i.effects = []effect.Effect{effect.Backfill(i.task.Name, i.after, i.triggers[worst])}
 	}
 	for n := range i.effects {
 		i.effects[n].Unverified = !i.verified && !offline

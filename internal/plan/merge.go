@@ -246,8 +246,8 @@ func (p *part) releases(seats map[catalog.Address]*seat) []*change {
 	released := map[catalog.Address]*change{}
 	for _, u := range p.units {
 		for address, held := range u.held {
-			kept := !u.asserts() && !u.isDeadWeight(held)
-			if seats[address].takesOver(address, p.read(address)) || kept || u.withheld[address] || u.gated[address] || !p.releaseEdits(held) {
+			stays := !u.asserts() && !u.isDeadWeight(held)
+			if seats[address].takesOver(address, p.read(address)) || stays || u.withheld[address] || u.gated[address] || !p.releaseEdits(held) {
 				continue
 			}
 			if released[address] == nil {

@@ -35,6 +35,8 @@ type Held struct {
 	Pending, Adopted bool
 	// ColumnAt is the backfill counter at which the field was last known to have a column from before the claim.
 	ColumnAt *uint32
+	// ColumnUnsure is true if that column may as well have been made with the claim.
+	ColumnUnsure bool
 	// ColumnDDL is the DDL that made that column, if it is known.
 	ColumnDDL catalog.Value
 }
@@ -141,7 +143,7 @@ func (u *unit) adopt() {
 			}
 			held = Held{Address: claim.Address, Displaced: old.Displaced, Adopted: true}
 			if claim.IsDDL() {
-				held.ColumnAt = new(u.part.binding.Backfill)
+				held.ColumnAt, held.ColumnUnsure = new(u.part.binding.Backfill), true
 			}
 			// Somebody required this field before its column was overridden, so a release leaves it required.
 			if claim.Implied && !had && !u.configIsLive(claim.Name) {

@@ -97,11 +97,7 @@ func (p *pass) collect(m *member) findings {
 	}
 	for _, h := range m.hazards {
 		if h.backfilled != nil && !m.admitted {
-			need := "needs a backfill for this change"
-			if disables(h.backfilled.before.Binding) {
-				need += ", and its onIncompatibleSchemaChange disables it instead"
-			}
-			all.violate(Incompatible, h.trigger.Field, "%s %s; approve the plan, or take the change back: %s", h.backfilled.label(), need, h.trigger.Detail)
+			all.violations = append(all.violations, h.violation())
 		}
 	}
 	for i := range all.violations {

@@ -129,7 +129,7 @@ var _ = Describe("Predict", func() {
 		Expect(summary(effect.Predict(c))).To(Equal("ColumnAdded amount, Unknown amount"))
 
 		c.After = setup{fields: withoutAmount + "," + castPaid}.state()
-		Expect(effect.Predict(c).Effects[0].Message).To(HaveSuffix(`vanish with their values: "amount", "gone"`))
+		Expect(effect.Predict(c).Effects[0].Message).To(HaveSuffix(`vanish with their values: "amount", "gone". Any column added by hand vanishes too`))
 	})
 
 	DescribeTable("still gates what the bindings show when the schema is unreadable",
@@ -168,7 +168,7 @@ var _ = Describe("Predict", func() {
 
 var _ = DescribeTable("Backfill goes by the policy and the connector",
 	func(s setup, want effect.Type) {
-		e := effect.Backfill("acme/warehouse", s.state(), false, "Estuary says so")
+		e := effect.Backfill("acme/warehouse", s.state(), effect.Trigger{Detail: "Estuary says so"})
 		Expect(e.Type).To(Equal(want))
 		Expect(e.Destructive).To(BeTrue())
 		Expect(e.Message).To(And(ContainSubstring("public.orders"), ContainSubstring("Estuary says so")))

@@ -1,7 +1,6 @@
 package effect
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -13,13 +12,17 @@ import (
 const askedFor = "a backfill is asked for"
 
 // Backfill is the destructive effect of a backfill that Estuary would start by itself, as a dry run finds it.
-// Why is a clause that gives the cause, or is empty.
-func Backfill(materialization string, s State, keyChanged bool, why string) Effect {
-	if keyChanged {
-		why = cmp.Or(why, "the group-by changes")
+func Backfill(materialization string, s State, t Trigger) Effect {
+	why := fmt.Sprintf("the change does not fit the table (%s)", t.Detail)
+	switch {
+	case t.SourceReset:
+		why = "its source collection was reset"
+	case t.KeyChanged:
+		why = fmt.Sprintf("its key changes (%s)", t.Detail)
+	case t.Field != "":
+		why = fmt.Sprintf("the column of field %q does not fit (%s)", t.Field, t.Detail)
 	}
-	why = cmp.Or(why, "the change does not fit the table")
-	e := backfilling(s.Endpoint, s.Endpoint.BackfillAction(true), s.Binding.Key, why)
+	e := backfilling(s.Endpoint, s.Endpoint.BackfillAction(!t.SourceReset), s.Binding.Key, why)
 	if disables(s.Binding.Policy) {
 		e = disabling(materialization, s.Binding, why)
 	}
@@ -88,6 +91,8 @@ func (f *forecast) describeBackfill(after *connector.Table, action connector.Act
 		}
 		if f.change.Columns == nil && f.change.Earlier == nil {
 			e.Message += ". Any column left behind by an earlier selection, or added by hand, vanishes too"
+		} else {
+			e.Message += ". Any column added by hand vanishes too"
 		}
 	}
 	f.add(e)

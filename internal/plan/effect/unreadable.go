@@ -25,7 +25,7 @@ func predictUnreadable(c Change) Prediction {
 		case !slices.Equal(keys, after.Fields.GroupBy) && !e.Connector.DeltaUpdates(after.Resource):
 			p.Triggers = []Trigger{keyTrigger(keys, after.Fields.GroupBy)}
 			action = e.BackfillAction(true)
-			p.Effects = append(p.Effects, Backfill(c.Materialization, c.After, true, p.Triggers[0].Detail))
+			p.Effects = append(p.Effects, Backfill(c.Materialization, c.After, p.Triggers[0]))
 		case after.Backfill > before.Backfill:
 			action = e.BackfillAction(false)
 			p.Effects = append(p.Effects, backfilling(e, action, after.Key, askedFor))
