@@ -133,7 +133,7 @@ func (r *run) scheduleWork() {
 			delete(r.scheduled, key)
 			r.logf("Estuary: %s", key)
 			r.estuary.Do(work)
-			r.model.othersActed()
+			r.model.worked(work)
 			r.scheduleWork()
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/fields"
@@ -47,6 +48,9 @@ func (i *informer) deliver(object client.Object, gone bool) {
 	}
 	if connection, ok := object.(*v1alpha1.EstuaryConnection); ok && before == nil {
 		i.enqueueConnection(connection)
+	}
+	if _, isSecret := object.(*corev1.Secret); isSecret && before != nil {
+		i.enqueueConnection(i.objects["EstuaryConnection/"+object.GetName()].(*v1alpha1.EstuaryConnection))
 	}
 	switch _, isResource := object.(v1alpha1.Resource); {
 	case !isResource:

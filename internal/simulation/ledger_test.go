@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -28,6 +29,8 @@ type ledger struct {
 	backfills map[string]int
 	// unbuilt has the bindings whose source somebody else has changed since their task was last built.
 	unbuilt map[place]bool
+	// unexpanded are our publications of orders that could not rebuild the lake, and that its next build takes up.
+	unexpanded []*job
 	// completed has each Backfill as it was when it said so, since it may be deleted before its table is looked at.
 	completed objects
 }
@@ -71,11 +74,27 @@ func (m *model) noteOthers(changes facts, before map[string]catalog.Stamp) {
 }
 
 func (m *model) noteBuilds(before map[string]catalog.Stamp) {
+	if before[lake].BuildID != m.stamps[lake].BuildID {
+		m.unexpanded = nil
+	}
 	for at := range m.unbuilt {
 		if before[at.spec].BuildID != m.stamps[at.spec].BuildID {
 			delete(m.unbuilt, at)
 		}
 	}
+}
+
+// worked is told of each thing that Estuary does by itself. We answer for a rebuild that our publication has caused.
+func (m *model) worked(work sandbox.Work) {
+	if work.Kind != sandbox.Rebuild || work.Names[0] != lake || len(m.unexpanded) == 0 {
+		m.othersActed()
+		return
+	}
+	m.reach(readerRebuiltLater)
+	before, stamps := m.live(), maps.Clone(m.stamps)
+	changes := m.look()
+	m.checkDestruction(m.unexpanded[0], before, changes, stamps)
+	m.forgetRemoved(changes)
 }
 
 // checkDestruction wants an approval for whatever one of our publications backfilled, disabled or redacted.
@@ -101,26 +120,32 @@ func (m *model) checkDestruction(j *job, before, changes facts, stamps map[strin
 
 func (m *model) checkRaise(j *job, at place, from, to int) {
 	effects := m.spend(j, at, truncates, recreates)
+	if effects == nil && !m.isUnbuilt(at) && m.isUnapplied(at, from) {
+		// Until the task has applied a backfill, every build finds the table incompatible again. That is harmless
+		// only if the table is wiped once for both, so the second raise is not entered, and allows no wipe.
+		m.reach(raiseRepeated)
+		return
+	}
 	m.raises[at] = append(m.raises[at], raise{to, effects == nil || slices.Contains(effects, recreates)})
 	if effects == nil {
 		m.excuse(j, at)
 		return
 	}
-	if to != from+1 {
-		m.violate(exactlyOnce, "the publication for %v raised %s from %d to %d", j.resources, at, from, to)
-	}
 	if name := j.resources[0]; !strings.HasPrefix(name, "Backfill/") {
 		m.reach(backfilledByApproval)
-	} else if m.backfills[name]++; m.backfills[name] > 1 {
-		m.violate(exactlyOnce, "%s raised %s a second time", name, at)
+	} else if m.backfills[name] += to - from; m.backfills[name] > 1 {
+		m.violate(exactlyOnce, "%s raised %s by %d", name, at, m.backfills[name])
 	}
+}
+
+func (m *model) isUnapplied(at place, count int) bool {
+	return !slices.ContainsFunc(m.estuary.Table(at.spec, tableOf(at.binding)).History, func(e sandbox.Event) bool { return int(e.Backfill) >= count })
 }
 
 // spend uses up the approvals of a job that list an effect at a place, and returns the types that they list.
 func (m *model) spend(j *job, at place, types ...string) (approved []string) {
 	var keys []string
-	for _, name := range j.resources {
-		id := j.approvals[name]
+	for name, id := range j.approvalsOf(m.unexpanded...) {
 		for _, e := range m.approvals[id] {
 			there := e.Materialization == at.spec && strings.Contains(e.Table, tableOf(at.binding)) || at.slot == redact && e.Field == at.name
 			// A backfill changes the id of the next plan. Anything else can recur, so its approval is spent by resource.
@@ -142,20 +167,30 @@ func (m *model) spend(j *job, at place, types ...string) (approved []string) {
 // excuse lets Estuary's own fixes pass where no dry run could have seen their cause: somebody else's change
 // to a spec that the publication did not stage, which Estuary would act on at its next build in any case.
 func (m *model) excuse(j *job, at place) {
-	for unbuilt := range m.unbuilt {
-		if unbuilt.spec == at.spec && (unbuilt.binding == at.binding || at.binding == "") {
-			m.reach(fixedByEstuary)
-			return
-		}
+	if m.isUnbuilt(at) {
+		m.reach(fixedByEstuary)
+		return
 	}
-	m.violate(onlyApproved, "the publication for %v changed %s, with the approvals %v", j.resources, at, j.approvalsOf())
+	m.violate(onlyApproved, "the publication for %v changed %s, with the approvals %v", j.resources, at, maps.Collect(j.approvalsOf()))
 }
 
-func (j *job) approvalsOf() (ids []string) {
-	for _, name := range j.resources {
-		ids = append(ids, j.approvals[name])
+func (m *model) isUnbuilt(at place) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(m.unbuilt)), func(unbuilt place) bool {
+		return unbuilt.spec == at.spec && (unbuilt.binding == at.binding || at.binding == "")
+	})
+}
+
+// approvalsOf yields each resource of a job and of some others, with the annotation that its pass saw.
+func (j *job) approvalsOf(others ...*job) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for _, each := range append([]*job{j}, others...) {
+			for _, name := range each.resources {
+				if !yield(name, each.approvals[name]) {
+					return
+				}
+			}
+		}
 	}
-	return ids
 }
 
 // checkTables wants a rise of the counter behind every loss of rows, and one that allows it behind every drop.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -83,7 +84,7 @@ func (m *model) look() (changes facts) {
 	}
 	m.versions, changes = append(m.versions, after), before.changesTo(after)
 	for _, at := range changes.places() {
-		if len(m.versions) > 2 && at.slot != rest {
+		if len(m.versions) > 2 && at.slot != rest && at.slot != known {
 			m.logf("    %s: %q -> %q", at, before[at], after[at])
 		}
 	}
@@ -123,12 +124,13 @@ func (m *model) acted(what string) {
 	}
 }
 
+var resourceName = regexp.MustCompile(`[A-Z]\w+/\w+`)
+
 func (m *model) submitted(queued sandbox.Job, by *pass) *job {
-	_, names, _ := strings.Cut(queued.Detail, ": ")
-	j := &job{Job: queued, pass: by, resources: strings.Split(names, ", ")}
-	m.logf("%s of %v queued for %s", j.Kind, j.Names, names)
+	j := &job{Job: queued, pass: by, resources: resourceName.FindAllString(queued.Detail, -1)}
+	m.logf("%s of %v queued for %v", j.Kind, j.Names, j.resources)
 	if j.Kind == sandbox.Publish {
-		m.acted("a publication for " + names)
+		m.acted("a publication of " + j.Names[0])
 	}
 	return j
 }
@@ -149,6 +151,14 @@ func (m *model) ended(j *job) {
 	changes := m.look()
 	m.checkEdits(j, before, before.changesTo(before.with(j.Names[0], j.Models[j.Names[0]])))
 	m.checkDestruction(j, before, changes, stamps)
+	m.forgetRemoved(changes)
+	if j.Names[0] == orders && stamps[lake].BuildID == m.stamps[lake].BuildID {
+		m.unexpanded = append(m.unexpanded, j)
+	}
+}
+
+// forgetRemoved is for what Estuary strips from a spec when it builds it.
+func (m *model) forgetRemoved(changes facts) {
 	for at := range changes {
 		if m.live()[at] == "" {
 			delete(m.written, at)

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	warehouse = "acme/warehouse"
+	warehouse = "acme/dw/warehouse"
 	lake      = "acme/lake"
 	// orders has pruned fields, customers has none, and refunds starts with a single schema and no binding.
 	orders    = "acme/shop/orders"
@@ -108,11 +108,12 @@ func (r *run) act(what situation, on string, refusal error) {
 
 // infer adds and removes fields, and now and then changes a type.
 func (r *run) infer(collection string) {
-	fields := slices.Concat(steadyFields, some(r.dice, 3, "coupon: string", "debug_b: string", "buyer/city: string", "paid: boolean,string"))
+	found := some(r.dice, 3, "coupon: string", "debug_b: string", "buyer/city: string", "paid: boolean,string")
+	fields := slices.Concat(steadyFields, found)
 	if collection == orders {
 		fields = append(fields, "*: string")
 	}
-	r.act(inferred, collection, r.estuary.Infer(collection, sandbox.Schema(fields...)))
+	r.act(inferred, fmt.Sprintf("%s %q", collection, found), r.estuary.Infer(collection, sandbox.Schema(fields...)))
 }
 
 func (r *run) failTask(task string) {

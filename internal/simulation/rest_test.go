@@ -39,6 +39,9 @@ func (m *model) checkAtRest() {
 func (m *model) checkSettled(resource v1alpha1.Resource) {
 	ready, status, controls := readyOf(resource), resource.State(), resource.Controls()
 	switch {
+	case ready.Reason == "Retrying" && status.InFlight != nil && m.estuary.Edit(colleague, resource.Target()) != nil:
+		// Only a publication can rule out the one that was lost track of, and nobody can make one.
+		m.reach(unbuildable)
 	case slices.Contains([]string{"", "Publishing", "Retrying", "ConnectionNotReady"}, ready.Reason):
 		m.violate(converges, "%s is still %q: %s", nameOf(resource), ready.Reason, ready.Message)
 	case isDeleted(resource) && ready.Status == metav1.ConditionTrue:
@@ -50,7 +53,7 @@ func (m *model) checkSettled(resource v1alpha1.Resource) {
 	}
 }
 
-var blamed = regexp.MustCompile(`(?:waiting for (?:the changes of )?|claimed as .* by )([A-Z]\w+/\w+)`)
+var blamed = regexp.MustCompile(`(?:waiting for|the changes of|:) ([A-Z]\w+/\w+)`)
 
 // checkExcuse wants the resource that is blamed for a conflict or a wait to exist, and not to be waiting in turn.
 func (m *model) checkExcuse(resource v1alpha1.Resource) {

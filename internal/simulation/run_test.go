@@ -154,6 +154,8 @@ func (r *run) ambush(j *job) {
 			r.outsider()
 		case roll == 0 && r.outsiders:
 			r.editInDashboard(j.Names[0])
+		case roll <= 1 && r.chance(0.3):
+			r.rotateToken(strings.TrimSuffix(j.User, "@example.com"))
 		case roll <= 1:
 			r.restart()
 		case exists && !isDeleted(resource):

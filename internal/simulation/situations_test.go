@@ -22,6 +22,8 @@ var (
 	truncateCompleted    = expected("Truncate completed")
 	recreateCompleted    = expected("Recreate completed")
 	driftCorrected       = expected("drift corrected")
+	readerRebuiltLater   = expected("reader that we may not edit is rebuilt")
+	tokenRotated         = expected("token rotated")
 	raceLost             = expected("race lost")
 
 	editedInDashboard = expected("dashboard edit")
@@ -55,5 +57,7 @@ var (
 // These are counted too, but a few dozen runs may well miss them.
 const (
 	disabledByApproval situation = "approved change disables"
+	unbuildable        situation = "target cannot be built at rest"
+	raiseRepeated      situation = "counter raised again before the task applied it"
 	fixedByEstuary     situation = "Estuary's own fix in our publication"
 )

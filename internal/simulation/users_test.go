@@ -15,7 +15,7 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 )
 
-// teams each have a namespace, and a Secret and a connection of their own name.
+// teams each have a namespace, and a Secret and a connection of their own name. Team b may read the lake, and not edit it.
 var teams = []string{"a", "b"}
 
 func (r *run) namespace(team string) string { return r.prefix + team }
@@ -28,12 +28,24 @@ func (r *run) must(err error) {
 
 func (r *run) connect(team string) {
 	named := metav1.ObjectMeta{Namespace: r.namespace(team), Name: team}
-	token := r.estuary.Token(team+"@example.com", catalog.Grant{Prefix: "acme/", Edit: true})
+	grants := []catalog.Grant{{Prefix: "acme/", Edit: true}}
+	if team == "b" {
+		grants = []catalog.Grant{{Prefix: "acme/"}, {Prefix: "acme/shop/", Edit: true}, {Prefix: "acme/dw/", Edit: true}}
+	}
+	token := r.estuary.Token(team+"@example.com", grants...)
 	r.must(r.cluster.create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: named.Namespace}}))
 	r.must(r.cluster.create(&corev1.Secret{ObjectMeta: named, Data: map[string][]byte{"token": []byte(token)}}))
 	r.must(r.cluster.create(&v1alpha1.EstuaryConnection{
 		ObjectMeta: named, Spec: v1alpha1.EstuaryConnectionSpec{SecretRef: v1alpha1.SecretKeyRef{Name: team}, Interval: "2m"},
 	}))
+}
+
+func (r *run) rotateToken(team string) {
+	secret := clone(r.cluster.objects["Secret/"+team].(*corev1.Secret))
+	secret.Data["token"] = []byte(r.estuary.Token(team + "@example.com"))
+	r.logf("user: rotates the token of team %s", team)
+	r.reach(tokenRotated)
+	r.must(r.cluster.update(secret))
 }
 
 func specOf(resource v1alpha1.Resource) reflect.Value {
