@@ -45,7 +45,8 @@ type flight struct {
 	// The rest is set for a publication only.
 	publication *plan.Publication
 	// alone is true if no earlier publication can still be queued against the same id.
-	alone   bool
+	alone bool
+	// editors is empty if nobody has edited the target, as when a dormant claim wakes.
 	editors string
 	unlock  func()
 }
@@ -80,7 +81,7 @@ func (p *pass) startPublication(ctx context.Context, in observation, decision pl
 		return backoff(p.failures, firstRetry, longestPoll), p.markBusy(ctx, plan.Publishing, "Waiting for a publication of a related spec", f.Resources)
 	}
 	f.alone = !slices.ContainsFunc(in.Resources, func(r plan.Resource) bool { return r.Record.InFlight.IsOpen(in.Target.PubID, in.Settled) })
-	if len(f.publication.Drift) > 0 {
+	if len(f.publication.Drift) > 0 && in.Target.PubID > p.cleanAt {
 		f.editors = p.editors(ctx)
 	}
 	// Another attempt is no news: a resource stays Retrying until one succeeds.
@@ -215,11 +216,14 @@ func (p *pass) published(f *flight, id catalog.ID) {
 	if len(f.publication.Drift) == 0 {
 		return
 	}
+	eventType, cause := corev1.EventTypeNormal, "now that it can be published again"
+	if f.editors != "" {
+		eventType, cause = corev1.EventTypeWarning, fmt.Sprintf("after an edit of %s by %s", p.target.Name, f.editors)
+		p.noteCorrection(p.publishedAt)
+	}
 	driftCorrections.Inc()
-	p.noteCorrection(p.publishedAt)
 	for _, object := range p.named(slices.Collect(maps.Keys(f.publication.Drift))) {
-		p.event(object, corev1.EventTypeWarning, EventDriftCorrected, fmt.Sprintf(
-			"Put back %s, after an edit of %s by %s", strings.Join(f.publication.Drift[resource.Name(object)], ", "), p.target.Name, f.editors))
+		p.event(object, eventType, EventDriftCorrected, fmt.Sprintf("Put back %s, %s", strings.Join(f.publication.Drift[resource.Name(object)], ", "), cause))
 	}
 }
 

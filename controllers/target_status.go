@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -66,7 +67,11 @@ func (p *pass) writeStatus(ctx context.Context, i int, report plan.Report) error
 	if resource.Store(after, report, p.Clock.Now()); equality.Semantic.DeepEqual(before, after) {
 		return nil
 	}
-	if err := p.Client.Status().Update(ctx, after); err != nil {
+	if err := p.Client.Status().Update(ctx, after); isTooLarge(err) && report.Record.InFlight == nil {
+		// Nothing of it is being published, so its neighbours need not wait.
+		p.event(before, corev1.EventTypeWarning, string(plan.InvalidSpec), "It is too large to be given a status; split it into several resources")
+		return nil
+	} else if err != nil {
 		return fmt.Errorf("writing the status of %s: %w", resource.Name(after), err)
 	}
 	p.objects[i] = after
@@ -77,6 +82,12 @@ func (p *pass) writeStatus(ctx context.Context, i int, report plan.Report) error
 		}
 	}
 	return nil
+}
+
+// isTooLarge also knows etcd's refusals, which reach us as internal errors.
+func isTooLarge(err error) bool {
+	return apierrors.IsRequestEntityTooLargeError(err) ||
+		(err != nil && (strings.Contains(err.Error(), "request is too large") || strings.Contains(err.Error(), "larger than max")))
 }
 
 // setFinalizer patches, since an update would make tidegate an owner of the spec's fields.

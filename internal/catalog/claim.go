@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -119,6 +120,30 @@ func (a Address) Describe(v Value) string {
 		v = Value(strings.ToValidUTF8(string(v[:longest]), "") + "…")
 	}
 	return fmt.Sprintf("%s = %s", a, v)
+}
+
+// Accepts reports whether a value, which may be absent, has the form that the address takes.
+func (a Address) Accepts(v Value) bool {
+	kind := v.JSON().Kind()
+	switch a.Slot {
+	case SlotDepth:
+		_, err := strconv.ParseUint(string(v), 10, 31)
+		return v == "" || err == nil || kind == 't' || kind == 'f'
+	case SlotGroupBy:
+		return v == "" || v.AsTexts() != nil
+	case SlotField:
+		return v == "" || v == Required || v == Excluded || kind == '{'
+	case SlotNotBefore, SlotRedaction, SlotProjection:
+		return v == "" || a.Meaning(v).AsText() != ""
+	case SlotReadSchema:
+		return v == "" || kind == '{'
+	}
+	return a.Slot == SlotConfig
+}
+
+// InCollection reports whether the address is in a collection, and not in a binding.
+func (a Address) InCollection() bool {
+	return a.Slot == SlotReadSchema || a.Slot == SlotProjection || a.Slot == SlotRedaction
 }
 
 // Same reports whether two values mean the same at this address.

@@ -10,6 +10,8 @@ import (
 // backslash makes the next character literal. "debug/**" takes debug itself too, since that column would hold all the rest.
 type Pattern struct {
 	expression *regexp.Regexp
+	// Cost is about the work of matching one byte.
+	Cost int
 }
 
 // ParsePattern compiles a pattern. Every text is a valid one.
@@ -20,7 +22,7 @@ func ParsePattern(text string) *Pattern {
 		out.WriteString(translation)
 		rest, atLevelStart = rest[len(token):], strings.HasSuffix(token, "/")
 	}
-	return &Pattern{regexp.MustCompile(`(?s)^` + out.String() + `$`)}
+	return &Pattern{regexp.MustCompile(`(?s)^` + out.String() + `$`), 1 + strings.Count(out.String(), "*")}
 }
 
 func nextPatternToken(rest string, atLevelStart bool) (token, translation string) {

@@ -2,13 +2,11 @@ package plan
 
 import (
 	"errors"
-	"maps"
 	"slices"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/connector"
 	"tidegate.dev/tidegate/internal/catalog/schema"
-	"tidegate.dev/tidegate/internal/catalog/selection"
 )
 
 // expand turns a resource's claims into those on one part, and checks each as far as that needs no rendering.
@@ -80,6 +78,11 @@ func (p *pass) missingField(u *unit, name string, excluded bool) {
 		u.violate(WaitingForDependency, name, "%s: waiting for %s to define field %q", u.part.label, definer, name)
 		return
 	}
+	if u.held[catalog.FieldAddress(name)].Value != "" && u.part.isConfigured(name) {
+		u.violate(FieldNotFound, name, "%s: collection %s no longer has field %q, and every publication of %s fails while it is required; "+
+			"define it with a ReadSchemaOverride, or take it out of this resource", u.part.label, source.Name, name, p.Target.Name)
+		return
+	}
 	hint, fix := "", "correct the name"
 	if len(u.violations) < maxSuggestions {
 		hint = didYouMean(name, fieldNames(source.Fields()))
@@ -120,64 +123,6 @@ func optionReason(err error) Reason {
 		return UnsupportedByConnector
 	}
 	return InvalidSpec
-}
-
-// fillPatterns claims the fields that match. A field goes to its own entry if it has one, and else to the first pattern.
-func (p *pass) fillPatterns(u *unit, patterns []catalog.Claim) {
-	fields := u.part.collection.Fields()
-	if fields == nil {
-		u.violate(InvalidSchema, "", "%s: patterns need the fields of collection %s, which tidegate cannot read; name the fields instead",
-			u.part.label, u.part.binding.Source)
-		return
-	}
-	named, keys := map[string]catalog.Value{}, selection.Keys(fields, u.part.binding.Fields)
-	for _, claim := range u.wanted {
-		if claim.Slot == catalog.SlotField {
-			named[claim.Name] = claim.Value
-		} else if claim.Slot == catalog.SlotGroupBy {
-			keys = slices.Concat(keys, claim.Value.AsTexts())
-		}
-	}
-	for _, name := range u.candidates(fields) {
-		first := slices.IndexFunc(patterns, func(c catalog.Claim) bool { return c.Pattern.Match(name) })
-		if first < 0 {
-			continue
-		}
-		match := patterns[first]
-		switch field := fields.Field(name); {
-		case slices.Contains(keys, name) || (field != nil && field.Pointer == ""):
-			u.warn(WarnPassedOver, name, "%s: pattern %q matches %q, which was left as it is, since a pattern never takes a key or the document",
-				u.part.label, match.Name, name)
-		case named[name] == catalog.Required && match.Value == catalog.Excluded:
-			u.violate(Conflict, name, "%s: field %q is required, and also excluded by pattern %q; remove it from require or narrow the pattern",
-				u.part.label, name, match.Name)
-		case named[name] == "":
-			p.fillPattern(u, patterns[first:], name)
-		}
-	}
-}
-
-// fillPattern gives a field every claim of the first pattern in a list.
-func (p *pass) fillPattern(u *unit, patterns []catalog.Claim, field string) {
-	for _, claim := range patterns {
-		if claim.Pattern != patterns[0].Pattern {
-			return
-		}
-		if claim.Name, claim.Pattern = field, nil; p.admits(u, claim, true) {
-			u.wanted = append(u.wanted, claim)
-		}
-	}
-}
-
-// candidates are the collection's fields, and those that left it after they were excluded.
-func (u *unit) candidates(fields *schema.Collection) []string {
-	names := fieldNames(fields)
-	for _, address := range slices.SortedFunc(maps.Keys(u.held), catalog.Address.Compare) {
-		if address.Slot == catalog.SlotField && fields.Field(address.Name) == nil {
-			names = append(names, address.Name)
-		}
-	}
-	return names
 }
 
 func fieldNames(fields *schema.Collection) []string {

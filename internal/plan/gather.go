@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"tidegate.dev/tidegate/internal/catalog"
 )
@@ -188,12 +189,13 @@ func (p *pass) prepare(m *member) {
 const MaxRecordBytes = 1 << 20
 
 func checkRecordSize(m *member) {
-	const overheadOfAClaim = 64
+	const overheadOfAClaim = 40
 	size, counted := 0, map[string]bool{}
 	for _, u := range m.units {
+		// A value is in the spec, and escaped in status: twice while an edit is in flight.
 		var text []byte
 		for _, c := range u.wanted {
-			text = append(append(append(append(text, c.Name...), c.Key...), c.Value...), c.Value...)
+			text = fmt.Append(text, c.Name, c.Name, c.Key, c.Value, strings.Repeat(string(catalog.Text(string(c.Value))), 2))
 		}
 		// Bindings with the same claims share one list in status.
 		if size += len(u.part.key); !counted[string(text)] {
@@ -202,7 +204,8 @@ func checkRecordSize(m *member) {
 		}
 	}
 	if size > MaxRecordBytes {
-		m.violate(InvalidSpec, "", "recording its claims would take over %d KiB of status; split it into several resources", MaxRecordBytes>>10)
+		m.violate(InvalidSpec, "", "recording its claims would take over %d KiB; split it into several resources, or a rule into several with longer prefixes",
+			MaxRecordBytes>>10)
 		for _, u := range m.units {
 			u.wanted = nil
 		}

@@ -20,7 +20,8 @@ type member struct {
 	hazards  []*hazard
 	admitted bool
 	// traced counts its bindings that were found at fault by halving.
-	traced int
+	traced      int
+	patternCost int
 	// The rest is for a Backfill, which is undecided while it has to wait its turn.
 	planID    string
 	undecided bool

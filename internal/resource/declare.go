@@ -49,11 +49,11 @@ func declare(r v1alpha1.Resource) *declaration {
 func (d *declaration) fieldSelection(spec v1alpha1.FieldSelectionSpec) {
 	d.selector = selector(spec.Binding)
 	if spec.Recommended != nil {
-		depth := catalog.Canonical(spec.Recommended.Raw)
-		if _, err := strconv.ParseUint(string(depth), 10, 31); err != nil && depth != "true" && depth != "false" {
-			d.refuse(plan.InvalidSpec, "", "spec.recommended is %.40s; set it to true, false or a depth such as 1, without quotes", depth)
+		depth := catalog.Claim{Address: catalog.Address{Slot: catalog.SlotDepth}, Value: catalog.Canonical(spec.Recommended.Raw)}
+		if depth.Accepts(depth.Value) {
+			d.claim(depth)
 		} else {
-			d.claim(catalog.Claim{Address: catalog.Address{Slot: catalog.SlotDepth}, Value: depth})
+			d.refuse(plan.InvalidSpec, "", "spec.recommended is %.40s; set it to true, false or a depth such as 1, without quotes", depth.Value)
 		}
 	}
 	if spec.NotBefore != "" {

@@ -24,7 +24,10 @@ func record(r v1alpha1.Resource) plan.Record {
 	for _, group := range status.Applied {
 		holding := plan.Holding{Lingering: group.Lingering}
 		for _, claim := range group.Claims {
-			holding.Claims = append(holding.Claims, held(claim))
+			// Status can be written by hand, and one malformed entry must not stop the whole target.
+			if h := held(claim); h.Accepts(h.Value) && h.Accepts(h.Displaced) && h.InCollection() == (TargetType(r) == catalog.TypeCollection) {
+				holding.Claims = append(holding.Claims, h)
+			}
 		}
 		if len(group.Bindings) == 0 {
 			out.Parts[""] = holding
