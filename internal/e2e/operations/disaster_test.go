@@ -1,0 +1,63 @@
+package operations_test
+
+import (
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+var _ = It("A namespace that loses its Secret first is emptied, un-excludes nothing, and the log says what is left", func() {
+	t := newTenant()
+	t.publish(selection, onBinding("deletionPolicy: Revert, exclude: [notes]"))
+	t.publish("FieldSelection/orphan", onBinding("exclude: [email]"))
+
+	// This API server has no namespace controller, so the spec plays it. A terminating namespace takes no new events.
+	t.kubectl("", "delete", "namespace", t.Namespace, "--wait=false")
+	t.kubectl("", "delete", "secret", "estuary")
+	t.ExpectReady(connection, "SecretNotFound")
+	t.kubectl("", "delete", "tidegate", "--all", "--wait=false")
+
+	Eventually(t.Versions).Should(BeEmpty())
+	Expect(t.excluded()).To(ConsistOf("notes", "email"))
+	Eventually(func() []string { return strings.Split(suite.Operator.Log(), "\n") }).Should(
+		ContainElement(say(`"level":"INFO"`, "not reverted in "+t.Own(warehouse), "notes")))
+})
+
+var _ = It("A cluster rebuilt from Git, with its old approvals and Backfills, changes nothing in Estuary", func() {
+	t := newTenant()
+	git := []struct{ object, spec, done, approval string }{
+		{object: columns, spec: onBinding("columns: [{field: paid, castToString: true}, {field: total, ddl: 'NUMERIC(20,5)'}]"), done: "Published"},
+		{object: redaction, spec: onOrders("fields: [{path: /email, strategy: sha256}]"), done: "Published"},
+		{object: "Backfill/truncate", spec: onBinding("mode: Truncate"), done: "Completed"},
+		{object: "Backfill/recreate", spec: onBinding("mode: Recreate"), done: "Completed"},
+	}
+	for i, file := range git {
+		t.Apply(file.object, file.spec)
+		git[i].approval = t.Approve(file.object)
+		t.ExpectReady(file.object, file.done)
+		t.Sandbox.Settle()
+	}
+	Expect(t.table().Wipes()).To(Equal(3))
+	publications := t.counts().Publications
+
+	suite.Operator.Kill()
+	t.kubectl("", "delete", "tidegate", "--all")
+	t.Apply(connection, connected)
+	for _, file := range git {
+		t.Apply(file.object, file.spec)
+		t.Annotate(file.object, "tidegate.dev/approve", file.approval)
+	}
+	suite.RestartOperator()
+
+	for _, file := range git {
+		if file.done == "Completed" {
+			Expect(t.ExpectReady(file.object, "AwaitingApproval").Message()).To(say("another plan", "delete it"))
+		} else {
+			t.ExpectReady(file.object, "Published")
+		}
+	}
+	t.ExpectEffective(columns, "Unverifiable")
+	Expect(t.counts().Publications).To(Equal(publications))
+	Expect(t.table().Wipes()).To(Equal(3))
+})
