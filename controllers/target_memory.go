@@ -86,7 +86,10 @@ func (p *pass) recall(in *plan.Input) {
 		p.outcomesOf, p.basis, p.basisAt = in.Target.PubID, basis(in), in.Now
 	}
 	if p.request != request {
-		p.request, p.corrections, p.receipt = request, 0, nil
+		p.request, p.corrections = request, 0
+		if p.receipt != nil {
+			p.receipt.Changes = nil
+		}
 	}
 	// Whether a table needs a backfill changes when its task applies one.
 	if progress := taskProgress(in); progress != p.progress {

@@ -164,7 +164,7 @@ func (p *pass) meetNeighbours(ctx context.Context, in *observation) error {
 }
 
 func (p *pass) foreign(other v1alpha1.Resource) plan.Resource {
-	foreign := resource.Applied(other)
+	foreign := resource.ToPlan(other)
 	foreign.Name = p.nameOf(other)
 	if reason := resource.Ready(other); reason == plan.ConnectionNotReady || reason == plan.PermissionDenied {
 		foreign.Mode = plan.Suspend
@@ -210,7 +210,7 @@ func (p *pass) checkBystanders(in plan.Input) {
 	}
 	specs := maps.Clone(in.Related)
 	specs[in.Target.Name] = in.Target
-	surprises, unknown := plan.Surprises(p.bystanders, specs)
+	surprises, unknown := plan.Surprises(p.receipt.PubID, p.bystanders, specs)
 	if p.bystanders = unknown; len(surprises) == 0 {
 		return
 	}

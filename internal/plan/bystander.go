@@ -11,6 +11,8 @@ type Bystander struct {
 	Task, Binding string
 	BuildID       catalog.ID
 	Backfill      uint32
+	// Expanded is true if the publication itself rebuilds the task. Otherwise Estuary does so later.
+	Expanded bool
 }
 
 func (p *pass) bystanders(d draft) []Bystander {
@@ -29,7 +31,7 @@ func (p *pass) bystanders(d draft) []Bystander {
 	for _, task := range tasks {
 		for _, b := range task.Select(reading) {
 			if !expected[b] && !stopped[task] && !b.Disabled {
-				bystanders = append(bystanders, Bystander{task.Name, b.Key, task.BuildID, b.Backfill})
+				bystanders = append(bystanders, Bystander{task.Name, b.Key, task.BuildID, b.Backfill, p.Grants.CanEdit(task.Name)})
 			}
 		}
 	}
@@ -37,12 +39,16 @@ func (p *pass) bystanders(d draft) []Bystander {
 }
 
 // Surprises says what Estuary did to bystanders all the same. It returns those whose task has yet to be rebuilt, to be asked about again.
-func Surprises(bystanders []Bystander, specs map[string]*catalog.Spec) (surprises []string, unknown []Bystander) {
+func Surprises(publication catalog.ID, bystanders []Bystander, specs map[string]*catalog.Spec) (surprises []string, unknown []Bystander) {
 	tasks := map[string]*catalog.Materialization{}
 	for _, was := range bystanders {
 		spec := specs[was.Task]
 		if spec != nil && spec.BuildID == was.BuildID {
 			unknown = append(unknown, was)
+			continue
+		}
+		// What a later publication did is its author's business.
+		if spec != nil && was.Expanded && spec.PubID > publication {
 			continue
 		}
 		if _, parsed := tasks[was.Task]; !parsed && spec != nil {

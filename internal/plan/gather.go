@@ -159,11 +159,20 @@ func (p *pass) seatForeigners() {
 				ours := slices.ContainsFunc(on.units, func(u *unit) bool { return u.held[held.Address].Value != "" })
 				live := held.Same(held.Value, on.read(held.Address))
 				if held.Value != "" && (live || (r.Mode == Apply && !held.Pending && !ours)) {
-					on.foreign = append(on.foreign, foreignClaim{held, r.Name})
+					on.foreign = append(on.foreign, foreignClaim{held, r.Name, !r.standsBy(held.Address)})
 				}
 			}
 		}
 	}
+}
+
+func (r Resource) standsBy(a catalog.Address) bool {
+	if r.Mode != Apply || len(r.Invalid) > 0 {
+		return r.Mode != Revert
+	}
+	return slices.ContainsFunc(r.Claims, func(c catalog.Claim) bool {
+		return c.Slot == a.Slot && c.Key == a.Key && (c.Name == a.Name || (c.Pattern != nil && c.Pattern.Match(a.Name)))
+	})
 }
 
 // prepare works out what each unit of a member wants, and whether it may ask for it.

@@ -70,8 +70,9 @@ type bid struct {
 
 // seat is the winning value at an address.
 type seat struct {
-	value    catalog.Value
-	holder   string
+	value  catalog.Value
+	holder string
+	// reserved is true if the holder wins conflicts but does not answer for the value.
 	reserved bool
 	// pushers are the units that would edit the spec to have it.
 	pushers []*unit
@@ -107,7 +108,9 @@ func (p *part) merge() {
 func (p *part) seat() map[catalog.Address]*seat {
 	seats := map[catalog.Address]*seat{}
 	for _, f := range p.foreign {
-		seats[f.Address] = &seat{value: f.Value, holder: f.owner}
+		if seats[f.Address] == nil || !f.leaving {
+			seats[f.Address] = &seat{value: f.Value, holder: f.owner, reserved: f.leaving}
+		}
 	}
 	for _, b := range p.bids() {
 		s := seats[b.Address]

@@ -71,6 +71,8 @@ type part struct {
 type foreignClaim struct {
 	Held
 	owner string
+	// leaving is true if its owner is about to give it up. Otherwise two that leave together would each leave it to the other.
+	leaving bool
 }
 
 func (p *part) read(a catalog.Address) catalog.Value {
