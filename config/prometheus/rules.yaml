@@ -23,7 +23,7 @@ spec:
           expr: >-
             max by (kind, reason) (tidegate_resources{
             reason!~"Published|Completed|Connected|AwaitingApproval|DryRun|Suspended",
-            reason!~"Publishing|Retrying|ConnectionNotReady|WaitingForDependency|APIUnavailable"
+            reason!~"Publishing|Retrying|ConnectionNotReady|WaitingForDependency|Pending"
             }) > 0
           for: 15m
           labels:
@@ -36,7 +36,7 @@ spec:
         - alert: TidegateResourceNotProgressing
           expr: >-
             sum by (kind) (max by (kind, reason) (tidegate_resources{
-            reason=~"Publishing|Retrying|ConnectionNotReady|WaitingForDependency|APIUnavailable"
+            reason=~"Publishing|Retrying|ConnectionNotReady|WaitingForDependency|Pending"
             })) > 0
           for: 1h
           labels:
