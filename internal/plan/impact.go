@@ -138,9 +138,9 @@ func (i *impact) learnColumns(tables []catalog.ExistingColumns) {
 
 // conclude settles the triggers and effects between the dry run and the prediction.
 func (i *impact) conclude(offline bool) {
-	predicted := i.prediction.Triggers
+	predicted, foreseen := i.prediction.Triggers, i.prediction.Known && i.prediction.Publication != effect.RejectedBySelection
 	switch {
-	case !i.verified && !i.prediction.Known && !offline && len(predicted) == 0:
+	case !i.verified && !foreseen && !offline && len(predicted) == 0:
 		i.triggers = i.retyped()
 	case !i.verified || (len(i.triggers) == 0 && i.tableIsBehind()):
 		i.triggers = predicted

@@ -62,7 +62,7 @@ func (p *pass) screenPrediction(r *revision, i *impact) (refused bool) {
 			refused = true
 		}
 	}
-	if !refused && i.prediction.Known && i.prediction.Publication == effect.RejectedByConnector &&
+	if !refused && i.after.Endpoint.Connector != nil && i.prediction.Publication == effect.RejectedByConnector &&
 		effect.Predict(effect.Change{Before: i.before, After: i.before}).Publication != effect.RejectedByConnector {
 		reject(r.inSlotOrAll(catalog.SlotGroupBy), p.explain(catalog.BuildError{Spec: i.task.Name, Detail: i.prediction.Rejection}, r.part.label))
 		refused = true

@@ -90,6 +90,7 @@ func (f *forecast) publish() {
 	constraints, err := f.endpoint.Validate(f.next, f.last, f.table)
 	if err != nil {
 		f.Publication, f.Rejection = RejectedByConnector, err.Error()
+		f.add(Effect{Type: Unknown, Message: fmt.Sprintf("the connector is expected to refuse %s, so what happens to its columns is not known: %v", f.name, err)})
 		return
 	}
 	f.After = f.choose(f.endpoint, f.next, constraints)
