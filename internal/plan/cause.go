@@ -100,8 +100,7 @@ func (r *revision) causesOf(t effect.Trigger) []*change {
 }
 
 func (r *revision) inSlotOrAll(slot catalog.Slot) []*change {
-	at, found := slices.BinarySearchFunc(r.changes, catalog.Address{Slot: slot}, func(c *change, a catalog.Address) int { return c.Compare(a) })
-	if found {
+	if at, found := findChange(r.changes, catalog.Address{Slot: slot}); found {
 		return r.changes[at : at+1]
 	}
 	return r.changes

@@ -36,6 +36,10 @@ func (c *change) restores(u *unit) bool {
 
 func (c *change) isDrift() bool { return slices.ContainsFunc(c.units, c.restores) }
 
+func findChange(sorted []*change, a catalog.Address) (at int, found bool) {
+	return slices.BinarySearchFunc(sorted, a, func(c *change, a catalog.Address) int { return c.Compare(a) })
+}
+
 func owners(changes []*change) []*unit {
 	var units []*unit
 	seen := map[*unit]bool{}

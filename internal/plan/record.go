@@ -188,11 +188,8 @@ func (u *unit) letGo() {
 	for _, claim := range u.claims() {
 		kept[claim.Address] = true
 	}
-	for _, c := range u.part.changes {
-		kept[c.Address] = true
-	}
 	for address, held := range u.held {
-		if !kept[address] {
+		if _, changing := findChange(u.part.changes, address); !kept[address] && !changing {
 			u.forget(held)
 		}
 	}
