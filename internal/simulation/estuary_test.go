@@ -104,7 +104,7 @@ func (p *process) adoptJob(by *pass) {
 
 func (r *run) runJob(work sandbox.Work) {
 	remove := func() {}
-	if r.chance(r.faults.requests) {
+	if r.chance(2 * r.faults.requests) {
 		r.reach(jobFailed)
 		remove = r.estuary.FailJobs(sandbox.JobFault{Times: 1, Status: pick(r.dice, sandbox.PublishFailed, sandbox.BuildIDLockFailure)})
 	}

@@ -19,6 +19,8 @@ import (
 	"tidegate.dev/tidegate/controllers"
 )
 
+const longestLag = 5 * time.Second
+
 // informer is a process's cache. It follows each kind in order, and each with a lag of its own.
 type informer struct {
 	*process
@@ -33,7 +35,7 @@ func newInformer(p *process) *informer {
 
 func (i *informer) follow(object client.Object, gone bool) {
 	kind := reflect.TypeOf(object)
-	wait := max(i.delay(10*time.Millisecond, i.faults.staleness, 5*time.Second), time.Until(i.caughtUp[kind]))
+	wait := max(i.delay(10*time.Millisecond, i.faults.staleness, longestLag), time.Until(i.caughtUp[kind]))
 	i.caughtUp[kind] = time.Now().Add(wait)
 	i.after(wait, func() { i.deliver(object, gone) })
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -40,6 +41,8 @@ type model struct {
 	// manifests has every claim that a resource has ever made. Orphans are the resources that may leave theirs behind.
 	manifests map[string]claims
 	orphans   map[string]bool
+	// changedAt is when each resource was last edited or deleted.
+	changedAt map[string]time.Time
 	// written are the live values that the operator put there.
 	written map[place]writing
 	// resting is true once the operator has had its time, and must do nothing more.
@@ -63,7 +66,8 @@ type job struct {
 func newModel(r *run) *model {
 	return &model{
 		run: r, versions: []facts{{}}, stamps: map[string]catalog.Stamp{},
-		manifests: map[string]claims{}, orphans: map[string]bool{}, written: map[place]writing{}, ledger: newLedger(),
+		manifests: map[string]claims{}, orphans: map[string]bool{}, changedAt: map[string]time.Time{},
+		written: map[place]writing{}, ledger: newLedger(),
 	}
 }
 
@@ -93,9 +97,11 @@ func (m *model) look() (changes facts) {
 
 func (m *model) declared(resource v1alpha1.Resource) {
 	m.manifests[nameOf(resource)] = append(m.manifests[nameOf(resource)], claimsOf(resource)...)
+	m.changedAt[nameOf(resource)] = time.Now()
 }
 
 func (m *model) deleted(resource v1alpha1.Resource) {
+	m.declared(resource)
 	controls := resource.Controls()
 	m.orphans[nameOf(resource)] = controls.DeletionPolicy != v1alpha1.DeletionRevert || controls.Suspend || controls.DryRun
 	if controls.DeletionPolicy == v1alpha1.DeletionOrphan && len(resource.State().Applied) > 0 {

@@ -3,6 +3,8 @@ package simulation
 import (
 	"regexp"
 	"slices"
+	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -104,5 +106,20 @@ func (m *model) checkOwner(at place, value string) {
 	}) {
 		return
 	}
+	if m.leftToEachOther(at, value) {
+		m.reach(leftToEachOther)
+		return
+	}
 	m.violate(claimsOwned, "%s is still %q, which no resource asks for", at, value)
+}
+
+// leftToEachOther is a known limit: both teams give up a shared claim, each before the cache has shown it the other's change.
+func (m *model) leftToEachOther(at place, value string) bool {
+	last := map[bool]time.Time{}
+	for _, name := range m.claimants(at) {
+		if ofTeamA := strings.Contains(name, "/a"); m.manifests[name].wants(at, value) && m.changedAt[name].After(last[ofTeamA]) {
+			last[ofTeamA] = m.changedAt[name]
+		}
+	}
+	return len(last) == len(teams) && last[true].Sub(last[false]).Abs() < longestLag
 }

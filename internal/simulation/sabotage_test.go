@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"fmt"
 	"regexp"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -37,7 +38,7 @@ var _ = DescribeTable("The simulation catches an operator", func(s sabotage, bro
 	for seed := uint64(1); seed <= patience && !caught; seed++ {
 		r := simulate(suite, kubernetes, seed, mix{approvals: true, outsiders: true, sabotage: s})
 		if caught = len(r.violations) > 0 && r.violations[0].promise == broken; caught {
-			AddReportEntry("caught", seed, r.violations[0].detail)
+			AddReportEntry(fmt.Sprintf("Caught by seed %d", seed), r.violations[0].detail)
 			Expect(simulate(suite, kubernetes, seed, everything).violations).To(BeEmpty(), "the same seed without the sabotage")
 		}
 	}

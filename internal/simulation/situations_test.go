@@ -59,5 +59,6 @@ const (
 	disabledByApproval situation = "approved change disables"
 	unbuildable        situation = "target cannot be built at rest"
 	raiseRepeated      situation = "counter raised again before the task applied it"
+	leftToEachOther    situation = "shared claim left to each other"
 	fixedByEstuary     situation = "Estuary's own fix in our publication"
 )

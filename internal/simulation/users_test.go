@@ -141,11 +141,11 @@ func (r *run) considerPlan(resource v1alpha1.Resource) {
 	}
 	r.considered[name+plan.ID] = true
 	answer := v1alpha1.Plan{ID: "abadbadbad00"}
-	switch roll := r.IntN(10); {
-	case roll == 0:
+	switch roll := r.IntN(20); {
+	case roll < 3:
 		r.reach(approvalWithheld)
 		return
-	case roll > 1:
+	case roll > 4:
 		answer = *plan
 	}
 	r.after(r.delay(3*time.Second, 0.2, time.Minute), func() { r.approve(name, answer) })
