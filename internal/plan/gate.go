@@ -99,7 +99,7 @@ func (p *pass) stop(r *revision, h *hazard) {
 			continue
 		}
 		if len(u.gated) == 0 {
-			u.effects = r.effectsOf(u)
+			u.effects = r.plannedFor(u)
 		}
 		for _, c := range h.causes {
 			if c.by(u) {
@@ -108,6 +108,17 @@ func (p *pass) stop(r *revision, h *hazard) {
 		}
 		u.owner.hazards = append(u.owner.hazards, h)
 	}
+}
+
+// plannedFor lists a unit's effects. They were predicted for all the changes together, so a backfill's message says if it counts others'.
+func (r *revision) plannedFor(u *unit) []effect.Effect {
+	effects := slices.Clone(r.effectsOf(u))
+	for i := range effects {
+		if isBackfill(effects[i]) && slices.ContainsFunc(r.changes, func(c *change) bool { return !c.by(u) }) {
+			effects[i].Message += ". This counts the unpublished changes of other resources too"
+		}
+	}
+	return effects
 }
 
 // admit lets the approved changes back in, all together, so that two on one table backfill it once.

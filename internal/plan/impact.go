@@ -177,7 +177,7 @@ func (i *impact) retyped() []effect.Trigger {
 		for _, name := range built.Values {
 			before, after := projection(i.before.Fields, name), projection(i.after.Fields, name)
 			if before != nil && after != nil && (before.Types|schema.Null != after.Types|schema.Null || before.Format != after.Format) {
-				triggers = append(triggers, effect.Trigger{Field: name, Detail: fmt.Sprintf("the type of field %q changes, which may need a backfill", name)})
+				triggers = append(triggers, effect.Trigger{Field: name, Assumed: true, Detail: fmt.Sprintf("the type of field %q changes, which may need a backfill", name)})
 			}
 		}
 	}

@@ -79,9 +79,9 @@ type Trigger struct {
 	// Field is empty for a change of the key.
 	Field      string
 	KeyChanged bool
-	// SourceReset is found only by a dry run.
-	SourceReset bool
-	Detail      string
+	// SourceReset is found only by a dry run, and Assumed stands in where neither that nor a prediction can tell.
+	SourceReset, Assumed bool
+	Detail               string
 }
 
 // The ways in which a publication ends.

@@ -15,6 +15,8 @@ const askedFor = "a backfill is asked for"
 func Backfill(materialization string, s State, t Trigger) Effect {
 	why := fmt.Sprintf("the change does not fit the table (%s)", t.Detail)
 	switch {
+	case t.Assumed:
+		why = t.Detail
 	case t.SourceReset:
 		why = "its source collection was reset"
 	case t.KeyChanged:
