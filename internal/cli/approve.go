@@ -113,6 +113,8 @@ func (f *approveFlags) waitingPlan(object v1alpha1.Resource) (*v1alpha1.Plan, er
 		return nil, fmt.Errorf("the operator has not planned this generation of %s yet; check that it runs, and try again", name)
 	case status.Plan == nil || status.Plan.ID == "":
 		return nil, fmt.Errorf("%s needs no approval. It is %s: %s", name, readiness.Reason, readiness.Message)
+	case object.Controls().DryRun:
+		return nil, fmt.Errorf("%s is a dry run, and publishes nothing; remove its spec.dryRun, and then approve", name)
 	case f.planID != "" && f.planID != status.Plan.ID:
 		return nil, fmt.Errorf("%s waits with plan %s, not %s; review that one", name, status.Plan.ID, f.planID)
 	case status.SpentApproval == status.Plan.ID:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"tidegate.dev/tidegate/internal/catalog/schema"
 	"tidegate.dev/tidegate/internal/cli/term"
 	"tidegate.dev/tidegate/internal/explain"
 )
@@ -40,12 +41,15 @@ func printFields(out *term.Printer, t *explain.Table) {
 		out.Line(term.Plain.Of(fmt.Sprintf("[%d] %s", i+1, owner)))
 	}
 	out.Gap()
-	out.Prose(term.Bold.Of(t.Binding), term.Plain.Of(fmt.Sprintf(" in %s writes %s of the %s of %s, with recommended: %s.",
+	out.Prose(term.Bold.Of(t.Binding), term.Plain.Of(fmt.Sprintf(" in %s writes %s of the %s of %s (depth %s).",
 		t.Materialization, term.Number(selected), term.Count(len(t.Fields), "field"), t.Source, t.Depth())))
 	out.Prose(term.Faint.Of("A ? means that null is allowed. COLUMN is the type that a new column gets. To ask about one field, add --field NAME."))
 }
 
 func shortTypes(f explain.Field) string {
+	if slices.Equal(f.Types, schema.Any.Names()) {
+		return "any"
+	}
 	types := slices.DeleteFunc(slices.Clone(f.Types), func(name string) bool { return name == "null" && len(f.Types) > 1 })
 	if len(types) < len(f.Types) {
 		return strings.Join(types, "|") + "?"

@@ -91,7 +91,9 @@ func (f *clusterFlags) standings(command *cobra.Command, cluster *cluster) ([]st
 	for _, object := range objects {
 		s := judge(string(resource.TargetType(object))+" "+object.Target(), cluster.nameOf(resource.Kind(object), object),
 			resource.Condition(object, v1alpha1.ConditionReady), resource.Condition(object, v1alpha1.ConditionEffective))
-		if s.warnings = len(object.State().Warnings); s.urgency == awaiting {
+		s.warnings = len(object.State().Warnings)
+		// A rule can fail on one binding while it waits on another.
+		if shown := object.State().Plan; s.urgency <= awaiting && shown != nil && shown.ID != "" && !object.Controls().DryRun {
 			s.command = fmt.Sprintf("%s approve %s -n %s%s", command.Root().DisplayName(), resource.Name(object), object.GetNamespace(), f.selection())
 		}
 		standings = append(standings, s)

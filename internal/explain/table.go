@@ -165,7 +165,10 @@ func (t *Table) isTooDeep(p *schema.Projection) bool {
 	return t.binding.Fields.Depth != selection.Unlimited && len(schema.Tokens(p.Pointer)) > t.binding.Fields.Depth
 }
 
-// Depth is the binding's fields.recommended.
+// Depth is how many levels of fields the binding selects without being asked.
 func (t *Table) Depth() string {
-	return string(t.binding.Read(catalog.Address{Slot: catalog.SlotDepth}))
+	if t.binding.Fields.Depth == selection.Unlimited {
+		return "unlimited"
+	}
+	return fmt.Sprint(t.binding.Fields.Depth)
 }

@@ -85,18 +85,29 @@ var _ = Describe("A rehearsal", func() {
 })
 
 func BenchmarkRun(b *testing.B) {
+	b.Run("a redaction in each of 200 collections", func(b *testing.B) {
+		redactions := make([]string, 200)
+		for i := range redactions {
+			redactions[i] = fmt.Sprintf(`{apiVersion: tidegate.dev/v1alpha1, kind: FieldRedaction, metadata: {name: r%[1]d},
+  spec: {collection: acmeCo/t%[1]d, fields: [{path: /ssn, strategy: block}]}}`, i)
+		}
+		repeat(b, input(NewWithT(b), len(redactions), []string{"ssn: string"}, sandbox.Remove("/shards"), redactions...))
+	})
 	for _, size := range [][2]int{{1, 10_000}, {1000, 10}} {
 		b.Run(fmt.Sprintf("%d tables of %d fields", size[0], size[1]), func(b *testing.B) {
 			fields := make([]string, size[1])
 			for i := range fields {
 				fields[i] = fmt.Sprintf("f%d: string", i)
 			}
-			in := input(NewWithT(b), size[0], fields, sandbox.Remove("/shards"), on("FieldSelection", "rule", "binding: {sourcePrefix: acmeCo/}, exclude: [f1]"))
-			for b.Loop() {
-				if _, err := rehearsal.Run(b.Context(), in); err != nil {
-					b.Fatal(err)
-				}
-			}
+			repeat(b, input(NewWithT(b), size[0], fields, sandbox.Remove("/shards"), on("FieldSelection", "rule", "binding: {sourcePrefix: acmeCo/}, exclude: [f1]")))
 		})
+	}
+}
+
+func repeat(b *testing.B, in rehearsal.Input) {
+	for b.Loop() {
+		if _, err := rehearsal.Run(b.Context(), in); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

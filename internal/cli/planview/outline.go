@@ -13,8 +13,6 @@ import (
 
 // This file says what a person is told, and in what groups. The text and Markdown writers only lay that out.
 
-const effectsTitle = "Effects"
-
 type section struct {
 	title string
 	// noun is what a group is about.
@@ -53,9 +51,6 @@ func cut[T any](list []T, limit int) (kept []T, more int) {
 
 func newSection(title string, groups []group, l limits) section {
 	s := section{title: title, noun: "resource"}
-	if title == effectsTitle {
-		s.noun = "table"
-	}
 	s.groups, s.more = cut(groups, l.groups)
 	for i := range s.groups {
 		s.groups[i].items, s.groups[i].more = cut(s.groups[i].items, l.items)
@@ -76,25 +71,50 @@ func effectItem(e v1alpha1.Effect) item {
 	return out
 }
 
-// effectGroups groups effects by table, with the destructive ones and their tables first. Those with no table are the spec's own.
-func effectGroups(specs []Spec) []group {
+// effects groups effects by table, with the destructive ones and their tables first. Those with no table are the spec's own.
+func (l limits) effects(specs []Spec) section {
 	var groups []group
-	index := map[[2]string]int{}
+	byTable := map[[2]string][]v1alpha1.Effect{}
 	for _, spec := range specs {
 		for _, e := range spec.Effects {
 			key := [2]string{cmp.Or(e.Table, spec.Name), e.Materialization}
-			if _, seen := index[key]; !seen {
-				index[key], groups = len(groups), append(groups, group{subject: key[0], place: key[1]})
+			if byTable[key] == nil {
+				groups = append(groups, group{subject: key[0], place: key[1]})
 			}
-			groups[index[key]].items = append(groups[index[key]].items, effectItem(e))
+			byTable[key] = append(byTable[key], e)
 		}
 	}
-	destructiveFirst := func(a, b item) int { return rank(b.destructive) - rank(a.destructive) }
-	for _, g := range groups {
-		slices.SortStableFunc(g.items, destructiveFirst)
+	for i, g := range groups {
+		groups[i].items = l.effectItems(byTable[[2]string{g.subject, g.place}])
 	}
-	slices.SortStableFunc(groups, func(a, b group) int { return destructiveFirst(a.items[0], b.items[0]) })
-	return groups
+	slices.SortStableFunc(groups, func(a, b group) int { return rank(b.items[0].destructive) - rank(a.items[0].destructive) })
+	s := newSection("Effects", groups, limits{groups: l.groups})
+	s.noun = "table"
+	return s
+}
+
+// effectItems cuts each type of effect by itself, so that a thousand new columns hide nothing else.
+func (l limits) effectItems(effects []v1alpha1.Effect) (items []item) {
+	compare := func(a, b v1alpha1.Effect) int {
+		return cmp.Or(rank(b.Destructive)-rank(a.Destructive), cmp.Compare(a.Type, b.Type))
+	}
+	slices.SortStableFunc(effects, compare)
+	for len(effects) > 0 {
+		end := 1
+		for end < len(effects) && compare(effects[0], effects[end]) == 0 {
+			end++
+		}
+		shown, more := cut(effects[:end], l.items)
+		for _, e := range shown {
+			items = append(items, effectItem(e))
+		}
+		if rest := effectItem(effects[0]); more > 0 {
+			rest.text = omitted(more, "such effect")
+			items = append(items, rest)
+		}
+		effects = effects[end:]
+	}
+	return items
 }
 
 func rank(b bool) int {
@@ -107,7 +127,7 @@ func rank(b bool) int {
 // findings are the sections but for the diff, the least urgent first. Every missing approval is listed, whatever the limits.
 func (p *Plan) findings(l limits) []section {
 	return slices.DeleteFunc([]section{
-		newSection(effectsTitle, effectGroups(p.Specs), l),
+		l.effects(p.Specs),
 		newSection("Removed", p.each(removalGroups), l),
 		newSection("Not published", p.each(heldBackGroups), l),
 		newSection("Warnings", p.each(l.warningGroups), limits{groups: l.groups}),

@@ -5,7 +5,7 @@ import (
 	"tidegate.dev/tidegate/internal/cli/term"
 )
 
-var usualLimits = limits{groups: 20, items: 12, alike: 3, lines: 60}
+var usualLimits = limits{groups: 20, items: 10, alike: 3, lines: 50}
 
 var diffStyles = map[byte]term.Style{'+': term.Green, '-': term.Red, '@': term.Cyan}
 
@@ -45,7 +45,7 @@ func (p *Plan) Obstacles(out *term.Printer) {
 
 // PrintEffects prints the effects of publishing a spec, by table.
 func PrintEffects(out *term.Printer, spec string, effects []v1alpha1.Effect) {
-	newSection(effectsTitle, effectGroups([]Spec{{Name: spec, Effects: effects}}), limits{}).print(out)
+	limits{}.effects([]Spec{{Name: spec, Effects: effects}}).print(out)
 }
 
 func (s section) print(out *term.Printer) {

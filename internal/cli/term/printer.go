@@ -79,17 +79,17 @@ func (p *Printer) Gap() { p.gap = p.started }
 // Line prints spans as one line, however long.
 func (p *Printer) Line(spans ...Span) {
 	if p.gap {
-		p.out.WriteByte('\n')
+		fmt.Fprintln(p.out)
 	}
 	p.gap, p.started = false, true
 	for _, span := range spans {
 		if p.colour && span.Style != Plain && span.Text != "" {
 			fmt.Fprintf(p.out, "\x1b[%sm%s\x1b[0m", span.Style, Safe(span.Text))
 		} else {
-			p.out.WriteString(Safe(span.Text))
+			fmt.Fprint(p.out, Safe(span.Text))
 		}
 	}
-	p.out.WriteByte('\n')
+	fmt.Fprintln(p.out)
 }
 
 // Paragraph prints prose after a lead, such as an indent or a bullet, and wraps it under its own start.

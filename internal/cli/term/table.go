@@ -28,8 +28,8 @@ func (p *Printer) Table(rows [][]Span) {
 	}
 }
 
-// fit narrows columns until the table fits, each time the one where that wraps the fewest rows for the room that it gains.
-// Nothing can follow the last column, so that keeps its width.
+// fit narrows columns until the table fits, each time the one that gains the most room for each row that it wraps.
+// No column gets narrower than its heading, and the last, which nothing follows, keeps its width.
 func (p *Printer) fit(rows [][]Span) []int {
 	var cells [][]int
 	for _, row := range rows {
@@ -46,18 +46,22 @@ func (p *Printer) fit(rows [][]Span) []int {
 		widths[i] = cells[i][len(cells[i])-1]
 		total += widths[i] + gutter
 	}
-	for ; p.width > 0 && total > p.width; total-- {
-		narrowest, fewest := -1, len(rows)+1
+	for p.width > 0 && total > p.width {
+		best, bestWidth, bestGain := -1, 0, 0.0
 		for i := range len(cells) - 1 {
 			fitting, _ := slices.BinarySearch(cells[i], widths[i])
-			if wrapped := len(cells[i]) - fitting; wrapped < fewest && widths[i] > Width(rows[0][i].Text) {
-				narrowest, fewest = i, wrapped
+			if fitting == 0 || widths[i] == Width(rows[0][i].Text) {
+				continue
+			}
+			next := cells[i][fitting-1]
+			if gain := float64(widths[i]-next) / float64(len(cells[i])-fitting); gain > bestGain {
+				best, bestWidth, bestGain = i, next, gain
 			}
 		}
-		if narrowest < 0 {
+		if best < 0 {
 			break
 		}
-		widths[narrowest]--
+		total, widths[best] = total-widths[best]+bestWidth, bestWidth
 	}
 	return widths
 }

@@ -47,12 +47,12 @@ var _ = Describe("A printer", func() {
 			rows = append(rows, cells)
 		}
 		Expect("\n" + printed(30, func(p *Printer) { p.Table(rows) })).To(Equal(`
-FIELD        TYPE     WHY
-id           integer  key
-注文番号     string   required
+FIELD     TYPE     WHY
+id        integer  key
+注文番号  string   required
 a/very/long/name/of/a/field
-             string   deep
-total        integer  deep
+          string   deep
+total     integer  deep
 `))
 	})
 })
