@@ -5,7 +5,6 @@ import (
 	"compress/gzip"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -13,6 +12,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+
+	"tidegate.dev/tidegate/internal/testenv/shared"
 )
 
 type recordedCase struct {
@@ -67,11 +68,7 @@ var _ = Describe("The engine", func() {
 	)
 
 	It("answers as Estuary does for the schemas of its connectors", func() {
-		folder := os.Getenv("TIDEGATE_CONFORMANCE_DIR")
-		if folder == "" {
-			Skip("these schemas are Estuary's and are not kept here; set TIDEGATE_CONFORMANCE_DIR to a folder that has them")
-		}
-		expectConformance(filepath.Join(folder, "projections-real.jsonl.gz"), 150)
+		expectConformance(shared.Path("conformance/projections-real.jsonl.gz"), 150)
 	})
 })
 

@@ -17,6 +17,7 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/estuary"
 	"tidegate.dev/tidegate/internal/sandbox"
+	"tidegate.dev/tidegate/internal/testenv/shared"
 )
 
 func TestEstuary(t *testing.T) {
@@ -80,7 +81,7 @@ func answer(status int, body string) http.HandlerFunc {
 func errorOf[T any](_ T, err error) error { return err }
 
 var _ = It("has only queries that are valid in Estuary's schema", func() {
-	definition, err := os.ReadFile("testdata/schema.graphql")
+	definition, err := os.ReadFile(shared.Path("reference/control-plane.graphql"))
 	Expect(err).NotTo(HaveOccurred())
 	schema := gqlparser.MustLoadSchema(&ast.Source{Input: string(definition)})
 	files, _ := filepath.Glob("queries/*")

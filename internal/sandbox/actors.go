@@ -9,7 +9,6 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/schema"
-	"tidegate.dev/tidegate/internal/catalogfile"
 	"tidegate.dev/tidegate/internal/sandbox/model"
 )
 
@@ -25,15 +24,6 @@ func (s *Sandbox) Load(specs map[string]*catalog.Spec) error {
 		p.staged = append(p.staged, stagedSpec{name: name, specType: specs[name].Type, model: normal})
 	}
 	return s.publish(p).err()
-}
-
-// LoadYAML is Load for the text of a flow.yaml.
-func (s *Sandbox) LoadYAML(text string) error {
-	specs, err := catalogfile.Parse([]byte(text))
-	if err != nil {
-		return err
-	}
-	return s.Load(specs)
 }
 
 // Change edits a model.

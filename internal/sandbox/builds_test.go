@@ -147,8 +147,7 @@ var _ = Describe("Building a materialization", func() {
 		w.mustPublish(warehouse, policy("abort"))
 		Expect(w.Reset(orders)).To(Succeed())
 		w.Settle()
-		r := w.read("status { type controller { error failures publications { history { result { type } } } } }", warehouse)
-		Expect(r.text(node + "/status/type")).To(Equal("ERROR"))
+		r := w.read("status { controller { error } }", warehouse)
 		Expect(r.text(node + "/status/controller/error")).To(ContainSubstring("must backfill because its source collection acme/orders was reset"))
 	})
 })
@@ -182,7 +181,7 @@ var _ = Describe("Building a collection", func() {
 	It("overwrites the inferred schema at every build", func() {
 		const note = "/readSchema/$defs/flow:~1~1inferred-schema/properties/note"
 		Expect(w.Observe(orders, inferred("note: string,null"))).To(Succeed())
-		Expect(w.read("status { controller { inferredSchema { nextMd5 } } }", orders).text(node + "/status/controller/inferredSchema/nextMd5")).To(HaveLen(32))
+		Expect(w.Get(orders, note)).NotTo(ContainSubstring("null"))
 		w.mustPublish(orders, sandbox.Set(note, `false`))
 		Expect(w.Get(orders, note)).To(Equal(`{"type":["string","null"]}`))
 		Expect(w.lastDetail(orders)).To(Equal("why\n- updated inferred schema"))

@@ -32,8 +32,6 @@ type stagedSpec struct {
 	specType    catalog.Type
 	model       jsontext.Value
 	expectPubID catalog.ID
-	detail      *string
-	updatedAt   time.Time
 }
 
 func (d *draft) names() []string { return slices.Sorted(maps.Keys(d.specs)) }
@@ -89,7 +87,6 @@ func (c *call) stage(d *draft, specs []stagedSpec) {
 	d.edits++
 	d.updatedAt = c.now()
 	for _, spec := range specs {
-		spec.updatedAt = d.updatedAt
 		d.specs[spec.name] = spec
 	}
 }

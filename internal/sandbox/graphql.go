@@ -25,7 +25,7 @@ var schemaText string
 var (
 	currentSchema = sync.OnceValue(func() *graphql.Schema { return parseSchema(schemaText) })
 	olderSchema   = sync.OnceValue(func() *graphql.Schema {
-		publicationAPI := regexp.MustCompile(`(?m)^  (mutation:|drafts?\(|publication\().*\n`)
+		publicationAPI := regexp.MustCompile(`(?m)^(  ".*\n)?  (mutation:|drafts\(|publication\().*\n`)
 		return parseSchema(publicationAPI.ReplaceAllString(schemaText, ""))
 	})
 )
@@ -114,7 +114,7 @@ func inputValue(value jsontext.Value) any {
 type text string
 
 func (text) ImplementsGraphQLType(name string) bool {
-	return slices.Contains([]string{"Name", "Prefix", "Collection", "UUID", "DateTime"}, name)
+	return slices.Contains([]string{"Name", "Prefix", "UUID", "DateTime"}, name)
 }
 
 func (t *text) UnmarshalGraphQL(input any) error {
@@ -154,11 +154,9 @@ func jsonOrNil(value jsontext.Value) *jsonScalar {
 	return &jsonScalar{value: value}
 }
 
-func (jsonScalar) ImplementsGraphQLType(name string) bool {
-	return name == "JSON" || name == "JSONObject"
-}
-func (jsonScalar) Nullable()                      {}
-func (j jsonScalar) MarshalJSON() ([]byte, error) { return j.value, nil }
+func (jsonScalar) ImplementsGraphQLType(name string) bool { return name == "JSON" }
+func (jsonScalar) Nullable()                              {}
+func (j jsonScalar) MarshalJSON() ([]byte, error)         { return j.value, nil }
 
 func (j *jsonScalar) UnmarshalGraphQL(input any) (err error) {
 	j.given = true
@@ -186,8 +184,8 @@ func (t *typeInput) UnmarshalGraphQL(input any) error {
 }
 
 type pageArgs struct {
-	After, Before *string
-	First, Last   *int32
+	First *int32
+	After *string
 }
 
 type connection[T any] struct {
@@ -196,42 +194,28 @@ type connection[T any] struct {
 }
 
 type pageInfo struct {
-	HasPreviousPage, HasNextPage bool
-	StartCursor, EndCursor       *string
+	HasNextPage bool
+	EndCursor   *string
 }
 
-type edge[T any] struct {
-	Node   T
-	Cursor string
-}
+type edge[T any] struct{ Node T }
 
 // page cuts a page from items that are sorted by cursor. A full page claims that there is more, even if it is the last.
 func page[I, T any](items []I, args pageArgs, size int, cursor func(I) string, node func(I) T) (*connection[T], error) {
-	backward := args.Last != nil || args.Before != nil
-	switch {
-	case args.First != nil && args.Last != nil:
-		return nil, errors.New(`the "first" and "last" parameters cannot exist at the same time`)
-	case args.First != nil || args.Last != nil:
-		size = int(orZero(args.First) + orZero(args.Last))
+	if args.First != nil {
+		size = int(*args.First)
 	}
 	if size < 0 {
 		return nil, errors.New("the size of a page must be a non-negative number")
 	}
-	items = slices.DeleteFunc(slices.Clone(items), func(item I) bool {
-		return args.After != nil && cursor(item) <= *args.After || args.Before != nil && cursor(item) >= *args.Before
-	})
-	full := len(items) >= size
-	if full && backward {
-		items = items[len(items)-size:]
-	} else if full {
-		items = items[:size]
-	}
+	items = slices.DeleteFunc(slices.Clone(items), func(item I) bool { return args.After != nil && cursor(item) <= *args.After })
+	items = items[:min(size, len(items))]
 	result := &connection[T]{
-		PageInfo: pageInfo{HasPreviousPage: full && backward, HasNextPage: full && !backward},
-		Edges:    mapped(items, func(item I) edge[T] { return edge[T]{node(item), cursor(item)} }),
+		PageInfo: pageInfo{HasNextPage: len(items) == size},
+		Edges:    mapped(items, func(item I) edge[T] { return edge[T]{node(item)} }),
 	}
 	if n := len(items); n > 0 {
-		result.PageInfo.StartCursor, result.PageInfo.EndCursor = &result.Edges[0].Cursor, &result.Edges[n-1].Cursor
+		result.PageInfo.EndCursor = new(cursor(items[n-1]))
 	}
 	return result, nil
 }

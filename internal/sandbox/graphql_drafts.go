@@ -4,29 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/sandbox/build"
 )
 
 type draftNode struct {
-	ID                   idScalar
-	CreatedAt, UpdatedAt text
-	Detail               *string
-	NumSpecs             int32
-	Errors               []errorNode
-	staged               []draftSpecNode
+	ID        idScalar
+	Detail    *string
+	CreatedAt text
 }
 
-type draftSpecNode struct {
-	CatalogName            text
-	CatalogType            *catalog.Type
-	Model                  *jsonScalar
-	ExpectPubID, LastPubID *idScalar
-	Detail                 *string
-	UpdatedAt              text
-	IsUnchanged            bool
+func newDraftNode(d *draft) *draftNode {
+	return &draftNode{idScalar(d.id), d.detail, dateTime(d.createdAt)}
 }
 
 type errorNode struct {
@@ -35,30 +25,6 @@ type errorNode struct {
 }
 
 func newErrorNode(e build.Error) errorNode { return errorNode{e.Name, e.Detail, orNil(e.Scope)} }
-
-func (c *call) draftNode(d *draft) *draftNode {
-	node := &draftNode{
-		ID: idScalar(d.id), CreatedAt: dateTime(d.createdAt), UpdatedAt: dateTime(d.updatedAt),
-		Detail: d.detail, Errors: mapped(d.errors, newErrorNode),
-	}
-	for _, spec := range d.sortedSpecs() {
-		staged := draftSpecNode{
-			CatalogName: text(spec.name), CatalogType: orNil(spec.specType), Model: jsonOrNil(spec.model),
-			ExpectPubID: orNil(idScalar(spec.expectPubID)), Detail: spec.detail, UpdatedAt: dateTime(spec.updatedAt),
-		}
-		if live := c.specs[spec.name]; live.exists() && c.user.grants.CanRead(spec.name) {
-			staged.LastPubID, staged.IsUnchanged = orNil(idScalar(live.pubID)), string(live.Model) == string(spec.model)
-		}
-		node.staged = append(node.staged, staged)
-		node.NumSpecs++
-	}
-	return node
-}
-
-func (n *draftNode) Specs(args pageArgs) (*connection[draftSpecNode], error) {
-	name := func(spec draftSpecNode) string { return string(spec.CatalogName) }
-	return page(n.staged, args, 100, name, func(spec draftSpecNode) draftSpecNode { return spec })
-}
 
 // locked resolves an operation on the draft or job with the given id, if any, under the lock.
 func locked[T any](ctx context.Context, operation Operation, id idScalar, resolve func(*call) (T, error)) (T, error) {
@@ -74,24 +40,15 @@ func locked[T any](ctx context.Context, operation Operation, id idScalar, resolv
 	return resolve(c)
 }
 
-func (*resolver) Draft(ctx context.Context, args struct{ ID idScalar }) (*draftNode, error) {
-	return locked(ctx, OpDraft, args.ID, func(c *call) (node *draftNode, _ error) {
-		if d := c.ownDraft(catalog.ID(args.ID)); d != nil {
-			node = c.draftNode(d)
-		}
-		return node, nil
-	})
-}
-
 func (*resolver) Drafts(ctx context.Context, args pageArgs) (*connection[*draftNode], error) {
 	return locked(ctx, OpDrafts, "", func(c *call) (*connection[*draftNode], error) {
-		return page(c.ownDrafts(), args, 100, func(d *draft) string { return string(d.id) }, c.draftNode)
+		return page(c.ownDrafts(), args, 100, func(d *draft) string { return string(d.id) }, newDraftNode)
 	})
 }
 
 func (*resolver) CreateDraft(ctx context.Context, args struct{ Detail *string }) (*draftNode, error) {
 	return locked(ctx, OpCreateDraft, "", func(c *call) (*draftNode, error) {
-		return c.draftNode(c.createDraft(args.Detail)), nil
+		return newDraftNode(c.createDraft(args.Detail)), nil
 	})
 }
 
@@ -128,7 +85,7 @@ func (in draftSpecInput) check() error {
 func (in draftSpecInput) staged() stagedSpec {
 	return stagedSpec{
 		name: string(in.CatalogName), specType: in.CatalogType.value, model: in.Model.value,
-		expectPubID: catalog.ID(orZero(in.ExpectPubID)), detail: in.Detail,
+		expectPubID: catalog.ID(orZero(in.ExpectPubID)),
 	}
 }
 
@@ -159,34 +116,11 @@ func (*resolver) StageDraftSpecs(ctx context.Context, args struct {
 	return mapped(stagedNames(specs), toText), nil
 }
 
-func (*resolver) UnstageDraftSpecs(ctx context.Context, args struct {
-	DraftID      idScalar
-	CatalogNames []text
-},
-) ([]text, error) {
-	return locked(ctx, OpUnstage, args.DraftID, func(c *call) (removed []text, _ error) {
-		d := c.ownDraft(catalog.ID(args.DraftID))
-		if d == nil {
-			return nil, errDraftNotFound
-		}
-		for _, name := range d.names() {
-			if slices.Contains(args.CatalogNames, text(name)) {
-				delete(d.specs, name)
-				d.edits++
-				removed = append(removed, text(name))
-			}
-		}
-		return removed, nil
-	})
-}
-
 type publicationNode struct {
-	ID, DraftID idScalar
-	DryRun      bool
-	Status      *jobStatusNode
-	PubID       *idScalar
-	Errors      []errorNode
-	lines       []logLine
+	ID     idScalar
+	Status *jobStatusNode
+	PubID  *idScalar
+	Errors []errorNode
 }
 
 type jobStatusNode struct {
@@ -200,11 +134,6 @@ type lockFailureNode struct {
 	Actual      *idScalar
 }
 
-type logNode struct {
-	LoggedAt     text
-	Stream, Line string
-}
-
 func newJobStatusNode(status JobStatus, failures []lockFailure) *jobStatusNode {
 	return &jobStatusNode{status, mapped(failures, func(f lockFailure) lockFailureNode {
 		return lockFailureNode{f.name, idScalar(f.expected), orNil(idScalar(f.actual))}
@@ -213,14 +142,9 @@ func newJobStatusNode(status JobStatus, failures []lockFailure) *jobStatusNode {
 
 func (c *call) publicationNode(j *job) *publicationNode {
 	return &publicationNode{
-		ID: idScalar(j.ID), DraftID: idScalar(j.draftID), DryRun: j.Kind == DryRun, PubID: orNil(idScalar(j.PubID)),
-		Status: newJobStatusNode(j.Status, j.lockFailures), Errors: mapped(c.errorsOf(j), newErrorNode), lines: j.logs,
+		ID: idScalar(j.ID), PubID: orNil(idScalar(j.PubID)),
+		Status: newJobStatusNode(j.Status, j.lockFailures), Errors: mapped(c.errorsOf(j), newErrorNode),
 	}
-}
-
-func (n *publicationNode) Logs(args pageArgs) (*connection[logNode], error) {
-	at := func(line logLine) string { return string(dateTime(line.at)) }
-	return page(n.lines, args, 1000, at, func(line logLine) logNode { return logNode{dateTime(line.at), "build", line.text} })
 }
 
 func (*resolver) Publication(ctx context.Context, args struct{ ID idScalar }) (*publicationNode, error) {
@@ -233,9 +157,9 @@ func (*resolver) Publication(ctx context.Context, args struct{ ID idScalar }) (*
 }
 
 func (*resolver) CreatePublication(ctx context.Context, args struct {
-	DraftID                  idScalar
-	DryRun                   bool
-	DefaultDataPlane, Detail *string
+	DraftID idScalar
+	DryRun  bool
+	Detail  *string
 },
 ) (*publicationNode, error) {
 	var c *call

@@ -8,19 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"tidegate.dev/tidegate/internal/catalog"
-	"tidegate.dev/tidegate/internal/catalog/connector"
 )
 
-const dataPlaneID = "0d47a914e0000001"
-
 type liveSpecsBy struct {
-	Names         *[]text
-	Prefix        *text
-	CatalogType   *catalog.Type
-	DataPlaneName *text
+	Names       *[]text
+	Prefix      *text
+	CatalogType *catalog.Type
 }
 
 func (*resolver) LiveSpecs(ctx context.Context, args struct {
@@ -81,13 +75,10 @@ type specRef struct {
 func (c *call) specRef(name string) *specRef { return &specRef{c, *c.specs[name], text(name)} }
 
 type specNode struct {
-	ref                                             *specRef
-	LiveSpecID, LastBuildID, LastPubID, DataPlaneID idScalar
-	CatalogName                                     string
-	CatalogType                                     catalog.Type
-	CreatedAt, UpdatedAt                            text
-	IsDisabled                                      bool
-	Model                                           *jsonScalar
+	ref                    *specRef
+	CatalogType            catalog.Type
+	Model                  *jsonScalar
+	LastPubID, LastBuildID idScalar
 }
 
 func (r *specRef) LiveSpec() *specNode {
@@ -95,84 +86,41 @@ func (r *specRef) LiveSpec() *specNode {
 	if !l.exists() {
 		return nil
 	}
-	return &specNode{
-		ref: r, LiveSpecID: idScalar(l.id), LastBuildID: idScalar(l.buildID), LastPubID: idScalar(l.pubID), DataPlaneID: dataPlaneID,
-		CatalogName: l.name, CatalogType: l.Type, CreatedAt: dateTime(l.createdAt), UpdatedAt: dateTime(l.updatedAt),
-		IsDisabled: l.Disabled, Model: jsonOrNil(l.Model),
-	}
+	return &specNode{ref: r, CatalogType: l.Type, Model: jsonOrNil(l.Model), LastPubID: idScalar(l.pubID), LastBuildID: idScalar(l.buildID)}
 }
 
 func (n *specNode) BuiltSpec() *jsonScalar { return jsonOrNil(n.ref.live.Built()) }
 
-func (n *specNode) ReadsFrom(args pageArgs) (*connection[*specRef], error) {
-	return n.related(args, func() []string { return n.ref.live.Reads })
-}
-
-func (n *specNode) WritesTo(args pageArgs) (*connection[*specRef], error) {
-	return n.related(args, func() []string { return n.ref.live.Writes })
-}
-
 func (n *specNode) ReadBy(args pageArgs) (*connection[*specRef], error) {
-	return n.related(args, func() []string { return n.tasks(func(task *liveSpec) []string { return task.Reads }) })
-}
-
-func (n *specNode) WrittenBy(args pageArgs) (*connection[*specRef], error) {
-	return n.related(args, func() []string { return n.tasks(func(task *liveSpec) []string { return task.Writes }) })
-}
-
-func (n *specNode) tasks(collectionsOf func(*liveSpec) []string) []string {
-	c := n.ref.call
-	return slices.DeleteFunc(slices.Collect(maps.Keys(c.neighbours[n.CatalogName])), func(task string) bool {
-		return !slices.Contains(collectionsOf(c.specs[task]), n.CatalogName)
+	c, name := n.ref.call, n.ref.live.name
+	defer c.lock()()
+	readers := slices.DeleteFunc(slices.Collect(maps.Keys(c.neighbours[name])), func(task string) bool {
+		return !slices.Contains(c.specs[task].Reads, name)
 	})
-}
-
-func (n *specNode) related(args pageArgs, list func() []string) (*connection[*specRef], error) {
-	defer n.ref.call.lock()()
-	names := list()
-	if len(names) == 0 {
+	if len(readers) == 0 {
 		return nil, nil
 	}
-	return n.ref.call.specPage(names, args, func(*liveSpec) bool { return true })
-}
-
-func (n *specNode) SourceCapture() *specRef {
-	c, name := n.ref.call, n.ref.live.SourceCapture()
-	defer c.lock()()
-	if c.specs[name] == nil || !c.user.grants.CanRead(name) {
-		return nil
-	}
-	return c.specRef(name)
+	return c.specPage(readers, args, func(*liveSpec) bool { return true })
 }
 
 type historyItem struct {
-	PublicationID                                  idScalar
-	CatalogType                                    *catalog.Type
-	PublishedAt, UserID                            text
-	UserEmail, UserFullName, UserAvatarURL, Detail *string
-	Model                                          *jsonScalar
+	PublicationID       idScalar
+	PublishedAt, UserID text
+	UserEmail, Detail   *string
+	Model               *jsonScalar
 }
 
-func newHistoryItem(r revision) *historyItem {
-	return &historyItem{
-		PublicationID: idScalar(r.PubID), CatalogType: orNil(r.specType), PublishedAt: dateTime(r.PublishedAt),
-		UserID: text(userID(r.Author)), UserEmail: orNil(r.Author), Detail: orNil(r.Detail), Model: jsonOrNil(r.Model),
+func (r *specRef) PublicationHistory(args struct{ Last *int32 }) *connection[historyItem] {
+	history := r.live.history[:min(len(r.live.history), 10)]
+	if args.Last != nil {
+		history = r.live.history[len(r.live.history)-min(len(r.live.history), max(int(*args.Last), 0)):]
 	}
-}
-
-func (r *specRef) LastPublication() *historyItem {
-	return newHistoryItem(r.live.history[len(r.live.history)-1])
-}
-
-func (r *specRef) PublicationForID(args struct{ ID idScalar }) *historyItem {
-	if i := slices.IndexFunc(r.live.history, func(r revision) bool { return idScalar(r.PubID) == args.ID }); i >= 0 {
-		return newHistoryItem(r.live.history[i])
-	}
-	return nil
-}
-
-func (r *specRef) PublicationHistory(args pageArgs) (*connection[*historyItem], error) {
-	return page(r.live.history, args, 10, func(r revision) string { return string(dateTime(r.PublishedAt)) }, newHistoryItem)
+	return &connection[historyItem]{Edges: mapped(history, func(r catalog.Revision) edge[historyItem] {
+		return edge[historyItem]{historyItem{
+			PublicationID: idScalar(r.PubID), PublishedAt: dateTime(r.PublishedAt), UserID: text(userID(r.Author)),
+			UserEmail: orNil(r.Author), Detail: orNil(r.Detail), Model: jsonOrNil(r.Model),
+		}}
+	})}
 }
 
 type prefixNode struct {
@@ -181,14 +129,8 @@ type prefixNode struct {
 	Capabilities   []string
 }
 
-type prefixFilter struct {
-	StartsWith *string
-	In         *[]string
-}
-
 func (*resolver) Prefixes(ctx context.Context, args struct {
-	By     struct{ MinCapability string }
-	Filter *struct{ Prefix *prefixFilter }
+	By struct{ MinCapability string }
 	pageArgs
 },
 ) (*connection[prefixNode], error) {
@@ -200,11 +142,10 @@ func (*resolver) Prefixes(ctx context.Context, args struct {
 		return nil, err
 	}
 	defer c.lock()()
-	filter := orZero(orZero(args.Filter).Prefix)
 	needsEdit := args.By.MinCapability == "write" || args.By.MinCapability == "admin"
 	edits := map[string]bool{}
 	for _, g := range c.user.grants {
-		if (g.Edit || !needsEdit) && strings.HasPrefix(g.Prefix, orZero(filter.StartsWith)) && (filter.In == nil || slices.Contains(*filter.In, g.Prefix)) {
+		if g.Edit || !needsEdit {
 			edits[g.Prefix] = edits[g.Prefix] || g.Edit
 		}
 	}
@@ -214,28 +155,4 @@ func (*resolver) Prefixes(ctx context.Context, args struct {
 		}
 		return prefixNode{text(prefix), "read", []string{"CatalogRead", "JournalRead"}}
 	})
-}
-
-type connectorNode struct {
-	ImageTag                                           string
-	Protocol, DocumentationURL, DefaultCaptureInterval *string
-	EndpointSpecSchema, ResourceSpecSchema             *jsonScalar
-	DisableBackfill                                    bool
-}
-
-func (*resolver) ConnectorSpec(ctx context.Context, args struct{ FullImageName string }) (*connectorNode, error) {
-	c, err := caller(ctx)
-	if err == nil {
-		err = c.admit(OpConnectorSpec)
-	}
-	known, found := connector.Lookup(args.FullImageName)
-	if err != nil || !found {
-		return nil, err
-	}
-	endpoint := `{"type":"object"}`
-	if known.HasFlags {
-		endpoint = `{"type":"object","properties":{"advanced":{"type":"object","properties":{"feature_flags":{"type":"string","nonsensitive":true}}}}}`
-	}
-	_, tag, _ := strings.Cut(args.FullImageName, ":")
-	return &connectorNode{ImageTag: ":" + tag, Protocol: orNil("materialization"), EndpointSpecSchema: jsonOrNil(jsontext.Value(endpoint))}, nil
 }

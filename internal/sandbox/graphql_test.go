@@ -141,8 +141,8 @@ var _ = Describe("Reading", func() {
 
 	It("lists only the readers that the caller may read, and a deleted spec as null", func() {
 		Expect(w.Load(map[string]*catalog.Spec{"other/lake": sandbox.Materialization(orders)})).To(Succeed())
-		const readers = "liveSpec { readBy { edges { node { catalogName } } } writtenBy { edges { cursor } } }"
-		Expect(w.read(readers, orders).at(node + "/liveSpec")).To(MatchJSON(`{"readBy":{"edges":[{"node":{"catalogName":"acme/warehouse"}}]},"writtenBy":null}`))
+		const readers = "liveSpec { readBy { edges { node { catalogName } } } }"
+		Expect(w.read(readers, orders).at(node + "/liveSpec")).To(MatchJSON(`{"readBy":{"edges":[{"node":{"catalogName":"acme/warehouse"}}]}}`))
 		Expect(w.DeleteSpec(warehouse)).To(Succeed())
 		Expect(w.read(readers, warehouse).at(node + "/liveSpec")).To(Equal("null"))
 	})
@@ -150,29 +150,12 @@ var _ = Describe("Reading", func() {
 	It("gives the history with authors and models, without touches", func() {
 		Expect(w.Edit(colleague, warehouse, binding("/fields/exclude", `["note"]`))).To(Succeed())
 		Expect(w.Touch(warehouse)).To(Succeed())
-		r := w.read("publicationHistory(last: 1) { pageInfo { hasPreviousPage } edges { node { publicationId userEmail model } } }", warehouse)
+		r := w.read("publicationHistory(last: 1) { edges { node { publicationId userEmail model } } }", warehouse)
 		newest := node + "/publicationHistory/edges/0/node"
 		Expect(r.text(newest + "/userEmail")).To(Equal(colleague))
 		Expect(r.text(newest + "/publicationId")).To(BeEquivalentTo(w.Spec(warehouse).PubID))
 		Expect(r.at(newest + "/model/bindings/0/fields/exclude")).To(Equal(`["note"]`))
 		Expect(w.History(warehouse)).To(HaveLen(2))
-	})
-
-	It("follows a pipeline from its capture to its materialization", func() {
-		Expect(w.LoadYAML(`captures: {acme/shop: {bindings: [{resource: {}, target: acme/orders}]}}`)).To(Succeed())
-		Expect(w.Edit(colleague, warehouse, sandbox.Set("/sourceCapture", `"acme/shop"`))).To(Succeed())
-		const names = "{ edges { cursor } }"
-		r := w.read("lastPublication { userEmail } liveSpec { readsFrom "+names+" sourceCapture { liveSpec { writesTo "+names+" } } }", warehouse)
-		Expect(r.text(node + "/lastPublication/userEmail")).To(Equal(colleague))
-		Expect(r.text(node + "/liveSpec/readsFrom/edges/0/cursor")).To(Equal(orders))
-		Expect(r.text(node + "/liveSpec/sourceCapture/liveSpec/writesTo/edges/0/cursor")).To(Equal(orders))
-		first := w.read(`publicationForId(id: "`+string(w.History(warehouse)[0].PubID)+`") { userEmail }`, warehouse)
-		Expect(first.text(node + "/publicationForId/userEmail")).To(Equal(sandbox.System))
-	})
-
-	It("marks a connector's feature flags as not sensitive", func() {
-		r := w.query(`{ connectorSpec(fullImageName: "ghcr.io/estuary/materialize-postgres:v5") { endpointSpecSchema } }`, nil)
-		Expect(r.at("/data/connectorSpec/endpointSpecSchema/properties/advanced/properties/feature_flags/nonsensitive")).To(Equal("true"))
 	})
 
 	It("names the field that an older server lacks", func() {
@@ -216,19 +199,11 @@ var _ = Describe("Drafts and jobs", func() {
 		other.bearer = w.AccessToken(colleague, admin)
 		Expect(other.query(remove, vars{"id": draft}).failure()).To(Equal("draft not found"))
 		Expect(other.poll(submitted).status).To(BeEmpty())
-		Expect(w.query(`{ drafts { edges { node { detail numSpecs } } } }`, nil).at("/data/drafts/edges")).To(MatchJSON(`[{"node":{"detail":"mine","numSpecs":1}}]`))
+		Expect(w.query(`{ drafts { edges { node { detail } } } }`, nil).at("/data/drafts/edges")).To(MatchJSON(`[{"node":{"detail":"mine"}}]`))
 
 		Expect(w.poll(submitted).errors).To(HaveLen(1))
 		Expect(w.query(remove, vars{"id": draft}).failure()).To(BeEmpty())
 		Expect(w.poll(submitted).errors).To(BeEmpty())
-	})
-
-	It("shows and unstages the specs of a draft", func() {
-		draft := vars{"id": w.draft(w.changed(orders), w.changed(warehouse, castPaid))}
-		const unchanged = `query($id: Id!) { draft(id: $id) { specs { edges { node { isUnchanged } } } } }`
-		Expect(w.query(unchanged, draft).at("/data/draft/specs/edges")).To(Equal(`[{"node":{"isUnchanged":true}},{"node":{"isUnchanged":false}}]`))
-		w.query(`mutation($id: Id!) { unstageDraftSpecs(draftId: $id, catalogNames: ["acme/orders"]) }`, draft)
-		Expect(w.Drafts()).To(ConsistOf(HaveField("Names", []string{warehouse})))
 	})
 
 	It("takes two nulls for a deletion, and nothing less", func() {

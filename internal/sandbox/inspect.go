@@ -45,13 +45,10 @@ func (s *Sandbox) Get(name, pointer string) string {
 // History lists the publications of a spec, oldest first, with their models.
 func (s *Sandbox) History(name string) []catalog.Revision {
 	defer s.lock()()
-	var revisions []catalog.Revision
 	if live := s.specs[name]; live != nil {
-		for _, r := range live.history {
-			revisions = append(revisions, r.Revision)
-		}
+		return slices.Clone(live.history)
 	}
-	return revisions
+	return nil
 }
 
 // Table and Event are those of a destination.

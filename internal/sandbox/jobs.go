@@ -2,9 +2,7 @@ package sandbox
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -49,12 +47,6 @@ type job struct {
 	draftID      catalog.ID
 	draftEdits   int
 	lockFailures []lockFailure
-	logs         []logLine
-}
-
-type logLine struct {
-	at   time.Time
-	text string
 }
 
 func (c *call) ownJob(id catalog.ID) *job {
@@ -133,9 +125,6 @@ func (s *Sandbox) finishJob(j *job, o *outcome) {
 		return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.Detail, b.Detail))
 	})
 	j.Status, j.PubID, j.Errors, j.lockFailures = o.status, o.pubID, o.errors, o.lockFailures
-	for i, text := range []string{fmt.Sprintf("building %d specs", len(j.Names)), "finished with status " + string(o.status)} {
-		j.logs = append(j.logs, logLine{s.now().Add(time.Duration(i) * time.Microsecond), text})
-	}
 	switch d := s.drafts[j.draftID]; {
 	case d == nil:
 	case o.status == Success && j.Kind == Publish:

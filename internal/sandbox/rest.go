@@ -54,12 +54,6 @@ func (c *call) routeREST(table string) (*answer, error) {
 		return nil, err
 	}
 	switch c.request.Method + " " + table {
-	case "GET live_specs_ext":
-		return read(c, query, OpLiveSpecs, c.liveSpecRows, liveSpecColumns)
-	case "GET inferred_schemas":
-		return read(c, query, OpLiveSpecs, c.inferredRows, inferredColumns)
-	case "GET publication_specs_ext":
-		return read(c, query, OpLiveSpecs, c.historyRows, historyColumns)
 	case "GET drafts":
 		return read(c, query, OpDrafts, c.ownDrafts, draftColumns)
 	case "GET draft_specs":
@@ -74,8 +68,6 @@ func (c *call) routeREST(table string) (*answer, error) {
 		return c.insertDraftSpecs(query)
 	case "POST publications":
 		return c.insertPublications(query)
-	case "POST rpc/view_logs":
-		return read(c, query, OpPublication, c.logRows, logColumns)
 	case "DELETE drafts":
 		return c.deleteDrafts(query)
 	}
@@ -191,7 +183,7 @@ type draftSpecInsert struct {
 }
 
 func (in draftSpecInsert) staged() stagedSpec {
-	spec := stagedSpec{name: in.CatalogName, specType: in.SpecType, expectPubID: catalog.ID(in.ExpectPubID), detail: in.Detail}
+	spec := stagedSpec{name: in.CatalogName, specType: in.SpecType, expectPubID: catalog.ID(in.ExpectPubID)}
 	if len(in.Spec) > 0 && in.Spec.Kind() != 'n' {
 		spec.model = in.Spec.Clone()
 		_ = spec.model.Compact() // It was parsed a moment ago.

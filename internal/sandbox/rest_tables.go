@@ -1,8 +1,6 @@
 package sandbox
 
 import (
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,57 +13,6 @@ import (
 func idCell(id catalog.ID) jsontext.Value    { return textCell(colons(id)) }
 func timeCell(t time.Time) jsontext.Value    { return textCell(dateTime(t)) }
 func textCell[T ~string](s T) jsontext.Value { return model.Encode(orNil(s)) }
-
-func (c *call) liveSpecRows() []*liveSpec {
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(c.specs)), func(name string) bool { return !c.user.grants.CanRead(name) })
-	return mapped(names, func(name string) *liveSpec { return c.specs[name] })
-}
-
-var liveSpecColumns = columns[*liveSpec]{
-	"id":            func(l *liveSpec) jsontext.Value { return idCell(l.id) },
-	"catalog_name":  func(l *liveSpec) jsontext.Value { return textCell(l.name) },
-	"last_pub_id":   func(l *liveSpec) jsontext.Value { return idCell(l.pubID) },
-	"last_build_id": func(l *liveSpec) jsontext.Value { return idCell(l.buildID) },
-	"updated_at":    func(l *liveSpec) jsontext.Value { return timeCell(l.updatedAt) },
-	"spec_type":     func(l *liveSpec) jsontext.Value { return textCell(orZero(l.Spec).Type) },
-	"spec":          func(l *liveSpec) jsontext.Value { return orZero(l.Spec).Model },
-	"built_spec":    func(l *liveSpec) jsontext.Value { return l.Built() },
-}
-
-func (c *call) inferredRows() []*liveSpec {
-	return slices.DeleteFunc(c.liveSpecRows(), func(l *liveSpec) bool { return l.inferred == nil })
-}
-
-var inferredColumns = columns[*liveSpec]{
-	"collection_name": liveSpecColumns["catalog_name"],
-	"schema":          func(l *liveSpec) jsontext.Value { return l.inferred },
-	"md5":             func(l *liveSpec) jsontext.Value { return textCell(checksum(l.inferred)) },
-}
-
-type historyRow struct {
-	name string
-	revision
-}
-
-func (c *call) historyRows() (rows []historyRow) {
-	for _, l := range c.liveSpecRows() {
-		for _, r := range l.history {
-			rows = append(rows, historyRow{l.name, r})
-		}
-	}
-	return rows
-}
-
-var historyColumns = columns[historyRow]{
-	"catalog_name": func(r historyRow) jsontext.Value { return textCell(r.name) },
-	"pub_id":       func(r historyRow) jsontext.Value { return idCell(r.PubID) },
-	"published_at": func(r historyRow) jsontext.Value { return timeCell(r.PublishedAt) },
-	"detail":       func(r historyRow) jsontext.Value { return textCell(r.Detail) },
-	"user_id":      func(r historyRow) jsontext.Value { return textCell(userID(r.Author)) },
-	"user_email":   func(r historyRow) jsontext.Value { return textCell(r.Author) },
-	"spec_type":    func(r historyRow) jsontext.Value { return textCell(r.specType) },
-	"spec":         func(r historyRow) jsontext.Value { return r.Model },
-}
 
 var draftColumns = columns[*draft]{
 	"id":         func(d *draft) jsontext.Value { return idCell(d.id) },
@@ -129,15 +76,12 @@ func (c *call) ownJobs() []*job {
 	return inOrder(c.jobs, func(j *job) bool { return j.User == c.user.name })
 }
 
-func (j *job) logsToken() string { return userID(string(j.ID)) }
-
 var jobColumns = columns[*job]{
 	"id":         func(j *job) jsontext.Value { return idCell(j.ID) },
 	"draft_id":   func(j *job) jsontext.Value { return idCell(j.draftID) },
 	"pub_id":     func(j *job) jsontext.Value { return idCell(j.PubID) },
 	"dry_run":    func(j *job) jsontext.Value { return model.Encode(j.Kind == DryRun) },
 	"detail":     func(j *job) jsontext.Value { return textCell(j.Detail) },
-	"logs_token": func(j *job) jsontext.Value { return textCell(j.logsToken()) },
 	"job_status": jobStatusCell,
 }
 
@@ -149,20 +93,4 @@ func jobStatusCell(j *job) jsontext.Value {
 		})))
 	}
 	return status.Value()
-}
-
-func (c *call) logRows() []logLine {
-	token := model.Decode[string](model.At(c.body, "/bearer_token"))
-	for _, j := range c.jobs {
-		if j.logsToken() == token {
-			return slices.Clone(j.logs)
-		}
-	}
-	return nil
-}
-
-var logColumns = columns[logLine]{
-	"logged_at": func(l logLine) jsontext.Value { return timeCell(l.at) },
-	"stream":    func(logLine) jsontext.Value { return textCell("build") },
-	"log_line":  func(l logLine) jsontext.Value { return textCell(l.text) },
 }

@@ -2,6 +2,8 @@ package sandbox_test
 
 import (
 	"net/http"
+	"regexp"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -24,11 +26,11 @@ func (w *world) post(path, prefer string, row vars) reply {
 // runREST takes the warehouse through a job, and returns the ids of the draft and the job.
 func (w *world) runREST(dryRun bool, changes ...sandbox.Change) (draft, job string) {
 	GinkgoHelper()
-	live := w.get(`/live_specs_ext?catalog_name=in.("acme/warehouse","other/x")&select=last_pub_id`)
+	pubID := regexp.MustCompile(`..`).FindAllString(string(w.Spec(warehouse).PubID), -1)
 	draft = w.post("/drafts?select=id", "return=representation", vars{"detail": "mine"}).text("/0/id")
 	Expect(w.post("/draft_specs?on_conflict=draft_id,catalog_name", "resolution=merge-duplicates", vars{
 		"draft_id": draft, "catalog_name": warehouse, "spec_type": "materialization",
-		"spec": w.changed(warehouse, changes...)["model"], "expect_pub_id": live.text("/0/last_pub_id"),
+		"spec": w.changed(warehouse, changes...)["model"], "expect_pub_id": strings.Join(pubID, ":"),
 	}).status).To(Equal(http.StatusCreated))
 	job = w.post("/publications?select=id", "return=representation", vars{"draft_id": draft, "dry_run": dryRun, "detail": "why"}).text("/0/id")
 	Expect(w.get("/publications?select=job_status,pub_id&id=eq." + job).at("/0")).To(Equal(`{"job_status":{"type":"queued"},"pub_id":null}`))
@@ -45,8 +47,7 @@ var _ = Describe("PostgREST", func() {
 		Expect(done.text("/0/job_status/type")).To(Equal("success"))
 		Expect(done.text("/0/pub_id")).To(MatchRegexp(`^([0-9a-f]{2}:){7}[0-9a-f]{2}$`))
 		Expect(w.Get(warehouse, "/bindings/0/fields/exclude")).To(Equal(`["note"]`))
-		Expect(w.get("/publication_specs_ext?catalog_name=eq.acme/warehouse&order=published_at.desc&limit=1&select=detail").at("")).To(Equal(`[{"detail":"why"}]`))
-		Expect(w.post("/rpc/view_logs", "", vars{"bearer_token": done.text("/0/logs_token")}).text("/1/log_line")).To(ContainSubstring("success"))
+		Expect(w.lastDetail(warehouse)).To(Equal("why"))
 		Expect(w.get("/drafts").at("")).To(Equal("[]"))
 	})
 
@@ -77,7 +78,6 @@ var _ = Describe("PostgREST", func() {
 		Expect(w.get("/draft_errors?select=scope,detail&draft_id=eq." + draft).at("")).To(MatchJSON(`[
 			{"scope":"flow://materialization/acme/warehouse","detail":"User is not authorized to create or change this catalog name"},
 			{"scope":"flow://unauthorized/acme/orders","detail":"User is not authorized to read this catalog name"}]`))
-		Expect(w.get("/inferred_schemas").at("")).To(Equal("[]"))
 	})
 
 	It("refuses what the real one would", func() {

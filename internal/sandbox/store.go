@@ -18,27 +18,15 @@ const System = "support@estuary.dev"
 type liveSpec struct {
 	// Spec is nil once the spec is deleted.
 	*build.Spec
-	name                 string
-	id, pubID, buildID   catalog.ID
-	createdAt, updatedAt time.Time
-	history              []revision
+	name           string
+	pubID, buildID catalog.ID
+	updatedAt      time.Time
+	history        []catalog.Revision
 	// inferred is the schema that a collection's documents have shown, which may be ahead of its model.
 	inferred jsontext.Value
 	task     task
-	// failed are Estuary's own publications of the spec that failed since the last commit.
-	failed []failedPublication
-}
-
-type revision struct {
-	catalog.Revision
-	specType catalog.Type
-}
-
-type failedPublication struct {
-	id     catalog.ID
-	at     time.Time
-	detail string
-	*outcome
+	// rebuildError is why Estuary's own rebuild of the spec failed, if one has since the last commit.
+	rebuildError string
 }
 
 func (l *liveSpec) exists() bool { return l != nil && l.Spec != nil }
@@ -71,10 +59,9 @@ func (s *Sandbox) commit(p publication, a *attempt) {
 }
 
 func (s *Sandbox) store(output build.Output, buildID catalog.ID) *liveSpec {
-	now := s.now()
 	live := s.specs[output.Name]
 	if live == nil {
-		live = &liveSpec{name: output.Name, id: s.newID(), createdAt: now}
+		live = &liveSpec{name: output.Name}
 		s.specs[output.Name] = live
 	}
 	if live.exists() {
@@ -82,7 +69,7 @@ func (s *Sandbox) store(output build.Output, buildID catalog.ID) *liveSpec {
 			delete(s.neighbours[collection], live.name)
 		}
 	}
-	live.Spec, live.buildID, live.updatedAt, live.failed = output.Spec, buildID, now, nil
+	live.Spec, live.buildID, live.updatedAt, live.rebuildError = output.Spec, buildID, s.now(), ""
 	if output.SetsInferred {
 		live.inferred = output.Inferred
 	}
@@ -102,14 +89,14 @@ func (s *Sandbox) store(output build.Output, buildID catalog.ID) *liveSpec {
 }
 
 func (l *liveSpec) record(output build.Output, pubID catalog.ID, p publication) {
-	r := revision{Revision: catalog.Revision{PubID: pubID, PublishedAt: l.updatedAt, Author: p.author, Detail: p.detail}}
+	r := catalog.Revision{PubID: pubID, PublishedAt: l.updatedAt, Author: p.author, Detail: p.detail}
 	for _, fix := range output.Fixes {
 		r.Detail += "\n- " + fix
 	}
 	if l.exists() {
-		r.Model, r.specType = l.Model, l.Type
+		r.Model = l.Model
 	}
-	// The time is the history's cursor, so it must rise even if the clock stands still.
+	// The history is sorted by time, so it must rise even if the clock stands still.
 	if n := len(l.history); n > 0 && !r.PublishedAt.After(l.history[n-1].PublishedAt) {
 		r.PublishedAt = l.history[n-1].PublishedAt.Add(time.Microsecond)
 	}
@@ -119,8 +106,8 @@ func (l *liveSpec) record(output build.Output, pubID catalog.ID, p publication) 
 // rebuild is Estuary's own touch of a spec. A failure shows only in the spec's status.
 func (s *Sandbox) rebuild(name, detail string) error {
 	return s.publish(publication{author: System, detail: detail, touched: []string{name}, finish: func(o *outcome) {
-		if live := s.specs[name]; o.status != Success {
-			live.failed = append(live.failed, failedPublication{s.newID(), s.now(), detail, o})
+		if err := o.err(); err != nil {
+			s.specs[name].rebuildError = err.Error()
 		}
 	}}).err()
 }

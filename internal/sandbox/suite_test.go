@@ -159,7 +159,7 @@ func (w *world) poll(submitted reply) result {
 	GinkgoHelper()
 	Expect(submitted.failure()).To(BeEmpty())
 	r := w.query(`query($id: Id!) { publication(id: $id) {
-		pubId status { type lockFailures { catalogName expected actual } } errors { catalogName scope detail } logs { edges { node { line } } } } }`,
+		pubId status { type lockFailures { catalogName expected actual } } errors { catalogName scope detail } } }`,
 		vars{"id": submitted.text("/data/createPublication/id")})
 	r.body = model.At(r.body, "/data/publication")
 	return result{sandbox.JobStatus(r.text("/status/type")), model.Decode[[]buildError](model.At(r.body, "/errors")), r}

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"errors"
-	"time"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/sandbox/build"
@@ -11,9 +10,7 @@ import (
 // task is what runs in the data plane, some way behind the catalog.
 type task struct {
 	catalog.TaskStatus
-	handed                *build.Spec
-	activatedAt, failedAt time.Time
-	failures              int32
+	handed *build.Spec
 	// broken is why the task cannot run, whatever its build.
 	broken error
 	tables build.Tables
@@ -42,7 +39,7 @@ func (s *Sandbox) scheduleApply(live *liveSpec, user string) {
 
 func (s *Sandbox) activate(live *liveSpec) {
 	t := &live.task
-	t.handed, t.Activated, t.activatedAt, t.Shards = live.Spec, live.buildID, s.now(), ""
+	t.handed, t.Activated, t.Shards = live.Spec, live.buildID, ""
 	if live.exists() && live.HasShards() {
 		t.Shards = catalog.ShardsPending
 	}
@@ -58,11 +55,10 @@ func (s *Sandbox) apply(live *liveSpec) {
 		t.tables, err = t.tables.Apply(t.handed, t.Activated)
 	}
 	if err == nil {
-		t.Shards, t.failures = catalog.ShardsOK, 0
+		t.Shards = catalog.ShardsOK
 		return
 	}
-	t.Shards, t.FailedBuild, t.Failure, t.failedAt = catalog.ShardsFailed, t.Activated, err.Error(), s.now()
-	t.failures++
+	t.Shards, t.FailedBuild, t.Failure = catalog.ShardsFailed, t.Activated, err.Error()
 }
 
 // FailTask fails a running task now, and on every build that it is handed, before that build changes any table.

@@ -57,15 +57,6 @@ func (s *Spec) HasShards() bool {
 	return !s.Disabled && (s.Type == catalog.TypeMaterialization || s.Type == "capture")
 }
 
-// SourceCapture names the capture that a materialization follows, if any.
-func (s *Spec) SourceCapture() string {
-	if s.materialization == nil {
-		return ""
-	}
-	source := s.materialization.model.Source
-	return model.Decode[string](source) + model.Decode[string](model.At(source, "/capture"))
-}
-
 // Draft is a spec that is about to be built. It is good for one build.
 type Draft struct {
 	Outline
