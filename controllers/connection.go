@@ -3,7 +3,6 @@ package controllers
 import (
 	"crypto/sha256"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -38,10 +37,6 @@ type session struct {
 	identity [sha256.Size]byte
 	// mayHaveDrafts is set by every job, and cleared by a sweep that leaves nothing.
 	mayHaveDrafts atomic.Bool
-}
-
-func (c *connection) allows(name string) bool {
-	return len(c.prefixes) == 0 || slices.ContainsFunc(c.prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // sameForTargets reports whether no target needs to hear of the difference.

@@ -68,7 +68,7 @@ func (p *pass) startDryRun(ctx context.Context, in observation, job *plan.Job) (
 			return wait, nil
 		}
 	}
-	return p.start(ctx, &flight{Job: job, unlock: func() {}})
+	return p.start(ctx, in, &flight{Job: job, unlock: func() {}})
 }
 
 // startPublication records its intent in status first, so that whatever happens next, no claim goes live without an owner.
@@ -78,7 +78,7 @@ func (p *pass) startPublication(ctx context.Context, in observation, decision pl
 		return 0, err
 	} else if !acquired {
 		p.failures++
-		return backoff(p.failures, firstRetry, longestPoll), p.markBusy(ctx, plan.Publishing, "Waiting for a publication of a related spec", f.Resources)
+		return backoff(p.failures, firstRetry, longestPoll), p.markBusy(ctx, plan.Publishing, "Waiting for another publication of this spec, or of a related one", f.Resources)
 	}
 	f.alone = !slices.ContainsFunc(in.Resources, func(r plan.Resource) bool { return r.Record.InFlight.IsOpen(in.Target.PubID, in.Settled) })
 	if len(f.publication.Drift) > 0 && in.Target.PubID > p.cleanAt {
@@ -95,7 +95,7 @@ func (p *pass) startPublication(ctx context.Context, in observation, decision pl
 		return 0, err
 	}
 	p.settled = ""
-	return p.start(ctx, f)
+	return p.start(ctx, in, f)
 }
 
 // lock takes the interlock. That forgets with a restart, so the records of related resources are checked too.
@@ -119,12 +119,16 @@ func (p *pass) lock(ctx context.Context, f *flight, in observation, readAt uint6
 	return acquired, nil
 }
 
-func (p *pass) start(ctx context.Context, f *flight) (_ time.Duration, err error) {
+func (p *pass) start(ctx context.Context, in observation, f *flight) (_ time.Duration, err error) {
 	if f.session, f.startedAt = p.connection.session, p.Clock.Now(); p.series == nil {
 		p.series = map[plan.Digest]time.Time{}
 	}
 	defer f.session.mayHaveDrafts.Store(true)
-	f.handle, err = f.session.publisher.Start(ctx, publisher.Request{Specs: f.Specs, DryRun: f.publication == nil, Detail: p.detail(f)})
+	request := publisher.Request{Specs: f.Specs, DryRun: f.publication == nil, Detail: p.detail(f)}
+	if p.target.Type == catalog.TypeCollection {
+		request.Readers = slices.Collect(maps.Values(in.Related))
+	}
+	f.handle, err = f.session.publisher.Start(ctx, request)
 	if err != nil {
 		f.alone = f.alone && !errors.Is(err, publisher.ErrMaybeSubmitted)
 		p.fail(f)
@@ -195,6 +199,10 @@ func (p *pass) conclude(ctx context.Context, f *flight, outcome catalog.Outcome)
 	if slices.ContainsFunc(outcome.Errors, func(e catalog.BuildError) bool { return e.Cause == catalog.CausePermissionDenied }) {
 		f.session.ForgetGrants()
 	}
+	if f.publication != nil && f.publication.Withdraws {
+		refusals := p.withdrawal.refusals + 1
+		p.withdrawal = refusedWithdrawal{f.Digest, refusals, p.Clock.Now().Add(backoff(refusals, p.connection.interval, recheckAfter))}
+	}
 	p.outcomes[f.Digest], p.series[f.Digest] = outcome, p.Clock.Now()
 	return nil
 }
@@ -210,7 +218,7 @@ func (p *pass) fail(f *flight) {
 func (p *pass) published(f *flight, id catalog.ID) {
 	f.unlock()
 	p.flight, p.failures, p.lostRaces, p.cleanAt, p.publishedAt = nil, 0, 0, id, p.Clock.Now()
-	p.receipt = &plan.Receipt{PubID: id, Changes: f.publication.Changes}
+	p.receipt, p.withdrawal = &plan.Receipt{PubID: id, Changes: f.publication.Changes}, refusedWithdrawal{}
 	p.bystanders, p.publishers = f.publication.Bystanders, f.Resources
 	p.watches.wakeWatchers(p.target)
 	if len(f.publication.Drift) == 0 {

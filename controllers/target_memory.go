@@ -59,6 +59,7 @@ type memory struct {
 	series     map[plan.Digest]time.Time
 	history    []catalog.Revision
 	yieldUntil time.Time
+	withdrawal refusedWithdrawal
 
 	settled     catalog.ID
 	receipt     *plan.Receipt
@@ -71,6 +72,13 @@ type memory struct {
 	cleanAt     catalog.ID
 	corrections int
 	correctedAt time.Time
+}
+
+// refusedWithdrawal is tried again sooner than other rejections, since it leaves the drop flag on.
+type refusedWithdrawal struct {
+	digest   plan.Digest
+	refusals int
+	retryAt  time.Time
 }
 
 // recall fills in what earlier passes learnt, less what has gone stale.
@@ -90,6 +98,9 @@ func (p *pass) recall(in *plan.Input) {
 		if p.receipt != nil {
 			p.receipt.Changes = nil
 		}
+	}
+	if p.series == nil && !in.Now.Before(p.withdrawal.retryAt) {
+		delete(p.outcomes, p.withdrawal.digest)
 	}
 	// Whether a table needs a backfill changes when its task applies one.
 	if progress := taskProgress(in); progress != p.progress {
@@ -159,6 +170,9 @@ func (p *pass) rest(in observation, reports []plan.Report) (wait time.Duration) 
 		}
 		if progress != nil && progress.Phase == plan.Applying {
 			within(p.connection.interval)
+		}
+		if progress != nil && progress.Phase == plan.Withdrawing {
+			within(p.withdrawal.retryAt.Sub(in.Now))
 		}
 		if !report.Ready.Reason.True() && (progress == nil || progress.Phase != plan.Done) {
 			waiting = true

@@ -125,7 +125,7 @@ func (p *pass) checkAccess(ctx context.Context) error {
 			notReady.cause = ""
 		}
 		return notReady
-	case !c.allows(p.target.Name):
+	case !resource.Allows(c.prefixes, p.target.Name):
 		p.watches.watch(p.target, nil)
 		return newObstacle(plan.PermissionDenied, fmt.Sprintf("EstuaryConnection %s may be used only for %s", name, strings.Join(c.prefixes, ", ")),
 			fmt.Sprintf("add a prefix of %s to its spec.prefixes", p.target.Name))
@@ -146,7 +146,9 @@ func (p *pass) denied() *obstacle {
 
 // meetNeighbours learns what other connections applied to the target, and what is under way on its sources or readers.
 func (p *pass) meetNeighbours(ctx context.Context, in *observation) error {
-	in.Neighbours = plan.Neighbours{Arriving: map[plan.SourceField]string{}, Changing: map[string]string{}, Recreating: map[string]string{}}
+	in.Neighbours = plan.Neighbours{
+		Arriving: map[plan.SourceField]string{}, Unsettled: map[string]string{}, Changing: map[string]string{}, Recreating: map[string]string{},
+	}
 	for _, name := range append(slices.Sorted(maps.Keys(in.Related)), p.target.Name) {
 		others, err := resourcesOn(ctx, p.Client, name)
 		if err != nil {
@@ -188,10 +190,15 @@ func (p *pass) meetRelated(in *observation, other v1alpha1.Resource) {
 		in.neighbourInFlight = true
 	}
 	// A manifest that another namespace has not applied holds nobody up.
+	if other.GetNamespace() != p.target.Connection.Namespace || applied.Mode == plan.Suspend || applied.Mode == plan.Preview {
+		return
+	}
 	ready := resource.Ready(other)
+	if resource.TargetType(other) == catalog.TypeCollection && !ready.True() {
+		in.Unsettled[name] = applied.Name
+	}
 	imminent := ready == "" || ready == plan.Publishing || (ready == plan.ConnectionNotReady && TargetOf(other).Connection == p.target.Connection)
-	onItsWay := imminent || ready == plan.Retrying || ready == plan.AwaitingApproval
-	if !onItsWay || other.GetNamespace() != p.target.Connection.Namespace || applied.Mode == plan.Suspend || applied.Mode == plan.Preview {
+	if onItsWay := imminent || ready == plan.Retrying || ready == plan.AwaitingApproval; !onItsWay {
 		return
 	}
 	if _, isBackfill := other.(*v1alpha1.Backfill); resource.TargetType(other) == catalog.TypeMaterialization && !isBackfill {

@@ -19,6 +19,7 @@ type Collection struct {
 
 	object               Object
 	values               func() map[Address]Value
+	inferred             func() jsontext.Value
 	afterReset, unmarked func() *Collection
 	project              func() (*schema.Collection, error)
 }
@@ -35,6 +36,7 @@ func ParseCollection(name string, model jsontext.Value) (*Collection, error) {
 func newCollection(name string, model jsontext.Value, object Object) *Collection {
 	c := &Collection{Name: name, Model: model, object: object}
 	c.values = sync.OnceValue(c.readValues)
+	c.inferred = sync.OnceValue(func() jsontext.Value { return object.Get("readSchema", "$defs", schema.InferredURL) })
 	c.afterReset = sync.OnceValue(c.reset)
 	c.unmarked = sync.OnceValue(c.unmark)
 	c.project = sync.OnceValues(func() (*schema.Collection, error) { return schema.Project(model) })
@@ -116,9 +118,7 @@ func editProjections(collection *Object, edits []Edit) {
 }
 
 // Inferred is the inferred schema as last published, or nil if the collection uses no inference.
-func (c *Collection) Inferred() jsontext.Value {
-	return c.object.Get("readSchema", "$defs", schema.InferredURL)
-}
+func (c *Collection) Inferred() jsontext.Value { return c.inferred() }
 
 // AfterReset returns the collection as a dataflow reset leaves it: with nothing inferred.
 func (c *Collection) AfterReset() *Collection { return c.afterReset() }

@@ -22,8 +22,9 @@ type Materialization struct {
 	Disabled bool
 	Bindings []*Binding
 
-	object Object
-	byKey  map[string]*Binding
+	object  Object
+	byKey   map[string]*Binding
+	failure string
 }
 
 // ParseMaterialization parses the parts of a spec that tidegate reads.
@@ -85,6 +86,14 @@ func PathKey(path []string) string {
 	return strings.Join(parts, ".")
 }
 
+// Failure is the task's last failure, fit to show.
+func (m *Materialization) Failure() string {
+	if m.failure == "" {
+		m.failure = Conceal(m.Task.Failure, m.Model)
+	}
+	return m.failure
+}
+
 // Binding returns the binding with the given key, or nil.
 func (m *Materialization) Binding(key string) *Binding { return m.byKey[key] }
 
@@ -102,12 +111,17 @@ func (m *Materialization) Render(edited ...*Binding) jsontext.Value {
 	return object.Value()
 }
 
-// RenderAborting is Render with abort on every binding, for a dry run: any publication can backfill any binding of its task.
-func (m *Materialization) RenderAborting(edited ...*Binding) jsontext.Value {
+// RenderAborting is Render for a dry run. Any publication can backfill any binding of its task,
+// so all of them are told to abort, but for those at the spared indexes, which are told to backfill.
+func (m *Materialization) RenderAborting(spared []int, edited ...*Binding) jsontext.Value {
 	bindings := slices.Concat(m.Bindings, edited)
 	for i, b := range bindings {
+		policy := PolicyAbort
+		if slices.Contains(spared, b.Index) {
+			policy = PolicyBackfill
+		}
 		bindings[i] = b.clone()
-		bindings[i].object.Set(policyKey, Text(PolicyAbort).JSON())
+		bindings[i].object.Set(policyKey, Text(policy).JSON())
 	}
 	return m.Render(bindings...)
 }

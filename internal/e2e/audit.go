@@ -3,6 +3,7 @@ package e2e
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -110,11 +111,15 @@ func check(object *unstructured.Unstructured) error {
 	case seen && reasonOf(v1alpha1.ConditionEffective) == plan.TaskFailing && reason != plan.Publishing:
 		wantArgo = argotest.Degraded
 	}
-	if health, message, err := argotest.Health(object); err != nil || health != wantArgo || (health == argotest.Degraded && message == "") {
-		return fmt.Errorf("with reason %s, Argo CD shows %s %q (%v), not %s", reason, health, message, err, wantArgo)
-	}
-	if result, err := kstatus.Compute(object); err != nil || result.Status != wantFlux {
-		return fmt.Errorf("with reason %s, Flux finds %v (%v), not %s", reason, result, err, wantFlux)
+	health, message, argoErr := argotest.Health(object)
+	result, fluxErr := kstatus.Compute(object)
+	switch err := errors.Join(argoErr, fluxErr); {
+	case err != nil:
+		return fmt.Errorf("with reason %s: %w", reason, err)
+	case health != wantArgo || (health == argotest.Degraded && message == ""):
+		return fmt.Errorf("with reason %s, Argo CD shows %s %q, not %s", reason, health, message, wantArgo)
+	case result.Status != wantFlux:
+		return fmt.Errorf("with reason %s, Flux finds %v, not %s", reason, result, wantFlux)
 	}
 	return nil
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"tidegate.dev/tidegate/internal/catalog"
 )
 
 // Errors that last until somebody changes the credential, the settings or the input. Any other error is passing.
@@ -67,12 +69,8 @@ func says(err error, phrase string) bool {
 	return errors.As(err, &failure) && strings.Contains(failure.Text, phrase)
 }
 
-const (
-	// MaxTextBytes bounds each of Estuary's texts that is passed on.
-	MaxTextBytes = 2 << 10
-	// Redacted stands in a text for what must not be shown.
-	Redacted = "[redacted]"
-)
+// MaxTextBytes bounds each of Estuary's texts that is passed on.
+const MaxTextBytes = 2 << 10
 
 // sensitive matches what an echoed request would show: an object, an encrypted value, a JWT,
 // a refresh token, or the user and password in a URL.
@@ -83,10 +81,10 @@ var sensitive = regexp.MustCompile(`(?s)\{(\s*\\*"|\w+: )(.*\}|.*)|\bENC\[[^\]]*
 func (c *Client) Scrub(text string) string {
 	for _, secret := range []string{c.session.refresh.Secret, c.config.RESTKey} {
 		if secret != "" {
-			text = strings.ReplaceAll(text, secret, Redacted)
+			text = strings.ReplaceAll(text, secret, catalog.Redacted)
 		}
 	}
-	text = strings.TrimSpace(strings.Map(printable, sensitive.ReplaceAllLiteralString(text, Redacted)))
+	text = strings.TrimSpace(strings.Map(printable, sensitive.ReplaceAllLiteralString(text, catalog.Redacted)))
 	if len(text) > MaxTextBytes {
 		text = strings.ToValidUTF8(text[:MaxTextBytes-len("...")], "") + "..."
 	}

@@ -86,7 +86,7 @@ func (p *pass) applied(m *member, flagged bool) (ended bool, failure string) {
 	case b == nil || b.Disabled:
 		return true, "the binding was removed or disabled"
 	case task.FailsOn(m.Record.BuildID):
-		return true, "the task failed: " + task.Failure
+		return true, "the task failed: " + p.task.Failure()
 	case task.Runs(m.Record.BuildID):
 		return true, ""
 	case m.Mode == Revert:
@@ -115,8 +115,9 @@ func (p *pass) backfill(due *Publication) (_ *Publication, err error) {
 	return due, nil
 }
 
+// withdraw has no dry run. Whatever backfill it might start, Estuary's next build would start too, and with the flag on that drops the table.
 func (p *pass) withdraw(m *member) (*Publication, error) {
-	publication := &Publication{Job: *newJob("withdrawal", nil), Bystanders: p.bystanders(nil)}
+	publication := &Publication{Job: *newJob("withdrawal", nil), Withdraws: true, Bystanders: p.bystanders(nil)}
 	if publication.Resources = []string{m.Name}; m.Record.Progress.Failure != "" {
 		publication.Note = withdrawnEarly
 	}

@@ -3,7 +3,6 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"tidegate.dev/tidegate/internal/catalog"
@@ -64,7 +63,14 @@ func (p *pass) start(m *member, b *catalog.Binding) (*Publication, error) {
 	if len(m.violations) > 0 {
 		return nil, nil
 	}
-	m.planID = p.hash([]string{fmt.Sprintf("backfill recreate=%t drops=%t at %s", m.Backfill.Recreate, drops, site(p.task, b))})
+	losses := []string{fmt.Sprintf("backfill recreate=%t drops=%t at %s", m.Backfill.Recreate, drops, site(p.task, b))}
+	if flagged != p.task && !p.hasUnappliedBackfill(b) {
+		for _, other := range p.perhapsUnapplied(b) {
+			m.effects = append(m.effects, effect.DroppedAlong(p.Target.Name, other.Key))
+			losses = append(losses, "may drop "+site(p.task, other))
+		}
+	}
+	m.planID = p.hash(losses)
 
 	publication, err := p.raise(m, flagged, raised)
 	if publication == nil || !m.approves(m.planID) {
@@ -75,7 +81,7 @@ func (p *pass) start(m *member, b *catalog.Binding) (*Publication, error) {
 		m.violate(WaitingForDependency, "", "approved, and waiting for %s to run on its latest build, so that the flag drops no other table", p.Target.Name)
 		return nil, nil
 	}
-	publication.DryRuns = append(dryRuns, p.consulted)
+	publication.DryRuns = slices.Concat(dryRuns, []Digest{p.consulted})
 	m.Record.Progress = &Progress{Phase: Raising, Binding: b.Key, Counter: raised.Backfill, OwnsFlag: flagged != p.task}
 	return publication, nil
 }
@@ -94,6 +100,20 @@ func (p *pass) hasUnappliedBackfill(b *catalog.Binding) bool {
 	})
 }
 
+// perhapsUnapplied lists the bindings, other than b, that the history shows a backfill of while the task is down.
+// Estuary does not say since when that is, and waiting could be for ever, since a Recreate may be the cure.
+func (p *pass) perhapsUnapplied(b *catalog.Binding) []*catalog.Binding {
+	if p.task.Task.Shards != catalog.ShardsFailed {
+		return nil
+	}
+	return where(p.task.Bindings, func(other *catalog.Binding) bool {
+		return other != b && !other.Disabled && slices.ContainsFunc(p.history(), func(task *catalog.Materialization) bool {
+			then := task.Binding(other.Key)
+			return then != nil && then.Backfill < other.Backfill
+		})
+	})
+}
+
 // warnOfLiveDDL tells whoever approves a drop what is doubtful about the DDL of the new table. By the time that fails, the old one is gone.
 func (p *pass) warnOfLiveDDL(m *member, b *catalog.Binding) {
 	for name := range b.Fields.Require {
@@ -106,15 +126,16 @@ func (p *pass) warnOfLiveDDL(m *member, b *catalog.Binding) {
 	}
 }
 
-// dropsAnyway finds out whether a column does not fit its field. A raised counter would hide that, so the dry run is of the spec as it is.
+// dropsAnyway finds out whether a column does not fit its field or, after a reset, may not.
+// A raised counter would hide that, so the dry run is of the spec as it is.
 func (p *pass) dropsAnyway(m *member, b *catalog.Binding) (bool, error) {
 	outcome, err := p.outcome(nil)
 	for _, e := range outcome.Errors {
-		if e.Binding == b.Index && (e.Cause == catalog.CauseIncompatible || e.Cause == catalog.CauseKeyChanged) {
+		if e.Binding == b.Index && e.NeedsBackfill() {
 			backfilled := *b
 			backfilled.Policy = catalog.PolicyBackfill
 			m.effects = []effect.Effect{effect.Backfill(p.Target.Name, effect.State{Endpoint: p.task.Endpoint, Binding: &backfilled}, triggerOf(e))}
-			if p.task.Endpoint.Flags.On(connector.FlagRetainData) {
+			if e.Cause != catalog.CauseSourceReset && p.task.Endpoint.Flags.On(connector.FlagRetainData) {
 				p.refuseUnderRetain(m, b)
 			}
 			return true, nil
@@ -129,7 +150,7 @@ func (p *pass) raise(m *member, task *catalog.Materialization, raised *catalog.B
 	publication := &Publication{Job: *newJob("backfill", nil), Effects: m.effects, Note: approvedNote + m.planID}
 	dryRun.Resources, publication.Resources = []string{m.Name}, []string{m.Name}
 	publication.Bystanders = where(p.bystanders(nil), func(b Bystander) bool { return b.Binding != raised.Key })
-	if err := errors.Join(dryRun.stage(p.Target, task.RenderAborting(raised)), publication.stage(p.Target, task.Render(raised))); err != nil {
+	if err := errors.Join(dryRun.stage(p.Target, task.RenderAborting(nil, raised)), publication.stage(p.Target, task.Render(raised))); err != nil {
 		return nil, err
 	}
 	outcome, err := p.consult(dryRun)
@@ -157,12 +178,7 @@ func (p *pass) pendingOn(b *catalog.Binding) string {
 			}
 		}
 	}
-	definers := maps.Clone(p.Arriving)
-	maps.DeleteFunc(definers, func(f SourceField, _ string) bool { return f.Collection != b.Source })
-	if len(definers) > 0 {
-		return slices.Min(slices.Collect(maps.Values(definers)))
-	}
-	return ""
+	return p.Unsettled[b.Source]
 }
 
 func (p *pass) backfillEffects(m *member, b *catalog.Binding, after effect.State) []effect.Effect {

@@ -2,6 +2,8 @@ package plan_test
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -140,29 +142,31 @@ func (g growth) readSchemaFields(n int) growth {
 	return g.onPrunedCollection().with(catalog.Selector{}, claims...)
 }
 
-// inputs takes the resources through a publication in the sandbox, and returns what Decide is given before and after it.
-func (g growth) inputs(assert Gomega) (before, after timedInput) {
-	specs, sources := map[string]*catalog.Spec{}, make([]string, len(g.collections))
-	for i := range sources {
-		sources[i], specs[g.source(i)] = g.source(i), g.collections[g.source(i)]
-	}
-	specs[growingTask] = sandbox.Materialization(sources...)
+func (g growth) load(assert Gomega) *sandbox.Sandbox {
+	specs := maps.Clone(g.collections)
+	specs[growingTask] = sandbox.Materialization(slices.Sorted(maps.Keys(g.collections))...)
 	estuary := sandbox.New(sandbox.Options{Manual: true})
 	assert.Expect(estuary.Load(specs)).To(Succeed())
-	read := func(resources []plan.Resource) plan.Input {
-		in := plan.Input{
-			Target: estuary.Spec(g.target), Related: map[string]*catalog.Spec{}, Resources: resources,
-			Grants: catalog.Grants{{Prefix: "acmeCo/", Edit: true}}, History: estuary.History(g.target), Outcomes: map[plan.Digest]catalog.Outcome{},
-		}
-		for name := range specs {
-			if name != g.target {
-				in.Related[name] = estuary.Spec(name)
-			}
-		}
-		return in
-	}
+	return estuary
+}
 
-	before.Input = read(g.resources)
+func (g growth) read(estuary *sandbox.Sandbox, resources []plan.Resource) plan.Input {
+	in := plan.Input{
+		Target: estuary.Spec(g.target), Related: map[string]*catalog.Spec{}, Resources: resources,
+		Grants: catalog.Grants{{Prefix: "acmeCo/", Edit: true}}, History: estuary.History(g.target), Outcomes: map[plan.Digest]catalog.Outcome{},
+	}
+	for _, name := range append(slices.Collect(maps.Keys(g.collections)), growingTask) {
+		if name != g.target {
+			in.Related[name] = estuary.Spec(name)
+		}
+	}
+	return in
+}
+
+// inputs takes the resources through a publication in the sandbox, and returns what Decide is given before and after it.
+func (g growth) inputs(assert Gomega) (before, after timedInput) {
+	estuary := g.load(assert)
+	before.Input = g.read(estuary, g.resources)
 	decision, err := plan.Decide(before.Input)
 	if decision.DryRun != nil {
 		before.Outcomes[decision.DryRun.Digest] = catalog.Outcome{Result: catalog.Succeeded}
@@ -179,7 +183,7 @@ func (g growth) inputs(assert Gomega) (before, after timedInput) {
 	assert.Expect(estuary.Edit("ada@example.com", g.target, sandbox.Set("", string(decision.Publish.Specs[0].Model())))).To(Succeed())
 	estuary.Settle()
 
-	after.Input = read(recorded)
+	after.Input = g.read(estuary, recorded)
 	decision, err = plan.Decide(after.Input)
 	assert.Expect(err).NotTo(HaveOccurred())
 	assert.Expect(decision.Reports).To(HaveEach(HaveField("Ready.Reason", plan.Published)))
@@ -194,5 +198,20 @@ func (in timedInput) decide(b *testing.B) {
 		if _, err := plan.Decide(in.Input); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+// BenchmarkMisspelt times the refusal of a resource in which every name is a near miss.
+func BenchmarkMisspelt(b *testing.B) {
+	for _, n := range []int{1000, 10_000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			g := growth{}.withTables(1, n, "nested/customer_field_%d: string")
+			claims := make([]catalog.Claim, n)
+			for i := range claims {
+				claims[i] = g.field("nested/customer_filed_%d", i, catalog.Excluded)
+			}
+			g = g.with(catalog.Selector{Source: g.source(0)}, claims...)
+			timedInput{g.read(g.load(NewWithT(b)), g.resources)}.decide(b)
+		})
 	}
 }

@@ -33,6 +33,8 @@ type Publication struct {
 	Job
 	// DryRuns are those that showed it to do no more than its Effects. They must be recent, since a table can change unseen.
 	DryRuns []Digest
+	// Withdraws is true if it takes the drop flag off.
+	Withdraws bool
 	// Note has to go into the spec's history.
 	Note    string
 	Effects []effect.Effect

@@ -92,18 +92,23 @@ func (d draft) without(units []*unit) (draft, error) {
 }
 
 // dryRun stages the draft with abort on every task that it reaches, so that Estuary reports a backfill where it would start one.
-func (p *pass) dryRun(d draft) (*Job, error) {
+// The bindings that are known from earlier errors to need one are spared.
+func (p *pass) dryRun(d draft, known []catalog.BuildError) (*Job, error) {
+	spared := map[string][]int{}
+	for _, e := range known {
+		spared[e.Spec] = append(spared[e.Spec], e.Binding)
+	}
 	job := newJob("dry run", d)
 	if p.task != nil {
 		var edited []*catalog.Binding
 		for _, r := range d {
 			edited = append(edited, r.binding)
 		}
-		return job, job.stage(p.Target, p.task.RenderAborting(edited...))
+		return job, job.stage(p.Target, p.task.RenderAborting(spared[p.Target.Name], edited...))
 	}
 	for _, reader := range p.readers {
 		if p.Grants.CanEdit(reader.Name) {
-			if err := job.stage(reader.Spec, reader.RenderAborting()); err != nil {
+			if err := job.stage(reader.Spec, reader.RenderAborting(spared[reader.Name])); err != nil {
 				return nil, err
 			}
 		}

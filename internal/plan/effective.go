@@ -59,7 +59,7 @@ func (p *pass) effective(m *member) *Condition {
 			disabled = append(disabled, t.binding.Key)
 		case status.FailsOn(m.Record.BuildID):
 			return &Condition{TaskFailing, fmt.Sprintf(
-				"%s fails on a build that holds this change; mend what its error names, such as a DDL. The task says: %s", t.task.Name, status.Failure)}
+				"%s fails on a build that holds this change; mend what its error names, such as a DDL. The task says: %s", t.task.Name, t.task.Failure())}
 		case !status.Runs(m.Record.BuildID):
 			waitingFor = t.task.Name
 		}

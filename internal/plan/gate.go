@@ -43,7 +43,7 @@ func (r *revision) hazards() []*hazard {
 		}
 		for _, e := range i.effects {
 			if e.Destructive && len(i.triggers) == 0 {
-				hazards = append(hazards, &hazard{key: fmt.Sprintf("convert %q %s", e.Field, at), site: at, causes: r.causes(e.Field)})
+				hazards = append(hazards, &hazard{key: fmt.Sprintf("convert %q %s", e.Field, at), site: at + " in place", causes: r.causes(e.Field)})
 			}
 		}
 	}
@@ -61,9 +61,13 @@ func (h *hazard) violation() Violation {
 	return Violation{h.trigger.Field, Incompatible, fmt.Sprintf("%s %s; approve the plan, or take the change back: %s", h.backfilled.label(), what, h.trigger.Detail)}
 }
 
-// site tells a binding that would be disabled from one that would be backfilled, so that approving the one does not allow the other.
+// site tells apart what would be backfilled, disabled, and disabled with its task, so that approving one does not allow another.
 func site(task *catalog.Materialization, b *catalog.Binding) string {
-	return fmt.Sprintf("%q %s %d %t", task.Name, b.Identity(), b.Backfill, disables(b))
+	at := fmt.Sprintf("%q %s %d %t", task.Name, b.Identity(), b.Backfill, disables(b))
+	if b.Policy == catalog.PolicyDisableTask {
+		at += " with its task"
+	}
+	return at
 }
 
 func disables(b *catalog.Binding) bool {

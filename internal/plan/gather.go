@@ -102,7 +102,7 @@ func (p *pass) partOf(b *catalog.Binding) *part {
 // enrol gives a member a unit on every part that it selects or still holds something on.
 func (p *pass) enrol(m *member) {
 	if p.task == nil {
-		newUnit(m, p.parts[0], m.Record.Parts[""])
+		m.addUnit(p.parts[0], m.Record.Parts[""])
 		return
 	}
 	selected, known := p.task.Select(m.Selector), recorded(p.task, m.Record)
@@ -112,7 +112,7 @@ func (p *pass) enrol(m *member) {
 		if len(known) == 0 && len(m.Record.Parts) == 1 {
 			holding = slices.Collect(maps.Values(m.Record.Parts))[0]
 		}
-		newUnit(m, p.partOf(selected[0]), holding)
+		m.addUnit(p.partOf(selected[0]), holding)
 		return
 	}
 	if !m.Selector.IsRule() {
@@ -122,7 +122,7 @@ func (p *pass) enrol(m *member) {
 		selected = known
 	}
 	for _, b := range selected {
-		newUnit(m, p.partOf(b), m.Record.Parts[b.Key])
+		m.addUnit(p.partOf(b), m.Record.Parts[b.Key])
 	}
 }
 

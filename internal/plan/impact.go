@@ -82,8 +82,23 @@ func (p *pass) verify(d draft) (rejections []catalog.BuildError, err error) {
 	return rejections, nil
 }
 
+// outcome is what Estuary says of a draft. Under abort, a new key or a reset ends a task's build before
+// any column of any binding is checked, so a second dry run goes past those.
 func (p *pass) outcome(d draft) (catalog.Outcome, error) {
-	job, err := p.dryRun(d)
+	outcome, err := p.outcomeSparing(d, nil)
+	early := where(outcome.Errors, func(e catalog.BuildError) bool {
+		return e.Cause == catalog.CauseKeyChanged || e.Cause == catalog.CauseSourceReset
+	})
+	if err != nil || len(early) == 0 {
+		return outcome, err
+	}
+	rest, err := p.outcomeSparing(d, early)
+	outcome.Errors = append(early, rest.Errors...)
+	return outcome, err
+}
+
+func (p *pass) outcomeSparing(d draft, known []catalog.BuildError) (catalog.Outcome, error) {
+	job, err := p.dryRun(d, known)
 	if err != nil {
 		return catalog.Outcome{}, err
 	}

@@ -281,8 +281,12 @@ func (u *unit) wouldRelease() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(unwanted)), u.part.releaseEdits)
 }
 
-// restorable is what a claim displaced, unless that names a field which has since left the collection.
+// restorable is what a claim displaced, unless that names a field which has since left the collection,
+// or is an exclusion that would erase a config which somebody has since given the field.
 func (p *part) restorable(h Held) catalog.Value {
+	if h.Displaced == catalog.Excluded && p.hasOthersConfig(h.Name) {
+		return ""
+	}
 	for _, name := range fieldsNamed(h.Address, h.Displaced) {
 		if fields := p.collection.Fields(); fields != nil && fields.Field(name) == nil {
 			return ""

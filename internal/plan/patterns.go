@@ -31,9 +31,10 @@ func (p *pass) fillPatterns(u *unit, patterns []catalog.Claim) {
 	}
 	named, keys := map[string]catalog.Value{}, selection.Keys(fields, u.part.binding.Fields)
 	for _, claim := range u.wanted {
-		if claim.Slot == catalog.SlotField {
+		switch claim.Slot {
+		case catalog.SlotField:
 			named[claim.Name] = claim.Value
-		} else if claim.Slot == catalog.SlotGroupBy {
+		case catalog.SlotGroupBy:
 			keys = slices.Concat(keys, claim.Value.AsTexts())
 		}
 	}

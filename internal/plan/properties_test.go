@@ -175,6 +175,14 @@ func meaning(g Gomega, spec *catalog.Spec) map[catalog.Address]catalog.Value {
 	return values
 }
 
+// subject is what a claim speaks of. A field's choice and its config go together, since an exclusion ends both.
+func subject(a catalog.Address) catalog.Address {
+	if a.Slot == catalog.SlotConfig {
+		return catalog.FieldAddress(a.Name)
+	}
+	return a
+}
+
 var _ = Describe("For any resources", func() {
 	It("a materialization changes only where they claim, only once, and back on release", func() {
 		rapid.Check(GinkgoT(), func(t *rapid.T) {
@@ -187,10 +195,10 @@ var _ = Describe("For any resources", func() {
 			reports := w.converge(g)
 			w.expectRest(g, reports)
 			g.Expect(string(w.Target.Model)).To(And(HavePrefix(`{`+endpoint), HaveSuffix(unknownKey+`},`+otherBinding+`]}`)))
-			after, claimed, adopted := meaning(g, w.Target), map[string]bool{}, map[catalog.Address]bool{}
+			after, claimed, adopted := meaning(g, w.Target), map[catalog.Address]bool{}, map[catalog.Address]bool{}
 			for i, r := range w.Resources {
 				for _, c := range r.Claims {
-					claimed[c.Name] = true
+					claimed[subject(c.Address)] = true
 					// A claim that was live already is taken over, and so is removed by its release.
 					adopted[c.Address] = adopted[c.Address] || c.Same(c.Value, before[c.Address])
 					if reports[i].Ready.Reason == plan.Published && !r.Selector.IsRule() {
@@ -199,7 +207,7 @@ var _ = Describe("For any resources", func() {
 				}
 			}
 			for a, value := range before {
-				g.Expect(claimed[a.Name] || after[a] == value).To(BeTrue(), "%s is nobody's", a)
+				g.Expect(claimed[subject(a)] || after[a] == value).To(BeTrue(), "%s is nobody's", a)
 			}
 
 			w.revertAll(g)

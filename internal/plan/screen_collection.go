@@ -146,7 +146,11 @@ func (u *unit) missingLocation(found *findings, pointer string, fields *schema.C
 			}
 		}
 	}
-	found.violate(FieldNotFound, pointer, "%s has no location %s%s; correct the path, %s", u.part.label, pointer, didYouMean(pointer, pointers(fields)), otherwise)
+	hint := ""
+	if len(found.violations) < maxSuggestions {
+		hint = didYouMean(pointer, pointers(fields))
+	}
+	found.violate(FieldNotFound, pointer, "%s has no location %s%s; correct the path, %s", u.part.label, pointer, hint, otherwise)
 }
 
 func (u *unit) checkRedaction(found *findings, edit catalog.Edit, fields *schema.Collection) {

@@ -88,6 +88,15 @@ func (p *part) isConfigured(field string) bool {
 	return p.read(catalog.FieldAddress(field)).JSON().Kind() == '{'
 }
 
+// hasOthersConfig reports whether a field's config has a value that none of the part's resources holds.
+func (p *part) hasOthersConfig(field string) bool {
+	config, _ := catalog.ParseObject(p.read(catalog.FieldAddress(field)).JSON())
+	return slices.ContainsFunc(config, func(option catalog.Member) bool {
+		_, held := p.liveHolder(catalog.ConfigAddress(field, option.Name))
+		return !held
+	})
+}
+
 func (p *part) anyHolds(c catalog.Claim) bool {
 	return slices.ContainsFunc(p.units, func(u *unit) bool { return u.holds(c) })
 }
@@ -142,7 +151,7 @@ type unit struct {
 	effects   []effect.Effect
 }
 
-func newUnit(m *member, on *part, holding Holding) *unit {
+func (m *member) addUnit(on *part, holding Holding) {
 	u := &unit{
 		owner: m, part: on, lingering: map[string]bool{},
 		held: map[catalog.Address]Held{}, withheld: map[catalog.Address]bool{}, gated: map[catalog.Address]bool{},
@@ -158,7 +167,6 @@ func newUnit(m *member, on *part, holding Holding) *unit {
 		}
 	}
 	m.units, on.units = append(m.units, u), append(on.units, u)
-	return u
 }
 
 // asserts reports whether the unit is asking for what its manifest says.

@@ -21,10 +21,10 @@ func (p *pass) warnOfCollection(u *unit) {
 	}
 	var entries []catalog.Edit
 	for _, claim := range u.wanted {
-		switch {
-		case claim.Slot == catalog.SlotReadSchema:
+		switch claim.Slot {
+		case catalog.SlotReadSchema:
 			entries = append(entries, catalog.Edit{Address: claim.Address, Value: claim.Value})
-		case claim.Slot == catalog.SlotProjection:
+		case catalog.SlotProjection:
 			p.warnOfProjection(u, claim)
 		}
 	}

@@ -127,6 +127,14 @@ var _ = DescribeTableSubtree("Publishing", func(api sandbox.API) {
 			HaveField("Detail", HaveSuffix("dial [redacted] with [redacted] for pw12 in public: refused [redacted]"))))
 	})
 
+	It("does so too for a reader that Estuary builds along with a collection", func(ctx context.Context) {
+		Expect(w.Edit(user, warehouse, sandbox.Set("/endpoint/connector/config", `{"address":"db.example.com:5432"}`))).To(Succeed())
+		w.Refuse(sandbox.Scope{}, func(jsontext.Value) error { return errors.New("dial db.example.com:5432: refused") })
+		request := dryRun(w.stage(ctx, orders))
+		request.Readers = []*catalog.Spec{w.Spec(warehouse)}
+		Expect(w.run(ctx, request)).To(endsAs(catalog.Rejected, HaveField("Detail", HaveSuffix("dial [redacted]: refused"))))
+	})
+
 	Context("large specs", func() {
 		padded := func(ctx context.Context, name string, size int) catalog.Staged {
 			return w.stage(ctx, name, sandbox.Set("/writeSchema/description", `"`+strings.Repeat("x", size)+`"`))

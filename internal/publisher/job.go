@@ -117,3 +117,14 @@ func (j *Job) Abandon(ctx context.Context) {
 	defer cancel()
 	j.deleted = j.drafts.Delete(ctx, j.draft) == nil
 }
+
+// conceal makes errors fit to show.
+func (j *Job) conceal(errs []catalog.BuildError) {
+	for i := range errs {
+		e := &errs[i]
+		if e.Binding == catalog.NoBinding && (e.Cause == catalog.CauseOther || e.Cause == catalog.CauseUnknownOption) {
+			e.Detail = catalog.Conceal(e.Detail, j.request.models(e.Spec)...)
+		}
+		e.Detail = j.publisher.client.Scrub(e.Detail)
+	}
+}

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/estuary"
 )
@@ -47,6 +49,23 @@ type Request struct {
 	DryRun bool
 	// Detail goes into the history of each spec.
 	Detail string
+	// Readers are tasks that Estuary may build along with Specs. They are not sent, and serve to keep their configs out of errors.
+	Readers []*catalog.Spec
+}
+
+// models returns those that are known of the named spec, or of all specs if the name is empty.
+func (r Request) models(name string) (models []jsontext.Value) {
+	for _, spec := range r.Specs {
+		if name == "" || name == spec.Name() {
+			models = append(models, spec.Model())
+		}
+	}
+	for _, spec := range r.Readers {
+		if name == "" || name == spec.Name {
+			models = append(models, spec.Model)
+		}
+	}
+	return models
 }
 
 func (r Request) validate() error {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"strings"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
@@ -79,4 +80,9 @@ func Defines(r v1alpha1.Resource) []plan.SourceField {
 		}
 	}
 	return fields
+}
+
+// Allows reports whether a connection with these prefixes may be used for a target.
+func Allows(prefixes []string, target string) bool {
+	return len(prefixes) == 0 || slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(target, prefix) })
 }

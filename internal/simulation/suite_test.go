@@ -101,9 +101,6 @@ func explore(m mix, seeds []uint64) map[situation]int {
 			}
 			if done[i] = (&run{reached: r.reached, violations: r.violations, prefix: r.prefix}); len(r.violations) > 0 {
 				done[i].trace = r.trace
-				if dir := os.Getenv("SIMDUMP"); dir != "" {
-					_ = os.WriteFile(fmt.Sprintf("%s/%d-%t", dir, seed, m.approvals), []byte(r.story()+"\n"), 0o600)
-				}
 			}
 		})
 	}

@@ -136,7 +136,7 @@ func (r *run) remove(resource v1alpha1.Resource) {
 // considerPlan has a user answer a plan that they see for the first time: with its id, with another, or not at all.
 func (r *run) considerPlan(resource v1alpha1.Resource) {
 	plan, name := resource.State().Plan, nameOf(resource)
-	if !r.mix.approvals || r.calm || plan == nil || plan.ID == "" || r.considered[name+plan.ID] {
+	if !r.approvals || r.calm || plan == nil || plan.ID == "" || r.considered[name+plan.ID] {
 		return
 	}
 	r.considered[name+plan.ID] = true

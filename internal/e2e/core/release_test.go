@@ -46,6 +46,14 @@ var _ = Describe("Releasing claims", func() {
 			Expect(publications()).To(Equal(1))
 		})
 
+		It("puts back no exclusion over a config that somebody has given the field since", func() {
+			team.Edit(warehouse, sandbox.Set(stanza+"/exclude", `["phone"]`))
+			publish(selection, onBinding("require: [phone], exclude: [email]"))
+			team.Edit(warehouse, sandbox.Set(stanza+"/require/phone", `{"DDL":"TEXT"}`))
+			publish(selection, onBinding("exclude: [email]"))
+			Expect(liveFields()).To(MatchJSON(`{"recommended": 1, "require": {"phone": {"DDL": "TEXT"}}, "exclude": ["email"]}`))
+		})
+
 		It("changes nothing when the line moves to another manifest", func() {
 			publish(selection, onBinding("exclude: [email, phone]"))
 			together(func() {

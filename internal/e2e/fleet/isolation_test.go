@@ -57,7 +57,7 @@ var _ = Describe("A rule's other bindings go on", func() {
 		Expect(s.options(invoices, "paid")).To(HaveKeyWithValue("castToString", true))
 		Expect(s.stanza(orders).Require).To(BeEmpty())
 
-		s.discover(refunds, "id: integer", "paid: string")
+		s.discover(refunds, "paid: string")
 		Eventually(s.status(columnRule)).Should(haveCounts(4, 3, 1, 0))
 		Expect(s.Approve(columnRule)).To(Equal(status.Plan.ID))
 		Expect(s.ExpectReady(columnRule, "Published")).To(haveCounts(4, 4, 0, 0))

@@ -60,7 +60,7 @@ var _ = Describe("A pattern", func() {
 
 	It("leaves the key that another resource groups by", func() {
 		s := newShop(sources{orders: {"id: integer", "buyer_ssn: string required", "seller_ssn: string"}})
-		s.Apply(selection, onBinding(orders, "groupBy: [buyer_ssn]"))
+		s.Apply(selection, onBinding("groupBy: [buyer_ssn]"))
 		s.Approve(selection)
 		s.ExpectReady(selection, "Published")
 

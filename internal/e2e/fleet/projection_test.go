@@ -25,7 +25,7 @@ var _ = Describe("A FieldProjection", func() {
 		Expect(s.publish(projection, onOrders(remark))).To(stillWritten)
 		Expect(s.table(orders).Types()).To(And(HaveKey("remark"), HaveKey("notes")))
 
-		s.publish(selection, onBinding(orders, "exclude: [notes]"))
+		s.publish(selection, onBinding("exclude: [notes]"))
 		Eventually(s.status(projection)).ShouldNot(haveWarning("OldNameStillWritten", "remark"))
 		Expect(s.table(orders).Wipes()).To(BeZero())
 	})
@@ -33,7 +33,7 @@ var _ = Describe("A FieldProjection", func() {
 	DescribeTable("gives a name that other kinds use in the same commit, and goes with them under Revert", func(order ...string) {
 		specs := map[string]string{
 			projection: onOrders("deletionPolicy: Revert, " + city),
-			selection:  onBinding(orders, "deletionPolicy: Revert, require: [city]"),
+			selection:  onBinding("deletionPolicy: Revert, require: [city]"),
 			columnRule: underShop("deletionPolicy: Revert, columns: [{field: city, ddl: 'VARCHAR(80)'}]"),
 		}
 		for _, object := range order {
@@ -59,7 +59,7 @@ var _ = Describe("A FieldProjection", func() {
 	)
 
 	It("makes its column before a DDL from the same commit can, which says so", func() {
-		s.Apply(columns, onBinding(orders, "columns: [{field: city, ddl: 'VARCHAR(80)'}]"))
+		s.Apply(columns, onBinding("columns: [{field: city, ddl: 'VARCHAR(80)'}]"))
 		s.Apply(projection, onOrders(city))
 
 		s.ExpectEffective(columns, "RecreateRequired")
@@ -67,12 +67,12 @@ var _ = Describe("A FieldProjection", func() {
 
 	It("is not reverted while a resource requires its name", func() {
 		s.publish(projection, onOrders("deletionPolicy: Revert, "+city))
-		s.publish(selection, onBinding(orders, "require: [city]"))
+		s.publish(selection, onBinding("require: [city]"))
 		s.Delete(projection)
 		Eventually(s.status(projection)).Should(HaveField("Message()", say("city", s.Own(warehouse))))
 		Expect(s.Live(orders, "/projections/city")).NotTo(Equal("null"))
 
-		s.publish(selection, onBinding(orders, "require: [notes]"))
+		s.publish(selection, onBinding("require: [notes]"))
 		s.ExpectGone(projection)
 	})
 

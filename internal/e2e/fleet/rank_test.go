@@ -18,7 +18,7 @@ var _ = Describe("Where a rule meets other resources", func() {
 		specs := map[string]string{
 			rule:      underShop("deletionPolicy: Revert, recommended: 2"),
 			europe:    under("acmeCo/shop/eu/", "deletionPolicy: Revert, recommended: 3"),
-			selection: onBinding(orders, "deletionPolicy: Revert, recommended: 4"),
+			selection: onBinding("deletionPolicy: Revert, recommended: 4"),
 		}
 		for _, object := range order {
 			s.publish(object, specs[object])
@@ -38,7 +38,7 @@ var _ = Describe("Where a rule meets other resources", func() {
 
 	It("a binding's own column options replace all of the rule's for that field, until it goes", func() {
 		s.publish(columnRule, underShop("columns: [{field: notes, ddl: 'VARCHAR(10)', ignoreStringFormat: true}]"))
-		s.publish(columns, onBinding(orders, "columns: [{field: notes, ddl: 'VARCHAR(20)'}]"))
+		s.publish(columns, onBinding("columns: [{field: notes, ddl: 'VARCHAR(20)'}]"))
 		Expect(s.options(orders, "notes")).To(Equal(map[string]any{"DDL": "VARCHAR(20)"}))
 		Expect(s.options(customers, "notes")).To(Equal(map[string]any{"DDL": "VARCHAR(10)", "ignoreStringFormat": true}))
 		s.ExpectReady(columnRule, "Published")
@@ -64,20 +64,20 @@ var _ = Describe("Where a rule meets other resources", func() {
 		Expect(s.stanza(orders).Require).To(BeEmpty())
 		s.ExpectReady(rule, "Published")
 	},
-		Entry("not a binding's own require", selection, onBinding(orders, "require: [buyer_ssn]")),
-		Entry("not a binding's own column type", columns, onBinding(orders, "columns: [{field: buyer_ssn, ddl: TEXT}]")),
+		Entry("not a binding's own require", selection, onBinding("require: [buyer_ssn]")),
+		Entry("not a binding's own column type", columns, onBinding("columns: [{field: buyer_ssn, ddl: TEXT}]")),
 		Entry("not a longer prefix", europe, underShop("require: [buyer_ssn]")),
 	)
 
 	It("its exclusion of a field that is required already is a Conflict on that binding alone", func() {
-		s.publish(selection, onBinding(orders, "require: [buyer_ssn]"))
+		s.publish(selection, onBinding("require: [buyer_ssn]"))
 		s.Apply(rule, underShop("excludeMatching: ['*_ssn']"))
 		Eventually(s.status(rule)).Should(haveCounts(3, 2, 0, 1))
 
 		Expect(s.ExpectReady(rule, "Conflict").Message()).To(say("public.orders", "buyer_ssn", selection))
 		Expect(s.excluded(customers)).To(ConsistOf("owner_ssn"))
 
-		s.publish(selection, onBinding(orders, "require: [total]"))
+		s.publish(selection, onBinding("require: [total]"))
 		s.ExpectReady(rule, "Published")
 		Expect(s.excluded(orders)).To(ConsistOf("buyer_ssn"))
 	})

@@ -38,8 +38,8 @@ var _ = Describe("A rule", func() {
 	It("reaches a binding that auto-discover adds, which is no drift, and falls silent", func() {
 		const refunds, shifts = "acmeCo/shop/refunds", "acmeCo/shopfloor/shifts"
 		s.publish(rule, underShop("exclude: [notes], excludeMatching: ['*_ssn']"))
-		s.discover(shifts, "id: integer", "notes: string")
-		s.discover(refunds, "id: integer", "notes: string", "payee_ssn: string", "amount: number")
+		s.discover(shifts, "notes: string")
+		s.discover(refunds, "notes: string", "payee_ssn: string", "amount: number")
 
 		Eventually(s.status(rule)).Should(haveCounts(4, 4, 0, 0))
 		Expect(s.excluded(refunds)).To(ConsistOf("notes", "payee_ssn"))
@@ -69,8 +69,10 @@ var _ = Describe("A rule", func() {
 		s.publish(rule, underShop("require: [total]"))
 		Expect(s.Sandbox.Reset(s.Own(orders))).To(Succeed())
 
-		Eventually(s.stanza).WithArguments(orders).Should(HaveField("Require", BeEmpty()))
+		Expect(s.ExpectReady(rule, "AwaitingApproval").Message()).To(say("public.orders is emptied", "was reset"))
+		s.Approve(rule)
 		s.ExpectReady(rule, "Published")
+		Expect(s.stanza(orders).Require).To(BeEmpty())
 		Expect(s.Sandbox.Touch(s.Own(warehouse))).To(Succeed())
 	})
 
@@ -79,7 +81,8 @@ var _ = Describe("A rule", func() {
 		Expect(s.Sandbox.Reset(s.Own(orders))).To(Succeed())
 		Expect(s.ExpectReady(columnRule, "FieldNotFound").Message()).To(say("public.orders", "notes", "ReadSchemaOverride"))
 
-		s.publish("ReadSchemaOverride/orders", onOrders("fields: [{path: /notes, schema: {type: string}}]"))
+		s.expect("AwaitingApproval", "ReadSchemaOverride/orders", onOrders("fields: [{path: /notes, schema: {type: string}}]"))
+		s.Approve("ReadSchemaOverride/orders")
 		s.ExpectReady(columnRule, "Published")
 		Expect(s.options(orders, "notes")).To(HaveKey("DDL"))
 	})
@@ -112,7 +115,7 @@ var _ = Describe("A rule", func() {
 		status := s.publish(rule, under("acmeCo/crm/", "exclude: [notes]"))
 		Expect(status).To(And(haveCounts(0, 0, 0, 0), haveWarning("NoBindings", "", "check the prefix")))
 
-		s.discover("acmeCo/crm/leads", "id: integer", "notes: string")
+		s.discover("acmeCo/crm/leads", "notes: string")
 		Eventually(s.status(rule)).Should(And(haveCounts(1, 1, 0, 0), Not(haveWarning("NoBindings", ""))))
 	})
 

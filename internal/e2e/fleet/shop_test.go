@@ -59,8 +59,8 @@ func under(prefix, members string) string {
 
 func underShop(members string) string { return under("acmeCo/shop/", members) }
 
-func onBinding(source, members string) string {
-	return fmt.Sprintf("{materialization: %s, binding: {source: %s}, %s}", warehouse, source, members)
+func onBinding(members string) string {
+	return fmt.Sprintf("{materialization: %s, binding: {source: %s}, %s}", warehouse, orders, members)
 }
 
 func onOrders(members string) string { return fmt.Sprintf("{collection: %s, %s}", orders, members) }
@@ -89,9 +89,9 @@ func (s shop) status(object string) func() (e2e.Status, error) {
 }
 
 // discover has auto-discover add a collection, and the warehouse gain a binding for it.
-func (s shop) discover(source, key string, fields ...string) {
+func (s shop) discover(source string, fields ...string) {
 	GinkgoHelper()
-	s.Load(map[string]*catalog.Spec{source: sandbox.Collection(key, fields...)})
+	s.Load(map[string]*catalog.Spec{source: sandbox.Collection("id: integer", fields...)})
 	Expect(s.Sandbox.DiscoverBinding(s.Own(warehouse), s.Own(source))).To(Succeed())
 }
 

@@ -44,6 +44,12 @@ var _ = Describe("A long list", func() {
 		Expect(status.Violations[20].Message).To(MatchRegexp(`^and \d+ more$`))
 	})
 
+	It("of misspelt locations gets suggestions for its first few", func() {
+		team := newTeam(numbered(10_000, "nested/customer_field_%d: string")...)
+		Expect(create(team, "FieldRedaction", onCollection+`, "fields": `+list(1000, `{"path": "/nested/customer_filed_%d", "strategy": "block"}`))).To(Succeed())
+		Expect(team.ExpectReady("FieldRedaction/suspect", "FieldNotFound").Message()).To(ContainSubstring(`did you mean "/nested/customer_field_0"`))
+	})
+
 	It("of patterns that would make a backtracking matcher hang is matched", func() {
 		stem := strings.Repeat("a", 50)
 		team := newTeam(stem+"0: string", stem+"b: string")

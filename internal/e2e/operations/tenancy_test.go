@@ -28,18 +28,19 @@ var _ = Describe("Of two namespaces on one catalog", func() {
 		Expect(other.Sandbox.Jobs(other.Scope())).To(BeEmpty())
 	})
 
-	It("each publishes only its own claims, under its own name", func() {
+	It("each publishes in turn, only its own claims, and under its own name", func() {
 		other.connect()
 		release := other.queuePublication(func() { other.Apply(selection, onBinding("exclude: [email]")) })
-		owner.publish(selection, onBinding("exclude: [notes]"))
-		Expect(owner.excluded()).To(ConsistOf("notes"))
+		owner.Apply(selection, onBinding("exclude: [notes]"))
+		Eventually(func() string { return owner.ExpectReady(selection, "Publishing").Message() }).Should(say("Waiting for another publication"))
 
 		release()
 		other.ExpectReady(selection, "Published")
+		owner.ExpectReady(selection, "Published")
 		Expect(owner.excluded()).To(ConsistOf("notes", "email"))
 		Expect(owner.Sandbox.History(owner.Own(warehouse))[1:]).To(HaveExactElements(
-			And(HaveField("Author", owner.User), HaveField("Detail", say("namespace "+owner.Namespace+":"))),
 			And(HaveField("Author", other.User), HaveField("Detail", say("namespace "+other.Namespace+":"))),
+			And(HaveField("Author", owner.User), HaveField("Detail", say("namespace "+owner.Namespace+":"))),
 		))
 	})
 

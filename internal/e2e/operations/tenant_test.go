@@ -94,9 +94,9 @@ func (t tenant) expect(reason, object, spec string) e2e.Status {
 	return t.ExpectReady(object, reason)
 }
 
-func (t tenant) publish(object, spec string) e2e.Status {
+func (t tenant) publish(object, spec string) {
 	GinkgoHelper()
-	return t.expect("Published", object, spec)
+	t.expect("Published", object, spec)
 }
 
 // finishEveryKind approves what needs it, and waits until all of everyKind is ready.

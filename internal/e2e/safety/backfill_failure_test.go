@@ -61,9 +61,10 @@ var _ = Describe("A Recreate that is cut short", func() {
 
 	It("withdraws the flag when the task fails", func() {
 		release := s.startRecreate()
-		heal := s.failTask("permission denied for table orders")
+		heal := s.failTask("db.example.com:5432: permission denied for table orders")
 		release()
-		Expect(s.ExpectReady(backfill, "BackfillFailed").Message()).To(say("permission denied for table orders"))
+		Expect(s.ExpectReady(backfill, "BackfillFailed").Message()).To(say("[redacted]: permission denied for table orders"))
+		Expect(s.look(override)).To(beEffective("TaskFailing", "[redacted]: permission denied"))
 
 		By("removing the failed Backfill before the task is back")
 		s.Delete(backfill)
@@ -87,7 +88,7 @@ var _ = Describe("A Recreate that is cut short", func() {
 		release()
 		Expect(s.ExpectReady(backfill, "PublicationRejected").Message()).To(say(alwaysDrop+" is still on", "by hand", "too many connections"))
 		accept()
-		Expect(s.look(backfill)).To(beReady("Completed"))
+		s.ExpectReady(backfill, "Completed")
 		Expect(s.config()).To(Equal(config))
 	})
 

@@ -65,6 +65,30 @@ var _ = Describe("A Recreate among other changes", func() {
 		Expect(s.table("orders")).To(And(beRecreatedOnce(), haveColumn("code", "json")))
 	})
 
+	It("waits for a read schema that is at fault", func() {
+		s := newShop()
+		id := planID(s)
+		s.apply(narrowing, ofOrders+"fields: [{path: /notes, schema: {type: boolean}}]")
+		s.ExpectReady(narrowing, "NoTypes")
+		s.applyApproved(backfill, recreate, id)
+		Expect(s.look(backfill)).To(beReady("WaitingForDependency", narrowing))
+		s.publish(narrowing, ofOrders+"fields: [{path: /notes, schema: {type: string}}]")
+		s.ExpectReady(backfill, "Completed")
+	})
+
+	It("names another table that a failing task may drop along with its own", func() {
+		s := newShop()
+		id := planID(s)
+		heal := s.failTask("the database is restarting")
+		s.Edit(warehouse, sandbox.Set("/bindings/1/backfill", "1"))
+		s.Sandbox.Settle()
+		s.applyApproved(backfill, recreate, id)
+		Expect(s.look(backfill)).To(And(beReady("AwaitingApproval"), HaveField("Plan.Effects", ContainElement(HaveField("Table", "public.customers")))))
+		heal()
+		s.ExpectReady(backfill, "Completed")
+		Expect(s.table("customers")).To(beTruncatedOnce())
+	})
+
 	It("lets no other backfill start on its task, from whichever namespace", func() {
 		s := newShop()
 		neighbour := shop{suite.NewTeamWithoutConnection()}

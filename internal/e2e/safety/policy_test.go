@@ -58,6 +58,15 @@ var _ = Describe("Under onIncompatibleSchemaChange", func() {
 		Expect(s.table("orders")).To(keepItsRows())
 	})
 
+	It("an approval to disable a binding is not one to disable its task", func() {
+		s := newShop(policy("disableBinding"))
+		id := s.propose(override, onOrders+castPaid).Plan.ID
+		s.Edit(warehouse, policy("disableTask"))
+		s.approveWith(override, id)
+		Expect(s.look(override)).To(And(beReady("AwaitingApproval"), planTo("TaskDisabled")))
+		Expect(s.commits()).To(BeZero())
+	})
+
 	It("abort stays in force, and an approval raises the counter where that can work", func() {
 		s := newShop(policy("abort"))
 		Expect(s.propose(override, onOrders+`columns: [{field: paid, castToString: true}, {field: total, ddl: NUMERIC}]`)).To(planTo("TableRecreated"))

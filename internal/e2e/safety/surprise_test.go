@@ -78,15 +78,28 @@ var _ = Describe("A backfill that is not of tidegate's making", func() {
 		Expect(s.Cluster.Kubectl("", "get", "events", "-n", s.Namespace, "--field-selector", "type=Warning")).To(say("UnexpectedBackfill"))
 	})
 
-	It("is found by the dry run of a change that has waited for its approval", func() {
-		s := newShop()
-		const vip = "ColumnTypeOverride/vip"
-		id := s.propose(vip, onCustomers+"columns: [{field: vip, castToString: true}]").Plan.ID
-		alterPaid(s)
-		s.approveWith(vip, id)
-		Eventually(s.Status).WithArguments(vip).Should(Or(beReady("WaitingForDependency"), beReady("Published")))
-		Expect(s.table("orders")).To(keepItsRows())
-	})
+	DescribeTable("is found by the dry run of a change that has waited for its approval",
+		func(object, members string, before ...func(shop)) {
+			s := newShop()
+			for _, prepare := range before {
+				prepare(s)
+			}
+			id := s.propose(object, onCustomers+members).Plan.ID
+			alterPaid(s)
+			s.approveWith(object, id)
+			Eventually(s.Status).WithArguments(object).Should(Or(beReady("WaitingForDependency"), beReady("Published")))
+			Expect(s.table("orders")).To(keepItsRows())
+		},
+		Entry("to a column", "ColumnTypeOverride/vip", "columns: [{field: vip, castToString: true}]"),
+		// Under abort, these two end the build before any column is checked.
+		Entry("to a key", elsewhere, "groupBy: [id, vip]", func(s shop) {
+			Expect(s.Sandbox.Infer(s.Own(customers), sandbox.Schema("id: integer required", "vip: boolean required"))).To(Succeed())
+		}),
+		Entry("after a reset", elsewhere, `notBefore: "2026-01-01T00:00:00Z"`, func(s shop) {
+			s.hold(sandbox.Rebuild)
+			Expect(s.Sandbox.Reset(s.Own(customers))).To(Succeed())
+		}),
+	)
 
 	It("is found by the dry run of a Backfill that has waited for its approval", func() {
 		s := newShop()
@@ -107,6 +120,39 @@ var _ = Describe("A backfill that is not of tidegate's making", func() {
 		s.approveWith(backfill, asking.Plan.ID)
 		Expect(s.look(backfill)).To(And(beReady("AwaitingApproval"), planTo("TableRecreated")))
 		Expect(s.table("orders")).To(keepItsRows())
+	})
+
+	It("asks anew for a truncate after a reset, which hides whether the table would be dropped", func() {
+		s := newShop()
+		id := s.propose(backfill, onOrders+"mode: Truncate").Plan.ID
+		resetOrders(s)
+		s.approveWith(backfill, id)
+		Expect(s.look(backfill)).To(beReady("AwaitingApproval", "was reset", "dropped instead"))
+		Expect(s.table("orders")).To(keepItsRows())
+	})
+
+	It("does not turn an approved conversion into a drop", func() {
+		s := newShop()
+		s.Edit(warehouse, sandbox.Set("/bindings/0/fields/recommended", "false"))
+		s.infer("tax: number")
+		s.publish(override, onOrders+`columns: [{field: tax, ddl: "NUMERIC(30,10)"}]`)
+		s.Sandbox.Settle()
+		asking := s.propose(override, onOrders+"columns: [{field: notes, castToString: true}]")
+		Expect(asking).To(planTo("ConvertedInPlace"))
+		Expect(s.Sandbox.AlterByHand(s.Own(warehouse), []string{"orders"}, "tax", "date")).To(Succeed())
+		s.approveWith(override, asking.Plan.ID)
+		Eventually(s.Status).WithArguments(override).Should(And(beReady("AwaitingApproval"), planTo("TableRecreated")))
+		Expect(s.table("orders")).To(keepItsRows())
+	})
+
+	It("does not keep the drop flag on: the withdrawal starts it, and a warning event says so", func() {
+		s := newShop()
+		release := s.startRecreate()
+		Expect(s.Sandbox.AlterByHand(s.Own(warehouse), []string{"customers"}, "vip", "date")).To(Succeed())
+		release()
+		s.ExpectReady(backfill, "Completed")
+		Expect(s.config()).NotTo(ContainSubstring(alwaysDrop))
+		Eventually(s.Events(backfill, "UnexpectedBackfill")).Should(ConsistOf(say("public.customers", "was backfilled")))
 	})
 })
 

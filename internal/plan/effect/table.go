@@ -25,11 +25,20 @@ func Backfill(materialization string, s State, t Trigger) Effect {
 		why = fmt.Sprintf("the column of field %q does not fit (%s)", t.Field, t.Detail)
 	}
 	e := backfilling(s.Endpoint, s.Endpoint.BackfillAction(!t.SourceReset), s.Binding.Key, why)
+	if t.SourceReset && e.Type == TableTruncated {
+		e.Message += ". No dry run can check its columns after a reset, and if one does not fit, the table is dropped instead"
+	}
 	if disables(s.Binding.Policy) {
 		e = disabling(materialization, s.Binding, why)
 	}
 	e.Materialization, e.Table = materialization, s.Binding.Key
 	return e
+}
+
+// DroppedAlong is what another table's Recreate may do to a table whose backfill a failing task has yet to apply.
+func DroppedAlong(materialization, table string) Effect {
+	return Effect{Type: TableRecreated, Materialization: materialization, Table: table, Destructive: true, Unverified: true, Message: fmt.Sprintf(
+		"%s is dropped and created again too, if the task has been down since that table's last backfill. To rule that out, mend the task first", table)}
 }
 
 func disabling(materialization string, b *catalog.Binding, why string) Effect {

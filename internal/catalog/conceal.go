@@ -1,4 +1,4 @@
-package publisher
+package catalog
 
 import (
 	"bytes"
@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-
-	"tidegate.dev/tidegate/internal/catalog"
-	"tidegate.dev/tidegate/internal/estuary"
 )
+
+// Redacted stands in a text for what must not be shown.
+const Redacted = "[redacted]"
 
 // minTelling is the length from which any value of a config is hidden. Shorter ones are mostly
 // common words, such as "public", and are hidden only under a name that suggests a secret.
@@ -19,38 +19,21 @@ const minTelling = 8
 
 var secretName = regexp.MustCompile(`(?i)pass|secret|token|key|credential`)
 
-// conceal makes errors fit to show. A connector's errors can quote its config, so those lose the config's values too.
-func (j *Job) conceal(errs []catalog.BuildError) {
-	values := map[string][]string{}
-	for i := range errs {
-		e := &errs[i]
-		if e.Binding == catalog.NoBinding && (e.Cause == catalog.CauseOther || e.Cause == catalog.CauseUnknownOption) {
-			if _, known := values[e.Spec]; !known {
-				values[e.Spec] = configValues(j.request.Specs, e.Spec)
-			}
-			for _, value := range values[e.Spec] {
-				e.Detail = hide(e.Detail, value)
-			}
-		}
-		e.Detail = j.publisher.client.Scrub(e.Detail)
-	}
-}
-
-// configValues lists the telling strings in the endpoint config of the named spec, or of all specs, longest first.
-func configValues(specs []catalog.Staged, name string) []string {
+// Conceal takes the values of some tasks' endpoint configs out of a text. A connector's errors can quote them.
+func Conceal(text string, models ...jsontext.Value) string {
 	var values []string
-	for _, spec := range specs {
-		if name != "" && name != spec.Name() {
-			continue
-		}
-		model, _ := catalog.ParseObject(spec.Model())
-		endpoints, _ := catalog.ParseObject(model.Get("endpoint"))
+	for _, model := range models {
+		endpoints := members(members(model).Get("endpoint"))
 		for _, endpoint := range endpoints {
 			values = append(values, tellingStrings(endpoints.Get(endpoint.Name, "config"))...)
 		}
 	}
+	// Longest first, since one value can hold another.
 	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	return values
+	for _, value := range values {
+		text = hide(text, value)
+	}
+	return text
 }
 
 func tellingStrings(config jsontext.Value) []string {
@@ -81,7 +64,7 @@ func hide(text, value string) string {
 		if before != "" && inWord(before[len(before)-1]) || after != "" && inWord(after[0]) {
 			out.WriteString(value)
 		} else {
-			out.WriteString(estuary.Redacted)
+			out.WriteString(Redacted)
 		}
 		text = after
 	}
