@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/cli/planview"
 	"tidegate.dev/tidegate/internal/export"
@@ -89,7 +90,10 @@ func newPinCommand() *cobra.Command {
 		Short: "Print the overrides that let a dataflow reset publish",
 		Long: `A dataflow reset clears a collection's inferred schema, and fails to publish if
 a materialization requires a field that only inference knew. Print the
-ReadSchemaOverrides that define each such field with the type that it has now.`,
+ReadSchemaOverrides that define each such field with the type that it has now.
+
+Pins that are live are printed too, so the output can replace an earlier one.
+With -f, fields that other resources define are left to them.`,
 		Example: "  tidegate pin acmeCo/warehouse > estuary/pins.yaml\n  tidegate pin acmeCo/warehouse -f estuary/ --catalog flow.yaml",
 		Args:    oneArg("the name of a materialization"),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -106,7 +110,12 @@ ReadSchemaOverrides that define each such field with the type that it has now.`,
 			if err != nil {
 				return err
 			}
-			manifests.Pins(task, sources)
+			var declared []v1alpha1.Resource
+			for _, res := range state.after.Resources {
+				declared = append(declared, res.Object)
+			}
+			manifests.Pins(task, sources, declared)
+			notify(command, source.caveats()...)
 			return printManifests(command, &manifests, "No field that "+args[0]+" requires needs a pin.")
 		},
 	}
@@ -120,14 +129,18 @@ func addPlacement(command *cobra.Command, manifests *export.Manifests) {
 	command.Flags().StringVarP(&manifests.Namespace, "namespace", "n", "", "`NAME` of the namespace to put in them")
 	command.Flags().StringVar(&manifests.Connection, "connection", "", "`NAME` of their EstuaryConnection")
 	command.PreRunE = func(*cobra.Command, []string) error {
-		if name := manifests.Namespace; name != "" && validation.IsDNS1123Label(name) != nil {
-			return fmt.Errorf("--namespace is %q; use lower-case letters, digits and '-'", name)
-		}
 		if name := manifests.Connection; name != "" && validation.IsDNS1123Subdomain(name) != nil {
 			return fmt.Errorf("--connection is %q; use lower-case letters, digits, '-' and '.'", name)
 		}
-		return nil
+		return checkNamespace(manifests.Namespace)
 	}
+}
+
+func checkNamespace(name string) error {
+	if name != "" && validation.IsDNS1123Label(name) != nil {
+		return fmt.Errorf("--namespace is %q; use lower-case letters, digits and '-'", name)
+	}
+	return nil
 }
 
 func printManifests(command *cobra.Command, manifests *export.Manifests, ifNone string) error {

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"tidegate.dev/tidegate/internal/catalog"
-	"tidegate.dev/tidegate/internal/cli/planview"
 	"tidegate.dev/tidegate/internal/cli/term"
 	"tidegate.dev/tidegate/internal/explain"
 	"tidegate.dev/tidegate/internal/resource"
@@ -52,23 +51,28 @@ would be after those manifests.`,
 }
 
 func (f *fieldsFlags) run(command *cobra.Command, name string) error {
+	if err := checkNamespace(f.cluster.namespace); err != nil {
+		return err
+	}
 	table, err := f.gather(command, name)
 	if err != nil {
 		return err
 	}
+	table.Notes = f.source.caveats()
 	out := term.New(command.OutOrStdout())
 	switch asJSON := f.format.value == "json"; {
 	case asJSON && f.field != "":
-		return writeJSON(command.OutOrStdout(), table.Explain(f.field))
+		return writeJSON(command.OutOrStdout(), table.Explain(f.field, f.cluster.namespace))
 	case asJSON:
 		return writeJSON(command.OutOrStdout(), table)
 	case f.field != "":
-		printAnswer(out, table, table.Explain(f.field))
+		printAnswer(out, table, table.Explain(f.field, f.cluster.namespace))
 	default:
 		printFields(out, table)
 	}
-	if out.Gap(); f.source.file != "" {
-		out.Prose(term.Faint.Of(planview.FilesCannotKnow))
+	out.Gap()
+	for _, note := range table.Notes {
+		out.Prose(term.Faint.Of(note))
 	}
 	return out.Flush()
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tidegate.dev/tidegate/internal/manifest"
+	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/rehearsal"
 	"tidegate.dev/tidegate/internal/resource"
 )
@@ -26,50 +28,56 @@ func (f *fileFlags) addNamespaceTo(command *cobra.Command) {
 	command.Flags().StringVarP(&f.namespace, "namespace", "n", "", "`NAME` of the namespace of resources that\ngive none")
 }
 
-// load never returns nil without an error.
-func (f *fileFlags) load(command *cobra.Command, paths []string) ([]manifest.Document, error) {
-	documents, err := interruptible(command.Context(), func() ([]manifest.Document, error) { return manifest.Load(paths, command.InOrStdin()) })
-	if err != nil {
-		return nil, err
+// load gives the namespace to all that lack one.
+func (f *fileFlags) load(command *cobra.Command, paths []string) (manifest.Set, error) {
+	set, err := interruptible(command.Context(), func() (manifest.Set, error) { return manifest.Read(paths, command.InOrStdin()) })
+	for _, connection := range set.Connections {
+		connection.Namespace = cmp.Or(connection.Namespace, f.namespace)
 	}
 	files := map[string]string{}
-	for _, document := range documents {
-		if document.Object.GetNamespace() == "" {
-			document.Object.SetNamespace(f.namespace)
+	set.Documents = slices.DeleteFunc(set.Documents, func(d manifest.Document) bool {
+		d.Object.SetNamespace(cmp.Or(d.Object.GetNamespace(), f.namespace))
+		name := resource.Name(d.Object) + " in namespace " + d.Object.GetNamespace()
+		earlier, twice := files[name]
+		if twice {
+			set.Problems = append(set.Problems, fmt.Errorf("%s: %s is also in %s; remove or rename one", d.File, name, earlier))
 		}
-		name := resource.Name(document.Object) + " in namespace " + document.Object.GetNamespace()
-		if earlier, twice := files[name]; twice {
-			return nil, fmt.Errorf("%s: %s is also in %s; remove or rename one", document.File, name, earlier)
-		}
-		files[name] = document.File
-	}
-	return append([]manifest.Document{}, documents...), nil
+		files[name] = d.File
+		return twice
+	})
+	return set, err
 }
 
 // required loads the manifests of a command that is pointless without any. An empty set is most likely a failed command in a pipe.
-func (f *fileFlags) required(command *cobra.Command, mayBeEmpty bool) ([]manifest.Document, error) {
+func (f *fileFlags) required(command *cobra.Command, mayBeEmpty bool) (rehearsal.Input, error) {
 	if len(f.paths) == 0 {
-		return nil, fmt.Errorf("give the manifests with -f; see %s --help", command.CommandPath())
+		return rehearsal.Input{}, fmt.Errorf("give the manifests with -f; see %s --help", command.CommandPath())
 	}
-	documents, err := f.load(command, f.paths)
-	if err == nil && len(documents) == 0 && !mayBeEmpty {
+	set, err := f.load(command, f.paths)
+	if err = cmp.Or(err, set.Err()); err == nil && len(set.Documents) == 0 && !mayBeEmpty {
 		err = fmt.Errorf("found none of tidegate's resources in %s; check the path, and that apiVersion is tidegate.dev/v1alpha1", strings.Join(f.paths, ", "))
 	}
-	return documents, err
+	return rehearsal.Input{Manifests: set.Documents, Connections: set.Connections}, err
 }
 
 // rehearse plays out the manifests, but for Backfills: those are things to do once, and no part of a spec.
 func (f *fileFlags) rehearse(command *cobra.Command, source rehearsal.Catalog) (*rehearsal.Result, error) {
-	documents, err := f.required(command, false)
+	in, err := f.required(command, false)
 	if err != nil {
 		return nil, err
 	}
-	documents = slices.DeleteFunc(documents, func(d manifest.Document) bool {
-		isBackfill := resource.ToPlan(d.Object).Backfill != nil
-		if isBackfill {
-			notify(command, resource.Name(d.Object)+" is passed over, since only the operator runs a Backfill.")
+	in.Catalog = source
+	in.Manifests = slices.DeleteFunc(in.Manifests, func(d manifest.Document) bool {
+		res := resource.ToPlan(d.Object)
+		switch {
+		case res.Backfill != nil:
+			notify(command, res.Name+" is passed over, since only the operator runs a Backfill.")
+		case res.Mode == plan.Suspend:
+			notify(command, res.Name+" changes nothing, since spec.suspend is set.")
+		case res.Mode == plan.Preview:
+			notify(command, res.Name+" changes nothing, since spec.dryRun is set.")
 		}
-		return isBackfill
+		return res.Backfill != nil
 	})
-	return rehearsal.Run(command.Context(), rehearsal.Input{Catalog: source, Manifests: documents})
+	return rehearsal.Run(command.Context(), in)
 }

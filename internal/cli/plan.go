@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/cli/planview"
 	"tidegate.dev/tidegate/internal/cli/term"
+	"tidegate.dev/tidegate/internal/manifest"
 	"tidegate.dev/tidegate/internal/publisher"
 	"tidegate.dev/tidegate/internal/rehearsal"
 )
@@ -58,6 +60,10 @@ func (f *planFlags) run(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	notes, err := f.addBase(command, &in)
+	if err != nil {
+		return err
+	}
 	result, err := rehearsal.Run(command.Context(), in)
 	if err != nil {
 		return err
@@ -66,6 +72,7 @@ func (f *planFlags) run(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	view.Notes = append(view.Notes, notes...)
 	if err := f.print(command.OutOrStdout(), view); err != nil {
 		return err
 	}
@@ -79,13 +86,8 @@ func (f *planFlags) gather(command *cobra.Command) (in rehearsal.Input, basis pl
 	case slices.Contains(f.base, "-") && slices.Contains(f.files.paths, "-"):
 		return in, "", errors.New("-f and --base cannot both read standard input; put one of them in a file")
 	}
-	if in.Manifests, err = f.files.required(command, f.base != nil); err != nil {
+	if in, err = f.files.required(command, f.base != nil); err != nil {
 		return in, "", err
-	}
-	if f.base != nil {
-		if in.Base, err = f.files.load(command, f.base); err != nil {
-			return in, "", err
-		}
 	}
 	in.Catalog, err = f.source.open()
 	switch estuary, isLive := in.Catalog.(account); {
@@ -101,6 +103,19 @@ func (f *planFlags) gather(command *cobra.Command) (in rehearsal.Input, basis pl
 		}
 		return in, planview.DryRuns, nil
 	}
+}
+
+// addBase passes over invalid documents, or no change that repairs one could be planned.
+func (f *planFlags) addBase(command *cobra.Command, in *rehearsal.Input) (notes []string, err error) {
+	if f.base == nil {
+		return nil, nil
+	}
+	base, err := f.files.load(command, f.base)
+	if in.Base = append([]manifest.Document{}, base.Documents...); len(base.Problems) > 0 {
+		notes = []string{fmt.Sprintf("Invalid documents of the base are passed over, so lines that left them do not show. It has %s. The first: %.500s",
+			term.Count(len(base.Problems), "problem"), base.Problems[0])}
+	}
+	return notes, err
 }
 
 func (f *planFlags) print(w io.Writer, view *planview.Plan) error {

@@ -10,6 +10,7 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalogfile"
 	"tidegate.dev/tidegate/internal/cli/planview"
+	"tidegate.dev/tidegate/internal/resource"
 )
 
 func newRenderCommand() *cobra.Command {
@@ -34,15 +35,19 @@ missing the specs are printed as if it were given, and the exit code is 2.`,
 			if err != nil {
 				return err
 			}
+			notify(command, source.caveats()...)
 			verdict := reportObstacles(command, result)
 			if verdict != nil && !errors.Is(verdict, exitNeedsApproval) {
 				return verdict
 			}
 			rendered := map[string]*catalog.Spec{}
 			for _, res := range result.Resources {
-				spec := *result.Live[res.Object.Target()]
-				spec.Model = result.Final[spec.Name].Model
-				rendered[spec.Name] = &spec
+				// A resource that is being deleted may have lost its target.
+				if live := result.Live[res.Object.Target()]; live != nil && live.Type == resource.TargetType(res.Object) {
+					spec := *live
+					spec.Model = result.Final[spec.Name].Model
+					rendered[spec.Name] = &spec
+				}
 			}
 			if err := catalogfile.Write(command.OutOrStdout(), slices.SortedFunc(maps.Values(rendered), planview.ByTypeAndName)); err != nil {
 				return err

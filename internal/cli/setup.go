@@ -26,7 +26,7 @@ func newManifestsCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&options.CRDs, "crds", true, "include the CRDs")
-	command.Flags().StringVar(&options.Image, "image", "tidegate:"+Version, "the operator's `IMAGE`")
+	command.Flags().StringVar(&options.Image, "image", "tidegate:"+Version, "the operator's `IMAGE`\n")
 	command.Flags().StringSliceVar(&options.Namespaces, "namespaces", nil, "confine the operator to these `NAMES`")
 	return command
 }

@@ -10,6 +10,7 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalogfile"
+	"tidegate.dev/tidegate/internal/cli/planview"
 	"tidegate.dev/tidegate/internal/estuary"
 	"tidegate.dev/tidegate/internal/live"
 	"tidegate.dev/tidegate/internal/offline"
@@ -66,6 +67,14 @@ func (f *sourceFlags) open() (rehearsal.Catalog, error) {
 		return nil, err
 	}
 	return account{live.NewSession(client, live.NewCache(0))}, nil
+}
+
+// caveats say what the source cannot know.
+func (f *sourceFlags) caveats() []string {
+	if f.file == "" {
+		return nil
+	}
+	return []string{planview.FilesCannotKnow}
 }
 
 // account is Estuary as a catalog.

@@ -25,6 +25,8 @@ type Answer struct {
 	// Fix is advice, and Manifests the YAML documents that it speaks of.
 	Fix       string   `json:"fix,omitempty"`
 	Manifests []string `json:"manifests"`
+	// Notes are those of the table.
+	Notes []string `json:"notes"`
 }
 
 // Cause is the short form of an answer.
@@ -47,9 +49,9 @@ const (
 	NotInSchema     Cause = "NotInSchema"
 )
 
-// Explain answers for one name, as a person typed it.
-func (t *Table) Explain(name string) Answer {
-	a, fix := Answer{FormatVersion: 1, Name: name}, &export.Manifests{}
+// Explain answers for one name, as a person typed it. Its manifests get the namespace.
+func (t *Table) Explain(name, namespace string) Answer {
+	a, fix := Answer{FormatVersion: 1, Name: name, Notes: t.Notes}, &export.Manifests{Namespace: namespace}
 	if i := slices.IndexFunc(t.Fields, func(f Field) bool { return f.Name == name }); i >= 0 {
 		a.Field = &t.Fields[i]
 		t.explainPresent(&a, fix)
@@ -147,7 +149,7 @@ func (t *Table) explainAbsent(a *Answer, fix *export.Manifests) {
 	case a.Suggestion != "":
 		a.say(Misspelt, "%s has no such field. Did you mean %q? Names are case-sensitive, and nested ones are joined by slashes.", t.Source, a.Suggestion)
 		if inferred == nil || !mayExist || strings.EqualFold(strings.ReplaceAll(pointer[1:], ".", "/"), a.Suggestion) {
-			if meant := t.Explain(a.Suggestion); meant.Cause != Selected {
+			if meant := t.Explain(a.Suggestion, fix.Namespace); meant.Cause != Selected {
 				a.Fix, a.Manifests = "That field is not selected either. "+meant.Explanation+" "+meant.Fix, meant.Manifests
 			}
 			return

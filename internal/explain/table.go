@@ -21,6 +21,8 @@ type Table struct {
 	Binding         string  `json:"binding"`
 	Source          string  `json:"source"`
 	Fields          []Field `json:"fields"`
+	// Notes say what the catalog cannot know.
+	Notes []string `json:"notes"`
 
 	task       *catalog.Materialization
 	binding    *catalog.Binding

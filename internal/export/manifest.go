@@ -24,7 +24,7 @@ import (
 type Manifests struct {
 	// Namespace and Connection are given to every resource, unless they are empty.
 	Namespace, Connection string
-	// Notes name each thing that was left out, and why.
+	// Notes are for the reader, such as what was left out, and why.
 	Notes []string
 
 	drafts []draft
@@ -133,14 +133,28 @@ func hasNullMember(value jsontext.Value) bool {
 	}
 }
 
-// addChunks adds as many resources as a list needs to stay well inside the limits of one.
+// chunkSize keeps a list well inside the limits of one resource.
+const chunkSize = 1000
+
+// addChunks adds as many resources as a list needs.
 func addChunks[T any](m *Manifests, list []T, build func([]T) v1alpha1.Resource, about ...string) {
-	const size = 1000
-	for i, chunk := range slices.Collect(slices.Chunk(list, size)) {
-		if i == 0 {
-			m.Add(build(chunk), about...)
-		} else {
-			m.Add(build(chunk), append(slices.Clone(about), fmt.Sprint("part ", i+1))...)
-		}
+	for i, chunk := range slices.Collect(slices.Chunk(list, chunkSize)) {
+		m.Add(build(chunk), aboutChunk(about, i)...)
 	}
+}
+
+func aboutChunk(about []string, i int) []string {
+	if i == 0 {
+		return about
+	}
+	return append(slices.Clone(about), fmt.Sprint("part ", i+1))
+}
+
+// chunkNames are those that addChunks can give to the resources of a list of that length.
+func chunkNames(length int, about []string) (names []string) {
+	for i := range length/chunkSize + 1 {
+		d := draft{about: aboutChunk(about, i)}
+		names = append(names, d.name(false), d.name(true))
+	}
+	return names
 }

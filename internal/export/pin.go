@@ -10,10 +10,12 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/schema"
 	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/resource"
 )
 
 // Pins adds a ReadSchemaOverride for each source of the task that would lose a field, which the task needs, in a dataflow reset.
-func (m *Manifests) Pins(task *catalog.Materialization, sources map[string]*catalog.Spec) {
+// It repeats the pins that are there, since its manifests replace theirs, but for those that another of the declared resources claims.
+func (m *Manifests) Pins(task *catalog.Materialization, sources map[string]*catalog.Spec, declared []v1alpha1.Resource) {
 	// For each source, the fields that are needed, and whether as a key.
 	needs := map[string]map[string]bool{}
 	for _, b := range task.Bindings {
@@ -24,6 +26,7 @@ func (m *Manifests) Pins(task *catalog.Materialization, sources map[string]*cata
 			needs[b.Source][field] = needs[b.Source][field] || slices.Contains(b.Fields.GroupBy, field)
 		}
 	}
+	var repeats, isNew bool
 	for _, name := range slices.Sorted(maps.Keys(needs)) {
 		var c *catalog.Collection
 		if sources[name] != nil {
@@ -31,24 +34,65 @@ func (m *Manifests) Pins(task *catalog.Materialization, sources map[string]*cata
 		}
 		if c.Fields() == nil || c.AfterReset().Fields() == nil {
 			m.note("the schema of %s cannot be read, so its fields are not pinned; check that the collection exists and may be read", name)
-		} else {
-			m.addFields(name, m.pins(c, needs[name]), task.Name, name, "pins")
+			continue
 		}
+		about, pins := []string{task.Name, name, "pins"}, m.pins(c, needs[name])
+		owners := otherOwners(declared, name, chunkNames(len(pins), about))
+		var fields []v1alpha1.SchemaField
+		for _, pin := range pins {
+			pointer := string(pin.Path)
+			earlier, found := fieldAt(c, pointer)
+			isThere := found && earlier.Required == pin.Required
+			switch owner := owners[pointer]; {
+			case owner == "":
+				fields, repeats, isNew = append(fields, pin), repeats || found, isNew || !isThere
+			case !found:
+				m.note("%s of %s is left to %s, which has not applied it; until it does, a reset can fail", pointer, name, owner)
+			case !isThere:
+				m.note("%s of %s is left to %s; set required: true on it there, since a group-by needs it", pointer, name, owner)
+			}
+		}
+		m.addFields(name, fields, about...)
+	}
+	if repeats && !isNew {
+		m.note("No pin is new.")
+	}
+	if repeats && declared == nil {
+		m.note("This repeats entries that are live. If another resource has one too, an edit of either is a Conflict; give your manifests with -f to leave those out.")
 	}
 }
 
-// pins is empty if no field needs one. Otherwise it repeats the earlier pins, since its manifest replaces theirs.
-func (m *Manifests) pins(c *catalog.Collection, needs map[string]bool) []v1alpha1.SchemaField {
-	pins, afterReset, lacking := map[string]v1alpha1.SchemaField{}, c.AfterReset().Fields(), false
-	pin := func(pointer string, isKey bool) {
-		address := catalog.Address{Slot: catalog.SlotReadSchema, Name: pointer}
-		if earlier, found := fieldOf(catalog.Entry{Name: pointer, Value: c.Read(address)}); found {
-			pins[pointer] = earlier
-		} else if at := c.Fields().Locate(pointer); !pins[pointer].Required {
-			field := Definition(pointer, at)
-			field.Required = isKey && at.Exists == schema.Must
-			pins[pointer] = field
+// otherOwners names, by pointer, the resources that claim an entry of the collection under none of the names of its own pins.
+func otherOwners(declared []v1alpha1.Resource, collection string, own []string) map[string]string {
+	owners := map[string]string{}
+	for _, object := range declared {
+		if object.Target() != collection || object.GetDeletionTimestamp() != nil || slices.Contains(own, object.GetName()) {
+			continue
 		}
+		for _, claim := range resource.ToPlan(object).Claims {
+			if claim.Slot == catalog.SlotReadSchema {
+				owners[claim.Name] = resource.Name(object)
+			}
+		}
+	}
+	return owners
+}
+
+func fieldAt(c *catalog.Collection, pointer string) (v1alpha1.SchemaField, bool) {
+	return fieldOf(catalog.Entry{Name: pointer, Value: c.Read(catalog.Address{Slot: catalog.SlotReadSchema, Name: pointer})})
+}
+
+// pins are the entries that the needed fields rest on, there already or not.
+func (m *Manifests) pins(c *catalog.Collection, needs map[string]bool) []v1alpha1.SchemaField {
+	pins, afterReset := map[string]v1alpha1.SchemaField{}, c.AfterReset().Fields()
+	pin := func(pointer string, isKey bool) {
+		at := c.Fields().Locate(pointer)
+		field, found := fieldAt(c, pointer)
+		if !found {
+			field = Definition(pointer, at)
+		}
+		field.Required = field.Required || pins[pointer].Required || (isKey && at.Exists == schema.Must)
+		pins[pointer] = field
 	}
 	for _, name := range slices.Sorted(maps.Keys(needs)) {
 		field := c.Fields().Field(name)
@@ -56,19 +100,14 @@ func (m *Manifests) pins(c *catalog.Collection, needs map[string]bool) []v1alpha
 			m.note("%s has no field %q, so its type is not known; define it, or stop requiring it", c.Name, name)
 			continue
 		}
-		survives := plan.SurvivesReset(afterReset, field)
-		if survives && c.Read(catalog.Address{Slot: catalog.SlotReadSchema, Name: field.Pointer}) == "" {
+		if plan.SurvivesReset(afterReset, field) && c.Read(catalog.Address{Slot: catalog.SlotReadSchema, Name: field.Pointer}) == "" {
 			continue
 		}
-		lacking = lacking || !survives
 		pin(field.Pointer, needs[name])
 		// A key has to be there in every document, and so have its parents.
 		for end := strings.LastIndex(field.Pointer, "/"); needs[name] && end > 0; end = strings.LastIndex(field.Pointer[:end], "/") {
 			pin(field.Pointer[:end], true)
 		}
-	}
-	if !lacking {
-		return nil
 	}
 	return slices.SortedFunc(maps.Values(pins), func(a, b v1alpha1.SchemaField) int { return cmp.Compare(a.Path, b.Path) })
 }
@@ -87,5 +126,6 @@ func Definition(pointer string, at schema.Location) v1alpha1.SchemaField {
 	if at.ContentEncoding != "" {
 		keywords.Set("contentEncoding", catalog.Text(at.ContentEncoding).JSON())
 	}
-	return v1alpha1.SchemaField{Path: v1alpha1.Pointer(pointer), Schema: rawJSON(catalog.Value(keywords.Value()))}
+	// In the order of a live entry, so that a second run prints the same text.
+	return v1alpha1.SchemaField{Path: v1alpha1.Pointer(pointer), Schema: rawJSON(catalog.Canonical(keywords.Value()))}
 }

@@ -2,7 +2,6 @@
 package manifest
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -36,12 +35,29 @@ type Document struct {
 	File string
 	// Object has no namespace if the file gives none, and a status if the file gives one.
 	Object v1alpha1.Resource
+
+	content map[string]any
 }
 
-// Load reads files, folders and, for "-", stdin, in the order given. Folders are searched in depth for
-// .yaml, .yml and .json files. Other kinds are passed over, and connections are checked but not returned.
-// The error has a line for each problem, and there are no documents if there is one.
-func Load(paths []string, stdin io.Reader) ([]Document, error) {
+// Set is what some paths hold.
+type Set struct {
+	Documents   []Document
+	Connections []*v1alpha1.EstuaryConnection
+	// Problems are those of the documents that were left out.
+	Problems []error
+}
+
+// Err has a line for each problem.
+func (s Set) Err() error {
+	if rest := len(s.Problems) - maxErrors; rest > 0 {
+		return errors.Join(errors.Join(s.Problems[:maxErrors]...), fmt.Errorf("and %d more problems", rest))
+	}
+	return errors.Join(s.Problems...)
+}
+
+// Read reads files, folders and, for "-", stdin, in the order given. Folders are searched in depth for
+// .yaml, .yml and .json files. Other kinds are passed over. It fails only if a path cannot be read, and then lists every problem.
+func Read(paths []string, stdin io.Reader) (Set, error) {
 	l := loader{seen: map[string]sighting{}, walked: map[string]bool{}}
 	for _, path := range paths {
 		if path == "-" {
@@ -50,20 +66,26 @@ func Load(paths []string, stdin io.Reader) ([]Document, error) {
 			l.visit(path, true)
 		}
 	}
-	if rest := len(l.errs) - maxErrors; rest > 0 {
-		l.errs = append(l.errs[:maxErrors], fmt.Errorf("and %d more problems", rest))
+	if l.unreadable {
+		return Set{}, l.Err()
 	}
-	if len(l.errs) > 0 {
-		return nil, errors.Join(l.errs...)
+	return l.Set, nil
+}
+
+// Load is Read for those who need only the documents, and all of them valid.
+func Load(paths []string, stdin io.Reader) ([]Document, error) {
+	set, err := Read(paths, stdin)
+	if err := errors.Join(err, set.Err()); err != nil {
+		return nil, err
 	}
-	return l.documents, nil
+	return set.Documents, nil
 }
 
 type loader struct {
-	documents []Document
-	errs      []error
-	seen      map[string]sighting // by title
-	walked    map[string]bool     // folders by their real path, since links can form a cycle
+	Set
+	unreadable bool
+	seen       map[string]sighting // by title
+	walked     map[string]bool     // folders by their real path, since links can form a cycle
 }
 
 type sighting struct {
@@ -73,9 +95,9 @@ type sighting struct {
 
 func (l *loader) fail(place string, err error) {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
+		err, l.unreadable = pathErr.Err, true
 	}
-	l.errs = append(l.errs, fmt.Errorf("%s: %w", place, err))
+	l.Problems = append(l.Problems, fmt.Errorf("%s: %w", place, err))
 }
 
 // visit reads a file or a folder. The user has named it, or else it was found in a folder.
@@ -123,8 +145,6 @@ func (l *loader) read(file string, in io.Reader, named bool) {
 		l.fail(file, err)
 	case len(text) > maxFileBytes:
 		l.fail(file, fmt.Errorf("is larger than %d MiB: split it, or keep it out of the folder", maxFileBytes>>20))
-	case bytes.IndexByte(text, 0) >= 0:
-		l.fail(file, errors.New("is not text in a known encoding: save it as UTF-8"))
 	case named || mayBeOurs(text):
 		l.parse(file, text)
 	}
@@ -178,8 +198,11 @@ func (l *loader) add(file, place string, content map[string]any) {
 		return
 	}
 	l.seen[name] = sighting{place, content}
-	if resource, ok := object.(v1alpha1.Resource); ok {
-		l.documents = append(l.documents, Document{File: file, Object: resource})
+	switch object := object.(type) {
+	case v1alpha1.Resource:
+		l.Documents = append(l.Documents, Document{File: file, Object: object, content: content})
+	case *v1alpha1.EstuaryConnection:
+		l.Connections = append(l.Connections, object)
 	}
 }
 

@@ -23,6 +23,7 @@ var (
 	errTooMany  = fmt.Errorf("takes the file past %d documents: split the file", maxDocuments)
 
 	newline    = []byte("\n")
+	notText    = regexp.MustCompile(`^yaml: (control characters|.*UTF-8)`)
 	lineNumber = regexp.MustCompile(`^(?:yaml: )?line (\d+): (.*)`)
 )
 
@@ -90,6 +91,9 @@ func splitYAML(text []byte) (parts []part) {
 
 // locate turns a line of a document, as an error gives it, into a line of the file.
 func locate(err error, first int) part {
+	if notText.MatchString(err.Error()) {
+		err = fmt.Errorf("%w: save the file as UTF-8 text", err)
+	}
 	match := lineNumber.FindStringSubmatch(err.Error())
 	if match == nil {
 		return part{line: first, err: err}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -101,8 +102,7 @@ func (v *validator) validate(content map[string]any) (problems []error) {
 	pasted := pastedFields(content)
 	unknown = append(unknown, pruning.PruneWithOptions(content, v.shape, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})...)
 
-	created := maps.Clone(content)
-	delete(created, "status")
+	created := withoutStatus(content)
 	errs := overlongLists(nil, created, v.shape)
 	if len(errs) == 0 {
 		errs = validation.ValidateCustomResource(nil, created, v.values)
@@ -123,6 +123,26 @@ func (v *validator) validate(content map[string]any) (problems []error) {
 		problems = append(problems, explain(err, pasted["require"]))
 	}
 	return problems
+}
+
+// Follow reports whether the spec differs from an earlier version's, and what the API server would refuse in that update.
+func (d Document) Follow(earlier Document) (edited bool, refusals []string) {
+	if reflect.DeepEqual(d.content["spec"], earlier.content["spec"]) {
+		return false, nil
+	}
+	v, _ := validatorFor(&unstructured.Unstructured{Object: d.content}) // it has checked the document
+	errs, _ := v.rules.Validate(context.Background(), nil, v.shape, withoutStatus(d.content), withoutStatus(earlier.content), celconfig.RuntimeCELCostBudget)
+	for _, err := range errs {
+		refusals = append(refusals, err.Field+" "+err.Detail)
+	}
+	slices.Sort(refusals)
+	return true, refusals
+}
+
+func withoutStatus(content map[string]any) map[string]any {
+	content = maps.Clone(content)
+	delete(content, "status")
+	return content
 }
 
 // overlongLists comes first because the schema validator goes on to check every item, in time that grows with the square of the errors.

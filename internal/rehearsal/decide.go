@@ -59,7 +59,7 @@ func (t *target) refuse() (decision plan.Decision) {
 func (r *rehearsal) input(t *target) plan.Input {
 	in := plan.Input{
 		Target: r.Final[t.name], Related: r.specs(t.related), Grants: r.grants, Resources: t.inputs(), Outcomes: r.outcomes,
-		Neighbours: plan.Neighbours{Arriving: map[plan.SourceField]string{}},
+		Neighbours: plan.Neighbours{Arriving: map[plan.SourceField]string{}, Unsettled: map[string]string{}},
 		// A draft that raises a counter hides every further need for a backfill of that table, so there the prediction decides.
 		Offline: r.DryRun == nil || r.backfilled[t.name] || slices.ContainsFunc(t.related, func(name string) bool { return r.backfilled[name] }),
 	}
@@ -70,14 +70,24 @@ func (r *rehearsal) input(t *target) plan.Input {
 				foreign := res.input
 				foreign.Name += " in namespace " + other.namespace
 				in.Foreign = append(in.Foreign, foreign)
-			case res.Report.Ready.Reason == plan.AwaitingApproval && res.input.Mode == plan.Apply && other.namespace == t.namespace && in.Related[other.name] != nil:
-				for _, field := range resource.Defines(res.Object) {
-					in.Arriving[field] = res.input.Name
-				}
+			case other.namespace == t.namespace && other.specType == catalog.TypeCollection && in.Related[other.name] != nil:
+				meetSource(&in.Neighbours, other.name, res)
 			}
 		}
 	}
 	return in
+}
+
+func meetSource(neighbours *plan.Neighbours, collection string, res *Resource) {
+	ready, mode := res.Report.Ready.Reason, res.input.Mode
+	if (mode == plan.Apply || mode == plan.Revert) && !ready.True() && !res.Report.Released {
+		neighbours.Unsettled[collection] = res.input.Name
+	}
+	if mode == plan.Apply && ready == plan.AwaitingApproval {
+		for _, field := range resource.Defines(res.Object) {
+			neighbours.Arriving[field] = res.input.Name
+		}
+	}
 }
 
 // restsOnHistory reports whether a resource may meet a column that was left behind, or bear an approval that was used before.

@@ -53,6 +53,9 @@ func (r *rehearsal) fetch(ctx context.Context, names []string) error {
 }
 
 func (r *rehearsal) obstacle(ctx context.Context, t *target) *plan.Condition {
+	if barrier := r.barrier(t.targetKey); barrier != nil {
+		return barrier
+	}
 	obstacle := Unreadable(ctx, r.Catalog, r.grants, r.Live[t.name], t.specType, t.name)
 	if obstacle == nil && r.DryRun != nil && !r.grants.CanEdit(t.name) {
 		return condition(plan.PermissionDenied, "a dry run of %s needs a token with admin on a prefix of it; grant that, or leave out --validate", t.name)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/manifest"
 	"tidegate.dev/tidegate/internal/plan"
@@ -27,6 +28,8 @@ type Catalog interface {
 type Input struct {
 	Catalog   Catalog
 	Manifests []manifest.Document
+	// Connections are those among the manifests. Any other is taken to allow every target.
+	Connections []*v1alpha1.EstuaryConnection
 	// Base holds the manifests before the change. It is nil if those are not known.
 	Base []manifest.Document
 	// DryRun has Estuary build a draft for a target. If it is nil, predictions stand in.

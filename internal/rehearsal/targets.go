@@ -3,8 +3,8 @@ package rehearsal
 import (
 	"cmp"
 	"maps"
-	"reflect"
 	"slices"
+	"strings"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
@@ -13,7 +13,7 @@ import (
 	"tidegate.dev/tidegate/internal/resource"
 )
 
-// Change is how a manifest differs from the base. It is empty without one.
+// Change is how a manifest differs from the base. Without one it is empty, or Orphaned.
 type Change string
 
 // The changes.
@@ -68,6 +68,10 @@ func (r *rehearsal) gather() {
 	}
 	r.Resources = r.compare()
 	for _, res := range r.Resources {
+		// The operator lets go of a deleted resource that has nothing to undo, or may not.
+		if res.input.Mode == plan.Revert && (!resource.HasCleanUp(res.Object, res.input.Record) || r.barrier(keyOf(res.Object)) != nil) {
+			res.Change = Orphaned
+		}
 		// A Backfill that the change leaves alone has run, or waits in the cluster.
 		if res.Change != Orphaned && (res.Change != Unchanged || res.input.Backfill == nil) {
 			t := targetOf(res.Object)
@@ -99,7 +103,7 @@ func (r *rehearsal) compare() []*Resource {
 	for _, document := range r.Manifests {
 		res := newResource(document)
 		if was := all[identity(document.Object)]; was != nil {
-			res.follow(was.Object)
+			res.follow(was)
 		} else if r.Base != nil {
 			res.Change = Added
 		}
@@ -121,20 +125,25 @@ func (r *rehearsal) compare() []*Resource {
 }
 
 // follow compares a resource with its earlier version.
-func (res *Resource) follow(earlier v1alpha1.Resource) {
-	was, is := resource.ToPlan(earlier), res.input
-	spec := func(object v1alpha1.Resource) any {
-		return reflect.ValueOf(object).Elem().FieldByName("Spec").Interface()
+func (res *Resource) follow(earlier *Resource) {
+	edited, refusals := res.Follow(earlier.Document)
+	if res.Change = Unchanged; edited || earlier.input.Approval != res.input.Approval {
+		res.Change = Edited
 	}
-	res.Change = Edited
-	if was.Approval == is.Approval && reflect.DeepEqual(spec(earlier), spec(res.Object)) {
-		res.Change = Unchanged
+	for _, refusal := range refusals {
+		res.input.Invalid = append(res.input.Invalid, plan.Violation{Reason: plan.InvalidSpec, Message: "the cluster will refuse this edit, since " + refusal})
 	}
-	sameMode := is.Backfill == nil || is.Backfill.Recreate == was.Backfill.Recreate
-	if keyOf(earlier) != keyOf(res.Object) || !reflect.DeepEqual(was.Selector, is.Selector) || !sameMode {
-		res.input.Invalid = append(res.input.Invalid, plan.Violation{Reason: plan.InvalidSpec, Message: "the cluster will refuse this edit, " +
-			"since a resource's target, binding, connection and mode cannot be changed; give the resource another name"})
+}
+
+// barrier is set if the target's connection is among the manifests, and its prefixes leave the target out.
+func (r *rehearsal) barrier(t targetKey) *plan.Condition {
+	for _, c := range r.Connections {
+		if c.Namespace == t.namespace && c.Name == t.connection && !resource.Allows(c.Spec.Prefixes, t.name) {
+			return condition(plan.PermissionDenied, "EstuaryConnection %s may be used only for %s; add a prefix of %s to its spec.prefixes",
+				c.Name, strings.Join(c.Spec.Prefixes, ", "), t.name)
+		}
 	}
+	return nil
 }
 
 func (t *target) inputs() []plan.Resource {

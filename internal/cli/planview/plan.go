@@ -190,13 +190,13 @@ func (p *Plan) verdict() Result {
 
 // FilesCannotKnow is the caveat of every answer that rests on files.
 const FilesCannotKnow = "Files do not say which fields Estuary has selected, nor which columns a table has. " +
-	"Both are taken to be what a new binding would get."
+	"Both are taken to be what a new binding would get. Tasks outside the catalog are not seen."
 
 func notes(result *rehearsal.Result, basis Basis) []string {
 	var notes []string
 	switch basis {
 	case Files:
-		notes = append(notes, FilesCannotKnow+" Tasks outside the catalog are not seen.")
+		notes = append(notes, FilesCannotKnow)
 	case LiveSpecs:
 		notes = append(notes, "Effects are predicted from the live specs. Add --validate to have Estuary check them in a dry run.")
 	}
