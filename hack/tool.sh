@@ -4,6 +4,7 @@
 #   hack/tool.sh kubernetes      kube-apiserver, etcd and kubectl
 #   hack/tool.sh helm
 #   hack/tool.sh golangci-lint
+#   hack/tool.sh promtool        only through micromamba
 #
 # A tool comes from $KUBEBUILDER_ASSETS if it is there, else from conda-forge if micromamba is installed, else through Go.
 set -euo pipefail
@@ -12,6 +13,7 @@ kubernetes=1.34
 setup_envtest=0.25.3
 helm=4.2.0
 golangci_lint=2.12.2
+prometheus=2.34.0
 
 bin=$(cd "$(dirname "$0")/.." && pwd)/bin
 
@@ -29,7 +31,7 @@ from_conda() {
 
 from_go() {
   rm -rf "$prefix"
-  GOBIN=$prefix/bin go install "$module"
+  GOBIN=$prefix/bin go install "${module:?$tool cannot be installed through Go; install micromamba}"
   if [[ $tool == kubernetes ]]; then
     local assets
     assets=$("$prefix/bin/setup-envtest" use "$kubernetes.x" --bin-dir "$prefix" --print path)
@@ -58,8 +60,13 @@ golangci-lint)
   packages=("golangci-lint=$version")
   module=github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version
   ;;
+promtool)
+  version=$prometheus
+  programs=(promtool)
+  packages=("prometheus=$version")
+  ;;
 *)
-  echo "usage: $0 kubernetes|helm|golangci-lint" >&2
+  echo "usage: $0 kubernetes|helm|golangci-lint|promtool" >&2
   exit 2
   ;;
 esac
