@@ -37,9 +37,9 @@ var _ = Describe("A long list", func() {
 	})
 
 	It("of near misses gets a short status", func() {
-		team := newTeam(numbered(10_000, "nested/customer_field_%d: string")...)
-		status := expectRefusal(team, "FieldSelection", onTable+`, "exclude": `+list(10_000, `"nested/customer_filed_%d"`),
-			"FieldNotFound", `did you mean "nested/customer_field_0"`)
+		team := newTeam(numbered(10_000, "customer/field_%d: string")...)
+		status := expectRefusal(team, "FieldSelection", onTable+`, "exclude": `+list(10_000, `"customer/filed_%d"`),
+			"FieldNotFound", `did you mean "customer/field_0"`)
 		Expect(status.Violations).To(HaveLen(21))
 		Expect(status.Violations[20].Message).To(MatchRegexp(`^and \d+ more$`))
 	})

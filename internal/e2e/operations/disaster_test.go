@@ -41,7 +41,11 @@ var _ = It("A cluster rebuilt from Git, with its old approvals and Backfills, ch
 	Expect(t.table().Wipes()).To(Equal(3))
 	publications := t.counts().Publications
 
+	// A lost cluster runs no finalizer.
 	suite.Operator.Kill()
+	for _, file := range git {
+		t.kubectl("", "patch", file.object, "--type=merge", "--patch", `{"metadata": {"finalizers": null}}`)
+	}
 	t.kubectl("", "delete", "tidegate", "--all")
 	t.Apply(connection, connected)
 	for _, file := range git {
