@@ -147,9 +147,6 @@ func (d graphQLDrafts) Poll(ctx context.Context, _, job catalog.ID) (Publication
 
 func (d graphQLDrafts) Delete(ctx context.Context, draft catalog.ID) error {
 	_, err := query[struct{}](ctx, d.client, "DeleteDraft", variables{ID: draft})
-	if says(err, "draft not found") {
-		return nil
-	}
 	return err
 }
 

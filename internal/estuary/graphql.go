@@ -64,6 +64,8 @@ func query[Data any](ctx context.Context, c *Client, operation string, v variabl
 			switch err := json.Unmarshal(body, &answer); {
 			case err != nil:
 				return err
+			case len(answer.Errors) > 0 && isAlreadyDone(operation, answer.Errors[0].Message):
+				return nil
 			case len(answer.Errors) > 0:
 				return resolverError(answer.Errors[0].Message)
 			case answer.Data == nil:
@@ -74,6 +76,11 @@ func query[Data any](ctx context.Context, c *Client, operation string, v variabl
 		},
 	})
 	return data, err
+}
+
+// isAlreadyDone tells the error that is no failure: a publication that succeeds deletes its own draft.
+func isAlreadyDone(operation, message string) bool {
+	return operation == "DeleteDraft" && strings.Contains(message, "draft not found")
 }
 
 // resolverError goes by the text, because not every version of the server gives a code.

@@ -70,6 +70,13 @@ var _ = Describe("A passing fault", func() {
 		Entry("a broken connection", sandbox.Fault{LoseAnswer: true}, "unavailable"),
 	)
 
+	It("is not counted when a draft to delete is gone already", func(ctx context.Context) {
+		drafts, err := client.Drafts(ctx)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(drafts.Delete(ctx, "0000000000000001")).To(Succeed())
+		Expect(results).To(ContainElement("DeleteDraft success"))
+	})
+
 	It("ends a read after three tries", func(ctx context.Context) {
 		box.Inject(sandbox.Fault{Operation: sandbox.OpLiveSpecs, Status: http.StatusBadGateway, Message: "no upstream"})
 		Expect(errorOf(client.Stamps(ctx, []string{orders}))).To(MatchError("a request to Estuary failed with HTTP 502: no upstream"))
