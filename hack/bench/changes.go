@@ -13,9 +13,6 @@ import (
 	"tidegate.dev/tidegate/internal/sandbox"
 )
 
-// defaultQPS is that of tidegate run. It is also the size of a burst.
-const defaultQPS = 50
-
 // change applies a workload under a running operator, and times it until all its resources are Ready.
 func (r *rig) change(ctx context.Context, w *workload) (time.Duration, error) {
 	ready := r.count("Published") + len(w.manifests)
@@ -56,7 +53,9 @@ func oneSelection(name string) *workload {
 // slowBuilds times a change alone, and another that starts once every slow target has its build queued.
 func slowBuilds(ctx context.Context, r *rig) ([]row, error) {
 	const targets, buildTime, mostSlowdown = 100, 30 * time.Second, 2
-	if err := r.startIdleOperator(); err != nil {
+	// qps is low enough for these targets to run into it. It is also the size of a burst.
+	const qps = 50
+	if err := r.startIdleOperator(fmt.Sprint("--estuary-qps=", qps)); err != nil {
 		return nil, err
 	}
 	alone, err := r.change(ctx, oneSelection("alone"))
@@ -80,13 +79,13 @@ func slowBuilds(ctx context.Context, r *rig) ([]row, error) {
 		return nil, err
 	}
 	const window = 5 * time.Second
-	busiest, allowed := mostWithin(window, r.arrivals()), defaultQPS+defaultQPS*int(window.Seconds())
+	busiest, allowed := mostWithin(window, r.arrivals()), qps+qps*int(window.Seconds())
 	return []row{{
 		fmt.Sprintf("beside %d builds of %s, a change takes at most %dx as long", targets, buildTime, mostSlowdown),
 		fmt.Sprintf("%.1fx (%.1f s against %.1f s)", beside.Seconds()/alone.Seconds(), beside.Seconds(), alone.Seconds()),
 		beside <= mostSlowdown*alone,
 	}, {
-		fmt.Sprintf("at most %d requests a second, after a burst of %[1]d", defaultQPS),
+		fmt.Sprintf("at most %d requests a second, after a burst of %[1]d", qps),
 		fmt.Sprintf("%d in the busiest %s, of %d allowed", busiest, window, allowed),
 		busiest <= allowed,
 	}}, nil

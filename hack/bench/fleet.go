@@ -8,9 +8,6 @@ import (
 	"time"
 )
 
-// unthrottled lifts the limit on requests, which would otherwise be all that the time measures.
-const unthrottled = "--estuary-qps=0"
-
 // fleets are the scenarios in which the resources are there before the operator starts.
 type fleets struct {
 	targets int
@@ -26,7 +23,7 @@ type convergence struct {
 	peakMiB               float64
 }
 
-func converge(ctx context.Context, r *rig, targets int, flags ...string) (_ *convergence, err error) {
+func converge(ctx context.Context, r *rig, targets int) (_ *convergence, err error) {
 	w := newWorkload()
 	for i := range targets / targetsPerPipeline {
 		w.pipeline(fmt.Sprintf("pipeline-%d", i))
@@ -37,7 +34,7 @@ func converge(ctx context.Context, r *rig, targets int, flags ...string) (_ *con
 	}
 	writesBefore, err := r.writes()
 	start := time.Now()
-	if err := errors.Join(err, r.startOperator(flags...)); err != nil {
+	if err := errors.Join(err, r.startOperator()); err != nil {
 		return nil, err
 	}
 	if err := r.awaitReady(ctx, len(w.manifests)); err != nil {
@@ -76,7 +73,7 @@ func (c *convergence) within(most float64, what string, reference time.Duration)
 
 func (f *fleets) small(ctx context.Context) ([]row, error) {
 	return onRig(func(ctx context.Context, r *rig) (_ []row, err error) {
-		if f.base, err = converge(ctx, r, f.targets, unthrottled); err != nil {
+		if f.base, err = converge(ctx, r, f.targets); err != nil {
 			return nil, err
 		}
 		c := f.base
@@ -95,26 +92,17 @@ func (f *fleets) small(ctx context.Context) ([]row, error) {
 
 func (f *fleets) large(ctx context.Context) (_ []row, err error) {
 	if f.base == nil {
-		if f.base, err = convergeAfresh(ctx, f.targets, unthrottled); err != nil {
+		if f.base, err = convergeAfresh(ctx, f.targets); err != nil {
 			return nil, err
 		}
 	}
-	c, err := convergeAfresh(ctx, 10*f.targets, unthrottled)
+	c, err := convergeAfresh(ctx, 10*f.targets)
 	if err != nil {
 		return nil, err
 	}
 	return []row{c.memory(250), c.within(12, "the time of fleet", f.base.ready)}, nil
 }
 
-// throttled is the small fleet with every flag at its default.
-func (f *fleets) throttled(ctx context.Context) ([]row, error) {
-	c, err := convergeAfresh(ctx, f.targets)
-	if err != nil {
-		return nil, err
-	}
-	return []row{c.within(3, "their creation, at the default --estuary-qps", c.created)}, nil
-}
-
-func convergeAfresh(ctx context.Context, targets int, flags ...string) (*convergence, error) {
-	return onRig(func(ctx context.Context, r *rig) (*convergence, error) { return converge(ctx, r, targets, flags...) })(ctx)
+func convergeAfresh(ctx context.Context, targets int) (*convergence, error) {
+	return onRig(func(ctx context.Context, r *rig) (*convergence, error) { return converge(ctx, r, targets) })(ctx)
 }

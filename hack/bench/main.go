@@ -47,7 +47,6 @@ func run(ctx context.Context) error {
 		{"engine", engine},
 		{"fleet", fleets.small},
 		{"large", fleets.large},
-		{"throttled", fleets.throttled},
 		{"burst", onRig(burst)},
 		{"slow", onRig(slowBuilds)},
 		{"rejected", onRig(staysRejected)},
@@ -58,7 +57,7 @@ func run(ctx context.Context) error {
 		names = append(names, s.name)
 	}
 	list := flag.String("rows", strings.Join(names, ","), "the scenarios to run")
-	flag.IntVar(&fleets.targets, "targets", 100, "the targets of fleet and throttled; large has ten times as many")
+	flag.IntVar(&fleets.targets, "targets", 100, "the targets of fleet; large has ten times as many")
 	flag.Parse()
 	chosen := strings.Split(*list, ",")
 	if i := slices.IndexFunc(chosen, func(name string) bool { return !slices.Contains(names, name) }); i >= 0 {

@@ -32,7 +32,7 @@ func atRest(ctx context.Context, r *rig, specs int) ([]row, error) {
 		requests > 0 && rate <= 1,
 	}
 	restarting, err := silence(r, "after a restart", func() error {
-		if err := r.startOperator(unthrottled); err != nil {
+		if err := r.startOperator(); err != nil {
 			return err
 		}
 		return r.awaitRest(ctx)

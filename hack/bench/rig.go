@@ -107,9 +107,9 @@ func (r *rig) startOperator(flags ...string) (err error) {
 	return err
 }
 
-// startIdleOperator starts the operator with its default flags, and waits until it has checked the connection.
-func (r *rig) startIdleOperator() error {
-	if err := r.startOperator(); err != nil {
+// startIdleOperator starts the operator, and waits until it has checked the connection.
+func (r *rig) startIdleOperator(flags ...string) error {
+	if err := r.startOperator(flags...); err != nil {
 		return err
 	}
 	_, err := r.Kubectl("", "wait", "estuaryconnection/default", "--for=condition=Ready", "--timeout=2m")
