@@ -11,7 +11,8 @@ export CGO_ENABLED := 0
 export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS)) -trimpath
 
 # Go's test cache cannot see that the binary under test has changed, and vet is part of lint.
-GO_TEST = go test -count=1 -vet=off
+# The suites mostly wait for servers, so more of them run at once than a small machine has cores.
+GO_TEST = go test -count=1 -vet=off -p 4
 
 # Prefixes for a recipe. They install what is missing into ./bin.
 WITH_CLUSTER = assets=$$(hack/tool.sh kubernetes) && KUBEBUILDER_ASSETS="$$assets" TIDEGATE_BIN="$(CURDIR)/bin/tidegate"
