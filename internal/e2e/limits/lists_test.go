@@ -29,17 +29,19 @@ var _ = Describe("A long list", func() {
 		}
 	})
 
-	It("is published at its limit", func() {
-		team := newTeam(numbered(10_000, "field_%d: string")...)
-		Expect(create(team, "FieldSelection", onTable+`, "exclude": `+list(10_000, `"field_%d"`))).To(Succeed())
+	DescribeTable("is published at its limit", func(count int, name string) {
+		team := newTeam(numbered(count, name+": string")...)
+		Expect(create(team, "FieldSelection", onTable+`, "exclude": `+list(count, `"`+name+`"`))).To(Succeed())
 		team.ExpectReady("FieldSelection/suspect", "Published")
-		Expect(strings.Count(team.Live("acmeCo/warehouse", "/bindings/0/fields/exclude"), "field_")).To(Equal(10_000))
-	})
+		Expect(strings.Count(team.Live("acmeCo/warehouse", "/bindings/0/fields/exclude"), "field_")).To(Equal(count))
+	},
+		Entry("with names of 13 bytes", 10_000, "field_%07d"),
+		Entry("with names of 30 bytes", 7_500, "field_%024d"),
+	)
 
 	It("of near misses gets a short status", func() {
-		team := newTeam(numbered(10_000, "customer/field_%d: string")...)
-		status := expectRefusal(team, "FieldSelection", onTable+`, "exclude": `+list(10_000, `"customer/filed_%d"`),
-			"FieldNotFound", `did you mean "customer/field_0"`)
+		team := newTeam(numbered(10_000, "field_%d: string")...)
+		status := expectRefusal(team, "FieldSelection", onTable+`, "exclude": `+list(10_000, `"filed_%d"`), "FieldNotFound", `did you mean "field_0"`)
 		Expect(status.Violations).To(HaveLen(21))
 		Expect(status.Violations[20].Message).To(MatchRegexp(`^and \d+ more$`))
 	})
