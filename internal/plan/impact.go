@@ -93,7 +93,7 @@ func (p *pass) outcome(d draft) (catalog.Outcome, error) {
 		return outcome, err
 	}
 	rest, err := p.outcomeSparing(d, early)
-	outcome.Errors = append(early, rest.Errors...)
+	outcome.Errors = slices.Concat(early, rest.Errors)
 	return outcome, err
 }
 

@@ -50,6 +50,11 @@ func Start() (*Cluster, error) {
 		return nil, err
 	}
 	c := &Cluster{dir: dir, env: &envtest.Environment{
+		// Left to envtest, these folders outlive a start that it had to retry.
+		ControlPlane: envtest.ControlPlane{
+			APIServer: &envtest.APIServer{CertDir: dir},
+			Etcd:      &envtest.Etcd{DataDir: filepath.Join(dir, "etcd")},
+		},
 		UseExistingCluster:       new(false),
 		CRDInstallOptions:        envtest.CRDInstallOptions{Paths: []string{filepath.Join(Root(), "config", "crd")}, MaxTime: patience},
 		ErrorIfCRDPathMissing:    true,
