@@ -3,8 +3,6 @@ package controllers
 import (
 	"context"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -31,19 +29,7 @@ func TargetOf(r v1alpha1.Resource) Target {
 
 // listResources returns objects that share memory with the cache. Copy one before changing it.
 func listResources(ctx context.Context, reader client.Reader, options ...client.ListOption) ([]v1alpha1.Resource, error) {
-	var resources []v1alpha1.Resource
-	for _, kind := range v1alpha1.Kinds() {
-		if err := reader.List(ctx, kind.List, append(options, client.UnsafeDisableDeepCopy)...); err != nil {
-			return nil, err
-		}
-		if err := meta.EachListItem(kind.List, func(item runtime.Object) error {
-			resources = append(resources, item.(v1alpha1.Resource))
-			return nil
-		}); err != nil {
-			return nil, err
-		}
-	}
-	return resources, nil
+	return resource.List(ctx, reader, append(options, client.UnsafeDisableDeepCopy)...)
 }
 
 // resourcesOn lists the resources of every namespace that target a catalog name, oldest first.

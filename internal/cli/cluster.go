@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/resource"
 )
 
 // clusterFlags are those of kubectl.
@@ -66,19 +67,8 @@ func (c *cluster) list(ctx context.Context, list client.ObjectList) error {
 }
 
 func (c *cluster) resources(ctx context.Context) ([]v1alpha1.Resource, error) {
-	var resources []v1alpha1.Resource
-	for _, kind := range v1alpha1.Kinds() {
-		if err := c.list(ctx, kind.List); err != nil {
-			return nil, err
-		}
-		if err := meta.EachListItem(kind.List, func(item runtime.Object) error {
-			resources = append(resources, item.(v1alpha1.Resource))
-			return nil
-		}); err != nil {
-			return nil, err
-		}
-	}
-	return resources, nil
+	resources, err := resource.List(ctx, c, client.InNamespace(c.namespace))
+	return resources, explainClusterError(err)
 }
 
 // nameOf names an object, with its namespace if there can be several.
