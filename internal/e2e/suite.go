@@ -32,8 +32,8 @@ type Suite struct {
 func NewSuite(options sandbox.Options, flags ...string) *Suite {
 	s := &Suite{flags: flags, secrets: []string{sandbox.Password}}
 	BeforeSuite(func() {
-		// Only a failing spec waits this long.
-		SetDefaultEventuallyTimeout(60 * time.Second)
+		// Only a failing spec waits this long, or the largest ones under the race detector.
+		SetDefaultEventuallyTimeout(3 * time.Minute)
 		SetDefaultEventuallyPollingInterval(25 * time.Millisecond)
 
 		var err error
