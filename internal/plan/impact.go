@@ -76,7 +76,7 @@ func (p *pass) verify(d draft) (rejections []catalog.BuildError, err error) {
 	for _, r := range d {
 		for _, i := range r.impacts {
 			i.learnColumns(outcome.Columns)
-			i.conclude(p.Offline)
+			i.conclude(p.Offline, r.impacts)
 		}
 	}
 	return rejections, nil
@@ -152,13 +152,16 @@ func (i *impact) learnColumns(tables []catalog.ExistingColumns) {
 }
 
 // conclude settles the triggers and effects between the dry run and the prediction.
-func (i *impact) conclude(offline bool) {
+func (i *impact) conclude(offline bool, siblings []*impact) {
 	predicted, foreseen := i.prediction.Triggers, i.prediction.Known && i.prediction.Publication != effect.RejectedBySelection
 	switch {
 	case !i.verified && !foreseen && !offline && len(predicted) == 0:
 		i.triggers = i.retyped()
 	case !i.verified || (len(i.triggers) == 0 && i.tableIsBehind()):
 		i.triggers = predicted
+	}
+	if !i.verified && len(i.triggers) == 0 {
+		i.triggers = i.suspected(siblings)
 	}
 	// A new key explains everything, whichever error Estuary came to first.
 	isKey := func(t effect.Trigger) bool { return t.KeyChanged }
@@ -193,6 +196,21 @@ func (i *impact) retyped() []effect.Trigger {
 			before, after := projection(i.before.Fields, name), projection(i.after.Fields, name)
 			if before != nil && after != nil && (before.Types|schema.Null != after.Types|schema.Null || before.Format != after.Format) {
 				triggers = append(triggers, effect.Trigger{Field: name, Assumed: true, Detail: fmt.Sprintf("the type of field %q changes, which may need a backfill", name)})
+			}
+		}
+	}
+	return triggers
+}
+
+// suspected is for a table that cannot be checked. Where the dry run found that a new field meets a left-behind column
+// in another table of the collection, this one is likely to have that column too.
+func (i *impact) suspected(siblings []*impact) []effect.Trigger {
+	var triggers []effect.Trigger
+	for _, other := range where(siblings, func(other *impact) bool { return other.verified }) {
+		for _, t := range other.triggers {
+			if slices.ContainsFunc(i.prediction.Effects, func(e effect.Effect) bool { return e.Type == effect.ColumnAdded && e.Field == t.Field }) {
+				triggers = append(triggers, effect.Trigger{Field: t.Field, Assumed: true, Detail: fmt.Sprintf(
+					"field %q may meet an old column that it does not fit, as it does in %s", t.Field, other.task.Name)})
 			}
 		}
 	}
