@@ -41,6 +41,11 @@ type Held struct {
 	ColumnDDL catalog.Value
 }
 
+// isBorrowed reports whether the value was somebody else's. Once they remove it and it is put back, it is ours.
+func (h Held) isBorrowed() bool {
+	return h.Value == catalog.Required && h.Displaced == catalog.Required
+}
+
 // InFlight is a publication that was about to be sent.
 type InFlight struct {
 	ExpectPubID catalog.ID
@@ -146,7 +151,7 @@ func (u *unit) adopt() {
 				held.ColumnAt, held.ColumnUnsure = new(u.part.binding.Backfill), true
 			}
 			// Somebody required this field before its column was overridden, so a release leaves it required.
-			if claim.Implied && !had && !u.configIsLive(claim.Name) {
+			if claim.Implied && !had && !u.configIsLive(claim.Name) && !u.part.isPutThereByForeigner(claim) {
 				held.Displaced = catalog.Required
 			}
 		}
@@ -166,7 +171,7 @@ func (p *pass) intend(u *unit, c *change, r *revision) {
 	entry := Held{Address: c.Address, Pending: true}
 	if !c.release {
 		entry.Value, entry.Displaced = c.Value, c.live
-		if old, had := u.held[c.Address]; had {
+		if old, had := u.held[c.Address]; had && !old.isBorrowed() {
 			entry.Displaced = old.Displaced
 		} else if holder, found := u.part.liveHolder(c.Address); found {
 			entry.Displaced = holder.Displaced

@@ -111,6 +111,13 @@ func (p *part) liveHolder(a catalog.Address) (Held, bool) {
 	return Held{}, false
 }
 
+// isPutThereByForeigner reports whether a live value is the claim of another connection's resource, and not made by hand.
+func (p *part) isPutThereByForeigner(c catalog.Claim) bool {
+	return slices.ContainsFunc(p.foreign, func(f foreignClaim) bool {
+		return f.Address == c.Address && c.Same(f.Value, c.Value) && !f.isBorrowed()
+	})
+}
+
 // heldOtherwise reports whether anybody but u has applied another value at the claim's address.
 func (p *part) heldOtherwise(c catalog.Claim, u *unit) bool {
 	differs := func(h Held) bool { return h.Address == c.Address && !c.Same(h.Value, c.Value) }
