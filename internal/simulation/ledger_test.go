@@ -16,6 +16,8 @@ import (
 const (
 	truncates = "TableTruncated"
 	recreates = "TableRecreated"
+	// mayDropInstead is how the plan of a truncation warns that it cannot be sure.
+	mayDropInstead = "the table is dropped instead"
 )
 
 // ledger accounts for every backfill and every disabling.
@@ -29,6 +31,8 @@ type ledger struct {
 	backfills map[string]int
 	// unbuilt has the bindings whose source somebody else has changed since their task was last built.
 	unbuilt map[place]bool
+	// touchedAt is the version in which somebody else last changed each spec.
+	touchedAt map[string]int
 	// unexpanded are our publications of orders that could not rebuild the lake, and that its next build takes up.
 	unexpanded []*job
 	// completed has each Backfill as it was when it said so, since it may be deleted before its table is looked at.
@@ -43,7 +47,7 @@ type raise struct {
 func newLedger() ledger {
 	return ledger{
 		approvals: map[string][]v1alpha1.Effect{}, spent: map[string]bool{}, raises: map[place][]raise{},
-		backfills: map[string]int{}, unbuilt: map[place]bool{}, completed: objects{},
+		backfills: map[string]int{}, unbuilt: map[place]bool{}, touchedAt: map[string]int{}, completed: objects{},
 	}
 }
 
@@ -68,6 +72,7 @@ func (m *model) noteOthers(changes facts, before map[string]catalog.Stamp) {
 	for _, name := range specNames {
 		if len(m.versions) > 2 && before[name].PubID != m.stamps[name].PubID {
 			m.unbuilt[place{spec: warehouse, binding: name}], m.unbuilt[place{spec: lake, binding: name}] = true, true
+			m.touchedAt[name] = len(m.versions) - 1
 		}
 	}
 	m.noteBuilds(before)
@@ -155,6 +160,9 @@ func (m *model) spend(j *job, at place, types ...string) (approved []string) {
 			}
 			if there && slices.Contains(types, e.Type) && !m.spent[key] {
 				approved, keys = append(approved, e.Type), append(keys, key)
+				if strings.Contains(e.Message, mayDropInstead) {
+					approved = append(approved, recreates)
+				}
 			}
 		}
 	}
@@ -165,9 +173,9 @@ func (m *model) spend(j *job, at place, types ...string) (approved []string) {
 }
 
 // excuse lets Estuary's own fixes pass where no dry run could have seen their cause: somebody else's change
-// to a spec that the publication did not stage, which Estuary would act on at its next build in any case.
+// to a spec that the publication did not stage, which Estuary has yet to build, or which came after the pass began.
 func (m *model) excuse(j *job, at place) {
-	if m.isUnbuilt(at) {
+	if m.isUnbuilt(at) || m.touchedAt[at.binding] > j.since {
 		m.reach(fixedByEstuary)
 		return
 	}
