@@ -116,6 +116,21 @@ var _ = Describe("Releasing claims", func() {
 			Expect(liveFields()).To(MatchJSON(`{"recommended": 1}`))
 		})
 
+		DescribeTable("leaves a field required that was required by hand, unless that was taken back", func(takenBack bool, want string) {
+			team.Edit(warehouse, sandbox.Set(stanza+"/require", `{"customer/zip":{}}`))
+			publish(columns, onBinding("columns: [{field: customer/zip, ddl: TEXT}], deletionPolicy: Revert"))
+			if takenBack {
+				team.Edit(warehouse, sandbox.Set(stanza+"/require", `{}`))
+				Eventually(publications).Should(Equal(2))
+				Eventually(team.Events(columns, "DriftCorrected")).ShouldNot(BeEmpty())
+			}
+			remove(columns)
+			Expect(liveFields()).To(MatchJSON(want))
+		},
+			Entry("untouched", false, `{"recommended": 1, "require": {"customer/zip": {}}}`),
+			Entry("taken back", true, `{"recommended": 1}`),
+		)
+
 		It("releases what a stalled resource last applied", func() {
 			publish(selection, revertible)
 			expect("FieldNotFound", selection, onBinding("exclude: [emial], deletionPolicy: Revert"))

@@ -44,6 +44,17 @@ var _ = Describe("Of two namespaces on one catalog", func() {
 		))
 	})
 
+	It("the last to need a field releases its requirement", func() {
+		other.connect()
+		owner.publish(selection, onBinding("require: [notes], deletionPolicy: Revert"))
+		other.publish(columns, onBinding("columns: [{field: notes, ddl: TEXT}], deletionPolicy: Revert"))
+		owner.Delete(selection)
+		owner.ExpectGone(selection)
+		other.Delete(columns)
+		other.ExpectGone(columns)
+		Expect(owner.Live(warehouse, "/bindings/0/fields")).NotTo(ContainSubstring("notes"))
+	})
+
 	It("an older resource that is not applied blocks nothing", func() {
 		other.connect()
 		other.expect("AwaitingApproval", columns, onBinding(castPaid))

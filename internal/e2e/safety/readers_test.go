@@ -65,6 +65,20 @@ var _ = Describe("A change to a collection", func() {
 		Expect(theirTable()).To(beRecreatedOnce())
 	})
 
+	It("suspects the left-behind column of one table in a reader that cannot be checked", func() {
+		const alias = "FieldProjection/alias"
+		s, theirs, theirTable := newReaders(false)
+		s.Edit(orders, sandbox.Set("/projections", `{"alias":"/notes"}`))
+		Expect(theirTable()).To(haveColumn("alias", "text"))
+		s.Edit(orders, sandbox.Set("/projections", `{}`))
+		Expect(theirTable()).To(keepItsRows())
+
+		asking := s.propose(alias, ofOrders+"projections: [{field: alias, path: /paid}]")
+		Expect(asking.Message()).To(say(theirs, "may meet an old column"))
+		s.approveUntil(alias, "Published")
+		Expect(theirTable()).To(beRecreatedOnce())
+	})
+
 	It("assumes the worst of a new type in a reader that can be neither checked nor predicted", func() {
 		s, theirs, _ := newReaders(false)
 		s.Load(map[string]*catalog.Spec{theirs + "-lake": changed(sandbox.Materialization(orders), connectorNamed("homegrown"))})
