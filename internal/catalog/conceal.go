@@ -19,9 +19,12 @@ const minTelling = 8
 
 var secretName = regexp.MustCompile(`(?i)pass|secret|token|key|credential`)
 
-// Conceal takes the values of some tasks' endpoint configs out of a text. A connector's errors can quote them.
-func Conceal(text string, models ...jsontext.Value) string {
-	var values []string
+// ConfigValues are the telling strings in some tasks' endpoint configs. A connector's errors can quote them.
+type ConfigValues []string
+
+// ConfigValuesOf reads them from the tasks' models.
+func ConfigValuesOf(models ...jsontext.Value) ConfigValues {
+	var values ConfigValues
 	for _, model := range models {
 		endpoints := members(members(model).Get("endpoint"))
 		for _, endpoint := range endpoints {
@@ -30,6 +33,11 @@ func Conceal(text string, models ...jsontext.Value) string {
 	}
 	// Longest first, since one value can hold another.
 	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	return values
+}
+
+// Conceal takes the values out of a text.
+func (values ConfigValues) Conceal(text string) string {
 	for _, value := range values {
 		text = hide(text, value)
 	}

@@ -89,7 +89,7 @@ func PathKey(path []string) string {
 // Failure is the task's last failure, fit to show.
 func (m *Materialization) Failure() string {
 	if m.failure == "" {
-		m.failure = Conceal(m.Task.Failure, m.Model)
+		m.failure = ConfigValuesOf(m.Model).Conceal(m.Task.Failure)
 	}
 	return m.failure
 }

@@ -120,10 +120,14 @@ func (j *Job) Abandon(ctx context.Context) {
 
 // conceal makes errors fit to show.
 func (j *Job) conceal(errs []catalog.BuildError) {
+	values := map[string]catalog.ConfigValues{}
 	for i := range errs {
 		e := &errs[i]
 		if e.Binding == catalog.NoBinding && (e.Cause == catalog.CauseOther || e.Cause == catalog.CauseUnknownOption) {
-			e.Detail = catalog.Conceal(e.Detail, j.request.models(e.Spec)...)
+			if _, known := values[e.Spec]; !known {
+				values[e.Spec] = catalog.ConfigValuesOf(j.request.models(e.Spec)...)
+			}
+			e.Detail = values[e.Spec].Conceal(e.Detail)
 		}
 		e.Detail = j.publisher.client.Scrub(e.Detail)
 	}
