@@ -83,10 +83,7 @@ func (p *pass) missingField(u *unit, name string, excluded bool) {
 			"define it with a ReadSchemaOverride, or take it out of this resource", u.part.label, source.Name, name, p.Target.Name)
 		return
 	}
-	hint, fix := "", "correct the name"
-	if len(u.violations) < maxSuggestions {
-		hint = didYouMean(name, fieldNames(source.Fields()))
-	}
+	hint, fix := u.hint(name, source.Fields(), fieldNames), "correct the name"
 	switch {
 	case source.Inferred() != nil && source.Fields().Locate("/"+name).Exists == schema.May:
 		fix += ", or define the field with a ReadSchemaOverride if inference has pruned it"

@@ -146,11 +146,7 @@ func (u *unit) missingLocation(found *findings, pointer string, fields *schema.C
 			}
 		}
 	}
-	hint := ""
-	if len(found.violations) < maxSuggestions {
-		hint = didYouMean(pointer, pointers(fields))
-	}
-	found.violate(FieldNotFound, pointer, "%s has no location %s%s; correct the path, %s", u.part.label, pointer, hint, otherwise)
+	found.violate(FieldNotFound, pointer, "%s has no location %s%s; correct the path, %s", u.part.label, pointer, found.hint(pointer, fields, pointers), otherwise)
 }
 
 func (u *unit) checkRedaction(found *findings, edit catalog.Edit, fields *schema.Collection) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/schema"
 )
 
 const (
@@ -36,6 +37,14 @@ func didYouMean(typed string, names []string) string {
 		return fmt.Sprintf(" (did you mean %q?)", suggestion)
 	}
 	return ""
+}
+
+// hint is didYouMean for the first few violations. Later ones do not even list the names.
+func (f *findings) hint(typed string, fields *schema.Collection, names func(*schema.Collection) []string) string {
+	if len(f.violations) >= maxSuggestions {
+		return ""
+	}
+	return didYouMean(typed, names(fields))
 }
 
 func shorten(text string, limit int) string {
