@@ -52,7 +52,8 @@ func newWiretap() *wiretap {
 		},
 	})
 	DeferCleanup(func() {
-		server.CloseClientConnections()
+		// This stops listening first. Otherwise the operator can start another watch, which Close would wait out.
+		Expect(server.Config.Close()).To(Succeed())
 		server.Close()
 	})
 	Expect(clientcmd.WriteToFile(clientcmdapi.Config{
