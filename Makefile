@@ -50,7 +50,7 @@ bench: build ## Measure the operator at scale
 	@$(WITH_CLUSTER) go run ./hack/bench $(BENCH_FLAGS)
 
 soak: build ## Run the simulation over 1,000 seeds
-	@$(WITH_CLUSTER) TIDEGATE_SEEDS=1000 $(GO_TEST) -timeout 0 ./internal/simulation -ginkgo.timeout=24h
+	@$(WITH_CLUSTER) TIDEGATE_SEEDS=1000 $(GO_TEST) -timeout 0 ./internal/testing/simulation -ginkgo.timeout=24h
 
 dist: ## Write an archive for each of PLATFORMS, and checksums, into DIST
 	VERSION='$(VERSION)' PLATFORMS='$(PLATFORMS)' LDFLAGS='$(LDFLAGS)' DIST='$(DIST)' hack/dist.sh

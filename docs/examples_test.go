@@ -10,7 +10,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"tidegate.dev/tidegate/internal/manifest"
-	"tidegate.dev/tidegate/internal/testenv"
+	"tidegate.dev/tidegate/internal/testing/testenv"
 )
 
 const shop = "config/samples/catalog/flow.yaml"

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
-	"tidegate.dev/tidegate/internal/testenv"
+	"tidegate.dev/tidegate/internal/testing/testenv"
 )
 
 func TestAPI(t *testing.T) {

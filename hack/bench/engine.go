@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"tidegate.dev/tidegate/internal/testenv"
+	"tidegate.dev/tidegate/internal/testing/testenv"
 )
 
 var wideResult = regexp.MustCompile(`(?m)^BenchmarkWide/(\w+/\w+/\d+)\S*\s+\d+\s+([\d.]+) ns/op\s+(\d+) B/op\s+(\d+) allocs/op`)
@@ -17,7 +17,7 @@ var wideResult = regexp.MustCompile(`(?m)^BenchmarkWide/(\w+/\w+/\d+)\S*\s+\d+\s
 type cost struct{ nanoseconds, bytes, allocations float64 }
 
 func engine(ctx context.Context) ([]row, error) {
-	command := exec.CommandContext(ctx, "go", "test", "./internal/conformance", "-vet=off", "-run=^$", "-bench=Wide", "-count=5", "-benchtime=500ms")
+	command := exec.CommandContext(ctx, "go", "test", "./internal/testing/conformance", "-vet=off", "-run=^$", "-bench=Wide", "-count=5", "-benchtime=500ms")
 	command.Dir = testenv.Root()
 	output, err := command.CombinedOutput()
 	if err != nil {

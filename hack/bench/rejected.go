@@ -17,7 +17,7 @@ import (
 	"tidegate.dev/tidegate/controllers"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/estuary"
-	"tidegate.dev/tidegate/internal/sandbox"
+	"tidegate.dev/tidegate/internal/testing/sandbox"
 )
 
 // staysRejected runs the reconcilers in this process, on a simulated clock, with an error that has to be traced.

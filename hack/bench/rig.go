@@ -14,8 +14,8 @@ import (
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
-	"tidegate.dev/tidegate/internal/sandbox"
-	"tidegate.dev/tidegate/internal/testenv"
+	"tidegate.dev/tidegate/internal/testing/sandbox"
+	"tidegate.dev/tidegate/internal/testing/testenv"
 )
 
 // namespace is that of every kubeconfig here.

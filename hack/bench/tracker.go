@@ -14,7 +14,7 @@ import (
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/resource"
-	"tidegate.dev/tidegate/internal/testenv"
+	"tidegate.dev/tidegate/internal/testing/testenv"
 )
 
 // tracker follows the Ready condition of every resource by watching, since polling would load the API server.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"tidegate.dev/tidegate/internal/conformance"
+	"tidegate.dev/tidegate/internal/testing/conformance"
 )
 
 func main() {

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"tidegate.dev/tidegate/internal/testenv"
+	"tidegate.dev/tidegate/internal/testing/testenv"
 )
 
 func main() {

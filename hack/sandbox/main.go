@@ -16,7 +16,7 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalogfile"
-	"tidegate.dev/tidegate/internal/sandbox"
+	"tidegate.dev/tidegate/internal/testing/sandbox"
 )
 
 var apis = map[string]sandbox.API{"both": sandbox.BothAPIs, "graphql": sandbox.GraphQLOnly, "rest": sandbox.RESTOnly}

@@ -22,8 +22,8 @@ import (
 	"tidegate.dev/tidegate/internal/catalogfile"
 	"tidegate.dev/tidegate/internal/estuary"
 	"tidegate.dev/tidegate/internal/publisher"
-	"tidegate.dev/tidegate/internal/sandbox"
-	"tidegate.dev/tidegate/internal/testenv"
+	"tidegate.dev/tidegate/internal/testing/sandbox"
+	"tidegate.dev/tidegate/internal/testing/testenv"
 )
 
 // world is the servers of one script.

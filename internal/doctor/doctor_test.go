@@ -14,7 +14,7 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/doctor"
 	"tidegate.dev/tidegate/internal/estuary"
-	"tidegate.dev/tidegate/internal/sandbox"
+	"tidegate.dev/tidegate/internal/testing/sandbox"
 )
 
 func TestDoctor(t *testing.T) {

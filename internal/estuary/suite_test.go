@@ -16,8 +16,8 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/estuary"
-	"tidegate.dev/tidegate/internal/sandbox"
-	"tidegate.dev/tidegate/internal/testenv/shared"
+	"tidegate.dev/tidegate/internal/testing/sandbox"
+	"tidegate.dev/tidegate/internal/testing/shared"
 )
 
 func TestEstuary(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"tidegate.dev/tidegate/internal/offline"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/rehearsal"
-	"tidegate.dev/tidegate/internal/sandbox"
+	"tidegate.dev/tidegate/internal/testing/sandbox"
 )
 
 const orders, warehouse = "acmeCo/orders", "acmeCo/warehouse"

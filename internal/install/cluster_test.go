@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidegate.dev/tidegate/internal/install"
-	"tidegate.dev/tidegate/internal/testenv"
+	"tidegate.dev/tidegate/internal/testing/testenv"
 )
 
 // may asks the API server whether a user may do something, such as "get secrets" or "update backfills.tidegate.dev/status".

@@ -10,7 +10,7 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
-	"tidegate.dev/tidegate/internal/sandbox"
+	"tidegate.dev/tidegate/internal/testing/sandbox"
 )
 
 // BenchmarkDecide grows one dimension of a target at a time, tenfold. The cost should grow no faster.

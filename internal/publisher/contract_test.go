@@ -14,7 +14,7 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/publisher"
-	"tidegate.dev/tidegate/internal/sandbox"
+	"tidegate.dev/tidegate/internal/testing/sandbox"
 )
 
 func endsAs(result catalog.Result, onlyError ...OmegaMatcher) OmegaMatcher {

@@ -11,7 +11,7 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/estuary"
 	"tidegate.dev/tidegate/internal/publisher"
-	"tidegate.dev/tidegate/internal/sandbox"
+	"tidegate.dev/tidegate/internal/testing/sandbox"
 )
 
 func TestPublisher(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"tidegate.dev/tidegate/internal/offline"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/rehearsal"
-	"tidegate.dev/tidegate/internal/sandbox"
+	"tidegate.dev/tidegate/internal/testing/sandbox"
 )
 
 // input has acmeCo/warehouse, with a binding for each of acmeCo/t0 and so on.

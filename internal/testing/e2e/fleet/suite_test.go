@@ -1,0 +1,19 @@
+// Package fleet_test shows rules over many bindings, redactions and projections.
+package fleet_test
+
+import (
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"tidegate.dev/tidegate/internal/testing/e2e"
+	"tidegate.dev/tidegate/internal/testing/sandbox"
+)
+
+var suite = e2e.NewSuite(sandbox.Options{})
+
+func TestFleet(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "Rules, redactions and projections")
+}

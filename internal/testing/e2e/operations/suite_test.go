@@ -1,0 +1,19 @@
+// Package operations_test shows the operator as an administrator meets it: its rights, GitOps, metrics, releases and crashes.
+package operations_test
+
+import (
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"tidegate.dev/tidegate/internal/testing/e2e"
+	"tidegate.dev/tidegate/internal/testing/sandbox"
+)
+
+var suite = e2e.NewSuite(sandbox.Options{})
+
+func TestOperations(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "Operations")
+}

@@ -1,0 +1,19 @@
+// Package safety_test shows that no table is surprised: plans, approvals, backfills, the Effective condition and warnings.
+package safety_test
+
+import (
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"tidegate.dev/tidegate/internal/testing/e2e"
+	"tidegate.dev/tidegate/internal/testing/sandbox"
+)
+
+var suite = e2e.NewSuite(sandbox.Options{})
+
+func TestSafety(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "No surprise in the warehouse")
+}

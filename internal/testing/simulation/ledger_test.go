@@ -1,0 +1,239 @@
+package simulation
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/testing/sandbox"
+)
+
+// The effects of a plan that the model holds a publication to.
+const (
+	truncates = "TableTruncated"
+	recreates = "TableRecreated"
+	// mayDropInstead is how the plan of a truncation warns that it cannot be sure.
+	mayDropInstead = "the table is dropped instead"
+)
+
+// ledger accounts for every backfill and every disabling.
+type ledger struct {
+	// approvals are the effects that a user saw and approved, by plan id. spent has those that were carried out.
+	approvals map[string][]v1alpha1.Effect
+	spent     map[string]bool
+	// raises say, for each rise of a binding's counter, whether it may cost the table its columns.
+	raises map[place][]raise
+	// backfills count the rises that each Backfill has caused.
+	backfills map[string]int
+	// unbuilt has the bindings whose source somebody else has changed since their task was last built.
+	unbuilt map[place]bool
+	// touchedAt is the version in which somebody else last changed each spec.
+	touchedAt map[string]int
+	// unexpanded are our publications of orders that could not rebuild the lake, and that its next build takes up.
+	unexpanded []*job
+	// completed has each Backfill as it was when it said so, since it may be deleted before its table is looked at.
+	completed objects
+}
+
+type raise struct {
+	to      int
+	mayDrop bool
+}
+
+func newLedger() ledger {
+	return ledger{
+		approvals: map[string][]v1alpha1.Effect{}, spent: map[string]bool{}, raises: map[place][]raise{},
+		backfills: map[string]int{}, unbuilt: map[place]bool{}, touchedAt: map[string]int{}, completed: objects{},
+	}
+}
+
+func number(value string) int {
+	n, _ := strconv.Atoi(value) // An absent counter is zero.
+	return n
+}
+
+func tableOf(source string) string { return source[strings.LastIndex(source, "/")+1:] }
+
+func (m *model) approved(resource string, plan v1alpha1.Plan) {
+	maps.DeleteFunc(m.spent, func(key string, _ bool) bool { return strings.HasPrefix(key, resource+" "+plan.ID) })
+	m.approvals[plan.ID] = append(m.approvals[plan.ID], plan.Effects...)
+}
+
+func (m *model) noteOthers(changes facts, before map[string]catalog.Stamp) {
+	for at, value := range changes {
+		if at.slot == counter {
+			m.raises[at] = append(m.raises[at], raise{number(value), true})
+		}
+	}
+	for _, name := range specNames {
+		if len(m.versions) > 2 && before[name].PubID != m.stamps[name].PubID {
+			m.unbuilt[place{spec: warehouse, binding: name}], m.unbuilt[place{spec: lake, binding: name}] = true, true
+			m.touchedAt[name] = len(m.versions) - 1
+		}
+	}
+	m.noteBuilds(before)
+}
+
+func (m *model) noteBuilds(before map[string]catalog.Stamp) {
+	if before[lake].BuildID != m.stamps[lake].BuildID {
+		m.unexpanded = nil
+	}
+	for at := range m.unbuilt {
+		if before[at.spec].BuildID != m.stamps[at.spec].BuildID {
+			delete(m.unbuilt, at)
+		}
+	}
+}
+
+// worked is told of each thing that Estuary does by itself. We answer for a rebuild that our publication has caused.
+func (m *model) worked(work sandbox.Work) {
+	if work.Kind != sandbox.Rebuild || work.Names[0] != lake || len(m.unexpanded) == 0 {
+		m.othersActed()
+		return
+	}
+	m.reach(readerRebuiltLater)
+	before, stamps := m.live(), maps.Clone(m.stamps)
+	changes := m.look()
+	m.checkDestruction(m.unexpanded[0], before, changes, stamps)
+	m.forgetRemoved(changes)
+}
+
+// checkDestruction wants an approval for whatever one of our publications backfilled, disabled or redacted.
+func (m *model) checkDestruction(j *job, before, changes facts, stamps map[string]catalog.Stamp) {
+	for _, at := range changes.places() {
+		switch {
+		case at.slot == counter:
+			m.checkRaise(j, at, number(before[at]), number(changes[at]))
+		case at.slot == disabled && changes[at] != "":
+			if m.spend(j, at, "BindingDisabled", "TaskDisabled") != nil {
+				m.reach(disabledByApproval)
+			} else {
+				m.excuse(j, at)
+			}
+		case at.slot == redact && changes[at] == "":
+			if m.spend(j, at, "RedactionRemoved") == nil {
+				m.violate(onlyApproved, "the publication for %v removed %s", j.resources, at)
+			}
+		}
+	}
+	m.noteBuilds(stamps)
+}
+
+func (m *model) checkRaise(j *job, at place, from, to int) {
+	effects := m.spend(j, at, truncates, recreates)
+	if effects == nil && !m.isUnbuilt(at) && m.isUnapplied(at, from) {
+		// Until the task has applied a backfill, every build finds the table incompatible again. That is harmless
+		// only if the table is wiped once for both, so the second raise is not entered, and allows no wipe.
+		m.reach(raiseRepeated)
+		return
+	}
+	m.raises[at] = append(m.raises[at], raise{to, effects == nil || slices.Contains(effects, recreates)})
+	if effects == nil {
+		m.excuse(j, at)
+		return
+	}
+	if name := j.resources[0]; !strings.HasPrefix(name, "Backfill/") {
+		m.reach(backfilledByApproval)
+	} else if m.backfills[name] += to - from; m.backfills[name] > 1 {
+		m.violate(exactlyOnce, "%s raised %s by %d", name, at, m.backfills[name])
+	}
+}
+
+func (m *model) isUnapplied(at place, count int) bool {
+	return !slices.ContainsFunc(m.estuary.Table(at.spec, tableOf(at.binding)).History, func(e sandbox.Event) bool { return int(e.Backfill) >= count })
+}
+
+// spend uses up the approvals of a job that list an effect at a place, and returns the types that they list.
+func (m *model) spend(j *job, at place, types ...string) (approved []string) {
+	var keys []string
+	for name, id := range j.approvalsOf(m.unexpanded...) {
+		for _, e := range m.approvals[id] {
+			there := e.Materialization == at.spec && strings.Contains(e.Table, tableOf(at.binding)) || at.slot == redact && e.Field == at.name
+			// A backfill changes the id of the next plan. Anything else can recur, so its approval is spent by resource.
+			key := id + at.String()
+			if at.slot != counter {
+				key = name + " " + key
+			}
+			if there && slices.Contains(types, e.Type) && !m.spent[key] {
+				approved, keys = append(approved, e.Type), append(keys, key)
+				if strings.Contains(e.Message, mayDropInstead) {
+					approved = append(approved, recreates)
+				}
+			}
+		}
+	}
+	for _, key := range keys {
+		m.spent[key] = true
+	}
+	return approved
+}
+
+// excuse lets Estuary's own fixes pass where no dry run could have seen their cause: somebody else's change
+// to a spec that the publication did not stage, which Estuary has yet to build, or which came after the pass began.
+func (m *model) excuse(j *job, at place) {
+	if m.isUnbuilt(at) || m.touchedAt[at.binding] > j.since {
+		m.reach(fixedByEstuary)
+		return
+	}
+	m.violate(onlyApproved, "the publication for %v changed %s, with the approvals %v", j.resources, at, maps.Collect(j.approvalsOf()))
+}
+
+func (m *model) isUnbuilt(at place) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(m.unbuilt)), func(unbuilt place) bool {
+		return unbuilt.spec == at.spec && (unbuilt.binding == at.binding || at.binding == "")
+	})
+}
+
+// approvalsOf yields each resource of a job and of some others, with the annotation that its pass saw.
+func (j *job) approvalsOf(others ...*job) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for _, each := range append([]*job{j}, others...) {
+			for _, name := range each.resources {
+				if !yield(name, each.approvals[name]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// checkTables wants a rise of the counter behind every loss of rows, and one that allows it behind every drop.
+func (m *model) checkTables() {
+	for _, task := range []string{warehouse, lake} {
+		for _, source := range []string{orders, customers, refunds} {
+			at, applied := place{spec: task, binding: source, slot: counter}, 0
+			for _, e := range m.estuary.Table(task, tableOf(source)).History {
+				if e.Change != sandbox.Truncated && e.Change != sandbox.Dropped {
+					continue
+				}
+				if !slices.ContainsFunc(m.raises[at], func(r raise) bool {
+					return r.to > applied && r.to <= int(e.Backfill) && (r.mayDrop || e.Change == sandbox.Truncated)
+				}) {
+					m.violate(onlyApproved, "%s of table %s of %s at counter %d, after the raises %+v", e.Change, tableOf(source), task, e.Backfill, m.raises[at])
+				}
+				applied = int(e.Backfill)
+			}
+		}
+	}
+}
+
+// checkCompleted compares what a Backfill said with what happened to its table.
+func (m *model) checkCompleted(backfill *v1alpha1.Backfill) {
+	name, task, source := nameOf(backfill), backfill.Target(), string(backfill.Spec.Binding.Source)
+	at, reached := place{spec: task, binding: source, slot: counter}, int(backfill.Status.Progress.Counter)
+	if number(m.live()[at]) < reached {
+		m.violate(exactlyOnce, "%s is Completed, and %s is below %d", name, at, reached)
+	}
+	dropped := slices.ContainsFunc(m.estuary.Table(task, tableOf(source)).History, func(e sandbox.Event) bool {
+		return int(e.Backfill) >= reached && (e.Change == sandbox.Dropped || e.Change == sandbox.Created)
+	})
+	recreate := backfill.Spec.Mode == v1alpha1.BackfillRecreate
+	if recreate && !dropped {
+		m.violate(exactlyOnce, "%s is Completed, and its table was not re-created", name)
+	}
+	m.reach(map[bool]situation{false: truncateCompleted, true: recreateCompleted}[recreate])
+}
