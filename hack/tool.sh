@@ -5,6 +5,7 @@
 #   hack/tool.sh helm
 #   hack/tool.sh golangci-lint
 #   hack/tool.sh promtool        only through micromamba
+#   hack/tool.sh postgresql      postgres, initdb and psql; without micromamba, those that the machine has
 #
 # A tool comes from $KUBEBUILDER_ASSETS if it is there, else from conda-forge if micromamba is installed, else through Go.
 set -euo pipefail
@@ -14,6 +15,7 @@ setup_envtest=0.25.3
 helm=4.2.0
 golangci_lint=2.12.2
 prometheus=2.34.0
+postgresql=17
 
 bin=$(cd "$(dirname "$0")/.." && pwd)/bin
 
@@ -38,6 +40,17 @@ from_go() {
     ln -s "$assets"/* "$prefix/bin"
     chmod -R u+w "$prefix" # setup-envtest leaves folders that rm cannot empty
   fi
+}
+
+# Debian and Homebrew keep PostgreSQL's server off the PATH.
+find_postgresql() {
+  local server folder
+  server=$(command -v postgres) && server=$(realpath "$server")
+  for folder in "${server%/*}" /usr/lib/postgresql/*/bin {/opt/homebrew,/usr/local}/opt/postgresql*/bin; do
+    has_all "$folder" && echo "$folder" && return
+  done
+  echo "PostgreSQL was not found. Install micromamba, or PostgreSQL's server and psql." >&2
+  return 1
 }
 
 tool=${1:-}
@@ -65,8 +78,13 @@ promtool)
   programs=(promtool)
   packages=("prometheus=$version")
   ;;
+postgresql)
+  version=$postgresql
+  programs=(postgres initdb psql)
+  packages=("postgresql=$version")
+  ;;
 *)
-  echo "usage: $0 kubernetes|helm|golangci-lint|promtool" >&2
+  echo "usage: $0 kubernetes|helm|golangci-lint|promtool|postgresql" >&2
   exit 2
   ;;
 esac
@@ -83,6 +101,10 @@ fi
 
 prefix=$bin/$tool-$version
 if [[ ! -e $prefix/installed ]]; then
+  if [[ $tool == postgresql ]] && ! command -v micromamba >/dev/null; then
+    find_postgresql
+    exit
+  fi
   echo "Installing $tool $version into $prefix" >&2
   rm -rf "$prefix" # what an interrupted run left
   mkdir -p "$bin"
