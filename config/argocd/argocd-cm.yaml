@@ -69,6 +69,20 @@ data:
     return health("Healthy", describe(ready))
   resource.customizations.actions.tidegate.dev_EstuaryConnection: &actions |
     discovery.lua: |
+      -- Argo CD patches in every difference between the object and what an action returns. Lua drops the nulls of free-form
+      -- JSON and rounds its large numbers before a script can see them, so no action is safe on a spec that holds any.
+      local function hasFreeFormJSON()
+        local function anyHas(items, member)
+          for _, item in ipairs(items or {}) do
+            if item[member] ~= nil then
+              return true
+            end
+          end
+          return false
+        end
+        return obj.spec.schema ~= nil or anyHas(obj.spec.fields, "schema") or anyHas(obj.spec.columns, "config")
+      end
+
       -- The id of the plan that waits for approval, or nil. The plan of an older generation is not the change at hand.
       local function waitingPlan()
         local status = obj.status or {}
@@ -83,6 +97,10 @@ data:
           end
         end
         return nil
+      end
+
+      if hasFreeFormJSON() then
+        return {}
       end
 
       local actions = {
@@ -109,22 +127,24 @@ data:
     definitions:
       - name: approve
         action.lua: |
-          -- Lua drops the nulls of a JSON Schema and rounds its large numbers, and Argo CD would patch that into the spec.
-          -- In place of an empty table, Argo CD puts back the object that it read. So empty every object in the spec.
-          local function keep(members)
-            for name, value in pairs(members) do
-              if type(value) == "table" and #value == 0 then
-                members[name] = {}
-              elseif type(value) == "table" then
-                for _, item in ipairs(value) do
-                  if type(item) == "table" then
-                    keep(item)
-                  end
+          -- Argo CD patches in every difference between the object and what an action returns. Lua drops the nulls of free-form
+          -- JSON and rounds its large numbers before a script can see them, so no action is safe on a spec that holds any.
+          local function hasFreeFormJSON()
+            local function anyHas(items, member)
+              for _, item in ipairs(items or {}) do
+                if item[member] ~= nil then
+                  return true
                 end
               end
+              return false
             end
+            return obj.spec.schema ~= nil or anyHas(obj.spec.fields, "schema") or anyHas(obj.spec.columns, "config")
           end
-          keep(obj.spec)
+
+          -- Argo CD also runs an action that the menu does not offer.
+          if hasFreeFormJSON() then
+            error("an action could alter the schema or config in this spec: use tidegate approve, kubectl or Git instead", 0)
+          end
 
           -- The id of the plan that waits for approval, or nil. The plan of an older generation is not the change at hand.
           local function waitingPlan()
@@ -158,22 +178,24 @@ data:
           return obj
       - name: reconcile
         action.lua: |
-          -- Lua drops the nulls of a JSON Schema and rounds its large numbers, and Argo CD would patch that into the spec.
-          -- In place of an empty table, Argo CD puts back the object that it read. So empty every object in the spec.
-          local function keep(members)
-            for name, value in pairs(members) do
-              if type(value) == "table" and #value == 0 then
-                members[name] = {}
-              elseif type(value) == "table" then
-                for _, item in ipairs(value) do
-                  if type(item) == "table" then
-                    keep(item)
-                  end
+          -- Argo CD patches in every difference between the object and what an action returns. Lua drops the nulls of free-form
+          -- JSON and rounds its large numbers before a script can see them, so no action is safe on a spec that holds any.
+          local function hasFreeFormJSON()
+            local function anyHas(items, member)
+              for _, item in ipairs(items or {}) do
+                if item[member] ~= nil then
+                  return true
                 end
               end
+              return false
             end
+            return obj.spec.schema ~= nil or anyHas(obj.spec.fields, "schema") or anyHas(obj.spec.columns, "config")
           end
-          keep(obj.spec)
+
+          -- Argo CD also runs an action that the menu does not offer.
+          if hasFreeFormJSON() then
+            error("an action could alter the schema or config in this spec: use tidegate approve, kubectl or Git instead", 0)
+          end
 
           local os = require("os")
           obj.metadata.annotations = obj.metadata.annotations or {}
@@ -181,43 +203,47 @@ data:
           return obj
       - name: suspend
         action.lua: |
-          -- Lua drops the nulls of a JSON Schema and rounds its large numbers, and Argo CD would patch that into the spec.
-          -- In place of an empty table, Argo CD puts back the object that it read. So empty every object in the spec.
-          local function keep(members)
-            for name, value in pairs(members) do
-              if type(value) == "table" and #value == 0 then
-                members[name] = {}
-              elseif type(value) == "table" then
-                for _, item in ipairs(value) do
-                  if type(item) == "table" then
-                    keep(item)
-                  end
+          -- Argo CD patches in every difference between the object and what an action returns. Lua drops the nulls of free-form
+          -- JSON and rounds its large numbers before a script can see them, so no action is safe on a spec that holds any.
+          local function hasFreeFormJSON()
+            local function anyHas(items, member)
+              for _, item in ipairs(items or {}) do
+                if item[member] ~= nil then
+                  return true
                 end
               end
+              return false
             end
+            return obj.spec.schema ~= nil or anyHas(obj.spec.fields, "schema") or anyHas(obj.spec.columns, "config")
           end
-          keep(obj.spec)
+
+          -- Argo CD also runs an action that the menu does not offer.
+          if hasFreeFormJSON() then
+            error("an action could alter the schema or config in this spec: use tidegate approve, kubectl or Git instead", 0)
+          end
 
           obj.spec.suspend = true
           return obj
       - name: resume
         action.lua: |
-          -- Lua drops the nulls of a JSON Schema and rounds its large numbers, and Argo CD would patch that into the spec.
-          -- In place of an empty table, Argo CD puts back the object that it read. So empty every object in the spec.
-          local function keep(members)
-            for name, value in pairs(members) do
-              if type(value) == "table" and #value == 0 then
-                members[name] = {}
-              elseif type(value) == "table" then
-                for _, item in ipairs(value) do
-                  if type(item) == "table" then
-                    keep(item)
-                  end
+          -- Argo CD patches in every difference between the object and what an action returns. Lua drops the nulls of free-form
+          -- JSON and rounds its large numbers before a script can see them, so no action is safe on a spec that holds any.
+          local function hasFreeFormJSON()
+            local function anyHas(items, member)
+              for _, item in ipairs(items or {}) do
+                if item[member] ~= nil then
+                  return true
                 end
               end
+              return false
             end
+            return obj.spec.schema ~= nil or anyHas(obj.spec.fields, "schema") or anyHas(obj.spec.columns, "config")
           end
-          keep(obj.spec)
+
+          -- Argo CD also runs an action that the menu does not offer.
+          if hasFreeFormJSON() then
+            error("an action could alter the schema or config in this spec: use tidegate approve, kubectl or Git instead", 0)
+          end
 
           -- Removed, not false, to match a manifest that does not mention it.
           obj.spec.suspend = nil

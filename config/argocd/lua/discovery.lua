@@ -1,3 +1,7 @@
+if hasFreeFormJSON() then
+  return {}
+end
+
 local actions = {
   reconcile = { displayName = "Reconcile now", iconClass = "fa fa-fw fa-redo" },
 }

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	"tidegate.dev/tidegate/config"
@@ -46,7 +47,7 @@ func Health(obj *unstructured.Unstructured) (status, message string, err error) 
 		return "", "", err
 	}
 	var health struct{ Status, Message string }
-	err = run(script, obj, nil, &health)
+	err = run(script, obj, &health)
 	return health.Status, health.Message, err
 }
 
@@ -57,32 +58,37 @@ func Actions(obj *unstructured.Unstructured) (map[string]Action, error) {
 		return nil, err
 	}
 	var actions map[string]Action
-	err = run(scripts.Discovery, obj, nil, &actions)
+	err = run(scripts.Discovery, obj, &actions)
 	return actions, err
 }
 
-// RunAction returns the object as the action leaves it. Argo CD sends the difference as a merge patch.
-// Nil params stand for an Argo CD before 3.1, which has none.
-func RunAction(obj *unstructured.Unstructured, name string, params map[string]string) (*unstructured.Unstructured, error) {
+// Patch runs an action and returns the merge patch that Argo CD would send. Like Argo CD, it does not ask whether
+// the menu offers the action. Nil params stand for the command line, or for an Argo CD before 3.1.
+func (v Version) Patch(obj *unstructured.Unstructured, action string, params map[string]string) ([]byte, error) {
 	scripts, err := actionsOf(obj)
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(scripts.Definitions, func(d definition) bool { return d.Name == name })
+	i := slices.IndexFunc(scripts.Definitions, func(d definition) bool { return d.Name == action })
 	if i < 0 {
-		return nil, fmt.Errorf("%s has no action %q", obj.GetKind(), name)
+		return nil, fmt.Errorf("%s has no action %q", obj.GetKind(), action)
 	}
-	var edited unstructured.Unstructured
-	if err := run(scripts.Definitions[i].Script, obj, params, &edited); err != nil {
+	edited, err := v.evaluate(scripts.Definitions[i].Script, obj.Object, params)
+	if err != nil {
 		return nil, err
 	}
-	return &edited, nil
+	members, _ := edited.(map[string]any)
+	return client.MergeFrom(obj).Data(&unstructured.Unstructured{Object: members})
 }
 
-func run(script string, obj *unstructured.Unstructured, params map[string]string, into any) error {
-	result, err := evaluate(script, obj.Object, params)
+// run is for the scripts that only read the object, which all versions treat alike.
+func run(script string, obj *unstructured.Unstructured, into any) error {
+	result, err := Since32.evaluate(script, obj.Object, nil)
 	if err != nil {
 		return err
+	}
+	if list, ok := result.([]any); ok && len(list) == 0 {
+		return nil
 	}
 	text, err := json.Marshal(result)
 	if err != nil {

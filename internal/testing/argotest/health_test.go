@@ -40,7 +40,7 @@ var _ = DescribeTable("Health in Argo CD, and in Flux",
 
 var _ = Describe("The runner", func() {
 	DescribeTable("lacks what Argo CD does not open", func(expression string) {
-		_, err := evaluate("return {"+expression+"}", nil, nil)
+		_, err := Since32.evaluate("return {"+expression+"}", nil, nil)
 		Expect(err).To(MatchError(ContainSubstring("attempt to")))
 	},
 		Entry(nil, `string.upper("a")`),

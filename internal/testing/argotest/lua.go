@@ -6,8 +6,18 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
+// Version is a range of Argo CD's releases. They differ in what an empty table means where the object had an object.
+type Version string
+
+const (
+	// Before32 puts back the object that it read.
+	Before32 Version = "before 3.0.13, 3.1.1 and 3.2"
+	// Since32 writes an empty object.
+	Since32 Version = "from 3.0.13, 3.1.1 and 3.2 on"
+)
+
 // evaluate runs a script on an object and returns its table as JSON values.
-func evaluate(script string, obj map[string]any, params map[string]string) (any, error) {
+func (v Version) evaluate(script string, obj map[string]any, params map[string]string) (any, error) {
 	state := newState()
 	defer state.Close()
 	state.SetGlobal("obj", toLua(state, obj))
@@ -25,7 +35,7 @@ func evaluate(script string, obj map[string]any, params map[string]string) (any,
 	if !ok {
 		return nil, fmt.Errorf("the script returned %s, not a table", state.Get(-1).Type())
 	}
-	return fromLua(result, obj), nil
+	return v.fromLua(result, obj), nil
 }
 
 // newState has only what Argo CD gives a script from argocd-cm: the base, package and table libraries,
@@ -72,8 +82,8 @@ func toLua(state *lua.LState, value any) lua.LValue {
 }
 
 // fromLua takes the value that stood at the same place before the script ran. In Argo CD an empty table becomes
-// an empty list, except as a member that was an object, where it becomes that object.
-func fromLua(value lua.LValue, before any) any {
+// an empty list, except as a member that was an object, where the version decides.
+func (v Version) fromLua(value lua.LValue, before any) any {
 	switch value := value.(type) {
 	case lua.LBool:
 		return bool(value)
@@ -84,32 +94,36 @@ func fromLua(value lua.LValue, before any) any {
 	case *lua.LTable:
 		if value.Len() > 0 || isEmpty(value) {
 			items, _ := before.([]any)
-			return listFromLua(value, items)
+			return v.listFromLua(value, items)
 		}
 		members, _ := before.(map[string]any)
-		return objectFromLua(value, members)
+		return v.objectFromLua(value, members)
 	}
 	return nil
 }
 
-func listFromLua(table *lua.LTable, before []any) []any {
+func (v Version) listFromLua(table *lua.LTable, before []any) []any {
 	earlier := make([]any, table.Len())
 	copy(earlier, before)
 	list := make([]any, table.Len())
 	for i := range list {
-		list[i] = fromLua(table.RawGetInt(i+1), earlier[i])
+		list[i] = v.fromLua(table.RawGetInt(i+1), earlier[i])
 	}
 	return list
 }
 
-func objectFromLua(table *lua.LTable, before map[string]any) map[string]any {
+func (v Version) objectFromLua(table *lua.LTable, before map[string]any) map[string]any {
 	object := map[string]any{}
 	table.ForEach(func(key, value lua.LValue) {
 		name := key.String()
-		if earlier, ok := before[name].(map[string]any); ok && isEmpty(value) {
+		earlier, wasObject := before[name].(map[string]any)
+		switch {
+		case !wasObject || !isEmpty(value):
+			object[name] = v.fromLua(value, before[name])
+		case v == Before32:
 			object[name] = earlier
-		} else {
-			object[name] = fromLua(value, before[name])
+		default:
+			object[name] = map[string]any{}
 		}
 	})
 	return object

@@ -7,6 +7,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidegate.dev/tidegate/internal/testing/argotest"
@@ -27,9 +28,9 @@ func (t tenant) act(object, action string) {
 	GinkgoHelper()
 	before := t.object(object)
 	Expect(argotest.Actions(before)).To(HaveKeyWithValue(action, HaveField("Disabled", false)))
-	after, err := argotest.RunAction(before, action, nil)
+	patch, err := argotest.Since32.Patch(before, action, nil)
 	Expect(err).NotTo(HaveOccurred())
-	Expect(t.Cluster.Client.Patch(context.Background(), after, client.MergeFrom(before))).To(Succeed())
+	Expect(t.Cluster.Client.Patch(context.Background(), before, client.RawPatch(types.MergePatchType, patch))).To(Succeed())
 }
 
 var _ = Describe("Argo CD", func() {
@@ -132,6 +133,10 @@ var _ = Describe("Argo CD", func() {
 		specs := map[string]any{}
 		for _, kind := range everyKind[:4] {
 			t.publish(kind.object, kind.spec)
+			if kind.object == override {
+				Expect(argotest.Actions(t.object(override))).To(BeEmpty(), "an action would alter its schema")
+				continue
+			}
 			specs[kind.object] = t.object(kind.object).Object["spec"]
 			t.act(kind.object, "suspend")
 			t.expectHealth(kind.object, "Suspended", "spec.suspend")
