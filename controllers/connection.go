@@ -8,9 +8,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"tidegate.dev/tidegate/internal/live"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/publisher"
+	"tidegate.dev/tidegate/internal/source"
 )
 
 // connections holds what the connection reconciler last found, for the target reconciler to use.
@@ -31,7 +31,7 @@ type connection struct {
 
 // session is the use of one token by one connection.
 type session struct {
-	*live.Session
+	*source.Live
 	publisher *publisher.Publisher
 	// identity is a digest of the connection and its token.
 	identity [sha256.Size]byte

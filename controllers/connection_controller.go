@@ -17,10 +17,10 @@ import (
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/estuary"
-	"tidegate.dev/tidegate/internal/live"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/publisher"
 	"tidegate.dev/tidegate/internal/resource"
+	"tidegate.dev/tidegate/internal/source"
 )
 
 const (
@@ -36,7 +36,7 @@ type ConnectionReconciler struct {
 	Options
 	connections *connections
 	watches     *Watches
-	specs       *live.Cache
+	specs       *source.Cache
 }
 
 // Reconcile runs once an interval, and whenever the connection or its Secret changes.
@@ -116,7 +116,7 @@ func (r *ConnectionReconciler) open(ctx context.Context, object *v1alpha1.Estuar
 	if err != nil {
 		return fmt.Errorf("in Secret %s, %w", ref.Name, err)
 	}
-	c.session = &session{Session: live.NewSession(estuaryClient, r.specs), publisher: publisher.New(estuaryClient, string(object.UID)), identity: identity}
+	c.session = &session{Live: source.NewLive(estuaryClient, r.specs), publisher: publisher.New(estuaryClient, string(object.UID)), identity: identity}
 	c.session.mayHaveDrafts.Store(true)
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidegate.dev/tidegate/internal/estuary"
-	"tidegate.dev/tidegate/internal/live"
+	"tidegate.dev/tidegate/internal/source"
 )
 
 // specCacheBytes bounds the bodies of specs that are kept between passes.
@@ -40,7 +40,7 @@ func New(options Options) *Operator {
 	options.Estuary.Observe = observeRequest
 	watches, connections := newWatches(), &connections{}
 	return &Operator{
-		Connections: &ConnectionReconciler{Options: options, connections: connections, watches: watches, specs: live.NewCache(specCacheBytes)},
+		Connections: &ConnectionReconciler{Options: options, connections: connections, watches: watches, specs: source.NewCache(specCacheBytes)},
 		Targets:     &TargetReconciler{Options: options, connections: connections, watches: watches, interlock: newInterlock()},
 		Watches:     watches,
 	}

@@ -17,6 +17,7 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/resource"
+	"tidegate.dev/tidegate/internal/source"
 )
 
 // longestQueue is how long a publication that was lost track of keeps those of related targets waiting.
@@ -86,22 +87,23 @@ func (p *pass) observe(ctx context.Context) (observation, error) {
 	for _, object := range p.objects {
 		in.Resources = append(in.Resources, resource.ToPlan(object))
 	}
-	view, err := p.connection.session.View(ctx, p.target.Name, in.Resources, p.watches.namesOf(p.target))
+	view, err := source.Read(ctx, p.connection.session, []string{p.target.Name}, p.watches.namesOf(p.target),
+		func(task *catalog.Spec) []string { return plan.Sources(task, in.Resources) })
 	if err != nil {
 		return in, err
 	}
 	// Watching starts before the neighbours are listed, so that no change of theirs falls between.
-	p.watches.watch(p.target, view.Stamps)
+	p.watches.watch(p.target, view.Stamps(p.target.Name))
 	const rename = "create the resource again with the right name"
 	switch {
 	case !view.Grants.CanEdit(p.target.Name):
 		return in, p.denied()
-	case view.Target == nil:
+	case view.Specs[p.target.Name] == nil:
 		return in, newObstacle(plan.TargetNotFound, fmt.Sprintf("Estuary has no %s %s", p.target.Type, p.target.Name), "create it there, or "+rename)
-	case view.Target.Type != p.target.Type:
-		return in, newObstacle(plan.TargetNotFound, fmt.Sprintf("%s is a %s, not a %s", p.target.Name, view.Target.Type, p.target.Type), rename)
+	case view.Specs[p.target.Name].Type != p.target.Type:
+		return in, newObstacle(plan.TargetNotFound, fmt.Sprintf("%s is a %s, not a %s", p.target.Name, view.Specs[p.target.Name].Type, p.target.Type), rename)
 	}
-	in.Target, in.Related, in.Grants = view.Target, view.Related, view.Grants
+	in.Target, in.Related, in.Grants = view.Specs[p.target.Name], view.RelatedSpecs(p.target.Name), view.Grants
 	p.recall(&in.Input)
 	p.checkBystanders(in.Input)
 	return in, p.meetNeighbours(ctx, &in)

@@ -15,7 +15,7 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/cli/planview"
 	"tidegate.dev/tidegate/internal/export"
-	"tidegate.dev/tidegate/internal/rehearsal"
+	"tidegate.dev/tidegate/internal/source"
 )
 
 func newExportCommand() *cobra.Command {
@@ -54,12 +54,12 @@ on each read-schema entry that was made by hand.`,
 }
 
 // specsAt reads the materialization or collection of that name or, if there is none, all those under that prefix.
-func specsAt(ctx context.Context, source rehearsal.Catalog, name string) ([]*catalog.Spec, error) {
+func specsAt(ctx context.Context, from source.Catalog, name string) ([]*catalog.Spec, error) {
 	folder := name[:strings.LastIndex(name, "/")+1]
 	if folder == "" {
 		name, folder = name+"/", name+"/"
 	}
-	types, err := source.Names(ctx, folder)
+	types, err := from.Names(ctx, folder)
 	if err != nil {
 		return nil, fmt.Errorf("listing %s: %w", folder, err)
 	}
@@ -77,7 +77,7 @@ func specsAt(ctx context.Context, source rehearsal.Catalog, name string) ([]*cat
 		}
 		return nil, fmt.Errorf("no materialization or collection has a name that starts with %s%s; check the name", name, hint)
 	}
-	specs, err := source.Specs(ctx, names)
+	specs, err := from.Specs(ctx, names)
 	return slices.SortedFunc(maps.Values(specs), planview.ByTypeAndName), err
 }
 

@@ -12,6 +12,7 @@ import (
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/rehearsal"
 	"tidegate.dev/tidegate/internal/resource"
+	"tidegate.dev/tidegate/internal/source"
 )
 
 // fileFlags say which manifests to read.
@@ -61,12 +62,12 @@ func (f *fileFlags) required(command *cobra.Command, mayBeEmpty bool) (rehearsal
 }
 
 // rehearse plays out the manifests, but for Backfills: those are things to do once, and no part of a spec.
-func (f *fileFlags) rehearse(command *cobra.Command, source rehearsal.Catalog) (*rehearsal.Result, error) {
+func (f *fileFlags) rehearse(command *cobra.Command, from source.Catalog) (*rehearsal.Result, error) {
 	in, err := f.required(command, false)
 	if err != nil {
 		return nil, err
 	}
-	in.Catalog = source
+	in.Catalog = from
 	in.Manifests = slices.DeleteFunc(in.Manifests, func(d manifest.Document) bool {
 		res := resource.ToPlan(d.Object)
 		switch {

@@ -15,6 +15,7 @@ import (
 	"tidegate.dev/tidegate/internal/manifest"
 	"tidegate.dev/tidegate/internal/publisher"
 	"tidegate.dev/tidegate/internal/rehearsal"
+	"tidegate.dev/tidegate/internal/source"
 )
 
 type planFlags struct {
@@ -90,7 +91,7 @@ func (f *planFlags) gather(command *cobra.Command) (in rehearsal.Input, basis pl
 		return in, "", err
 	}
 	in.Catalog, err = f.source.open()
-	switch estuary, isLive := in.Catalog.(account); {
+	switch estuary, isLive := in.Catalog.(*source.Live); {
 	case !isLive:
 		return in, planview.Files, err
 	case !f.validate:

@@ -12,9 +12,8 @@ import (
 	"tidegate.dev/tidegate/internal/catalogfile"
 	"tidegate.dev/tidegate/internal/cli/planview"
 	"tidegate.dev/tidegate/internal/estuary"
-	"tidegate.dev/tidegate/internal/live"
-	"tidegate.dev/tidegate/internal/offline"
 	"tidegate.dev/tidegate/internal/rehearsal"
+	"tidegate.dev/tidegate/internal/source"
 )
 
 const (
@@ -50,13 +49,13 @@ func (f *sourceFlags) addTo(command *cobra.Command, drafts bool) {
 	command.Flags().StringVar(&f.file, "catalog", "", "read specs from this flow.yaml `FILE`, and\nnot from Estuary with "+tokenVariable)
 }
 
-func (f *sourceFlags) open() (rehearsal.Catalog, error) {
+func (f *sourceFlags) open() (source.Catalog, error) {
 	if f.file != "" {
 		specs, err := catalogfile.Load(f.file)
 		if err != nil {
 			return nil, err
 		}
-		return offline.New(specs)
+		return source.NewFiles(specs)
 	}
 	token := os.Getenv(tokenVariable)
 	if token == "" {
@@ -66,7 +65,7 @@ func (f *sourceFlags) open() (rehearsal.Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	return account{live.NewSession(client, live.NewCache(0))}, nil
+	return source.NewLive(client, source.NewCache(0)), nil
 }
 
 // caveats say what the source cannot know.
@@ -77,28 +76,17 @@ func (f *sourceFlags) caveats() []string {
 	return []string{planview.FilesCannotKnow}
 }
 
-// account is Estuary as a catalog.
-type account struct{ *live.Session }
-
-func (a account) Names(ctx context.Context, prefix string) (map[string]catalog.Type, error) {
-	return a.Client.Names(ctx, prefix)
-}
-
-func (a account) Readers(ctx context.Context, collection string) ([]string, error) {
-	return a.Client.Readers(ctx, collection)
-}
-
 // readSpec reads one spec, which must be of the given type.
-func readSpec(ctx context.Context, source rehearsal.Catalog, specType catalog.Type, name string) (*catalog.Spec, error) {
-	grants, err := source.Grants(ctx)
+func readSpec(ctx context.Context, from source.Catalog, specType catalog.Type, name string) (*catalog.Spec, error) {
+	grants, err := from.Grants(ctx)
 	if err != nil {
 		return nil, err
 	}
-	specs, err := source.Specs(ctx, []string{name})
+	specs, err := from.Specs(ctx, []string{name})
 	if err != nil {
 		return nil, err
 	}
-	if obstacle := rehearsal.Unreadable(ctx, source, grants, specs[name], specType, name); obstacle != nil {
+	if obstacle := rehearsal.Unreadable(ctx, from, grants, specs[name], specType, name); obstacle != nil {
 		return nil, errors.New(obstacle.Message)
 	}
 	return specs[name], nil

@@ -9,11 +9,12 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/rehearsal"
+	"tidegate.dev/tidegate/internal/source"
 )
 
 // state is a catalog as it is or, given manifests, as it would be after them.
 type state struct {
-	source rehearsal.Catalog
+	source source.Catalog
 	after  *rehearsal.Result
 }
 

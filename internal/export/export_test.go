@@ -13,9 +13,9 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/export"
 	"tidegate.dev/tidegate/internal/manifest"
-	"tidegate.dev/tidegate/internal/offline"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/rehearsal"
+	"tidegate.dev/tidegate/internal/source"
 	"tidegate.dev/tidegate/internal/testing/sandbox"
 )
 
@@ -40,7 +40,7 @@ func exportAndApply(g Gomega, collection, task *catalog.Spec) ([]string, *rehear
 	documents, err := manifest.Load([]string{"-"}, strings.NewReader(strings.Join(texts, "---\n")))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(documents).To(HaveLen(len(texts)))
-	files, err := offline.New(map[string]*catalog.Spec{orders: collection, warehouse: task})
+	files, err := source.NewFiles(map[string]*catalog.Spec{orders: collection, warehouse: task})
 	g.Expect(err).NotTo(HaveOccurred())
 	result, err := rehearsal.Run(context.Background(), rehearsal.Input{Catalog: files, Manifests: documents})
 	g.Expect(err).NotTo(HaveOccurred())

@@ -10,6 +10,7 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/source"
 )
 
 // read fetches the targets, and then the specs that deciding for them needs.
@@ -64,7 +65,7 @@ func (r *rehearsal) obstacle(ctx context.Context, t *target) *plan.Condition {
 }
 
 // Unreadable says why what was read under a name, which may be nil, is not the spec that was wanted. It returns nil if it is.
-func Unreadable(ctx context.Context, c Catalog, grants catalog.Grants, read *catalog.Spec, specType catalog.Type, name string) *plan.Condition {
+func Unreadable(ctx context.Context, c source.Catalog, grants catalog.Grants, read *catalog.Spec, specType catalog.Type, name string) *plan.Condition {
 	switch {
 	case !grants.CanRead(name):
 		return condition(plan.PermissionDenied, "the token may not read %s; check the name, or grant it read on a prefix of it", name)

@@ -12,21 +12,12 @@ import (
 	"tidegate.dev/tidegate/internal/manifest"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/source"
 )
-
-// Catalog is where live specs come from.
-type Catalog interface {
-	// Specs leaves out those that are missing or may not be read.
-	Specs(ctx context.Context, names []string) (map[string]*catalog.Spec, error)
-	Names(ctx context.Context, prefix string) (map[string]catalog.Type, error)
-	Readers(ctx context.Context, collection string) ([]string, error)
-	Grants(ctx context.Context, toEdit ...string) (catalog.Grants, error)
-	History(ctx context.Context, name string) ([]catalog.Revision, error)
-}
 
 // Input is what to rehearse.
 type Input struct {
-	Catalog   Catalog
+	Catalog   source.Catalog
 	Manifests []manifest.Document
 	// Connections are those among the manifests. Any other is taken to allow every target.
 	Connections []*v1alpha1.EstuaryConnection

@@ -11,9 +11,9 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/manifest"
-	"tidegate.dev/tidegate/internal/offline"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/rehearsal"
+	"tidegate.dev/tidegate/internal/source"
 	"tidegate.dev/tidegate/internal/testing/sandbox"
 )
 
@@ -32,7 +32,7 @@ func input(g Gomega, tables int, fields []string, change sandbox.Change, manifes
 	for name, spec := range specs {
 		spec.Name = name
 	}
-	files, err := offline.New(specs)
+	files, err := source.NewFiles(specs)
 	g.Expect(err).NotTo(HaveOccurred())
 	documents, err := manifest.Load([]string{"-"}, strings.NewReader(strings.Join(manifests, "\n---\n")))
 	g.Expect(err).NotTo(HaveOccurred())

@@ -1,4 +1,4 @@
-package live
+package source
 
 import (
 	"sync"
@@ -6,7 +6,7 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 )
 
-// Cache keeps the bodies of recently read specs, within a budget. Sessions can share one,
+// Cache keeps the bodies of recently read specs, within a budget. Live catalogs can share one,
 // because a body is only handed to a caller whose own credential has just read the spec's ids.
 type Cache struct {
 	budget int

@@ -1,0 +1,69 @@
+package source
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"tidegate.dev/tidegate/internal/catalog"
+)
+
+// Files is a Catalog of specs that were loaded from files.
+type Files struct {
+	specs   map[string]*catalog.Spec
+	readers map[string][]string
+}
+
+// NewFiles indexes specs by name.
+func NewFiles(specs map[string]*catalog.Spec) (*Files, error) {
+	f := &Files{specs: specs, readers: map[string][]string{}}
+	for _, name := range slices.Sorted(maps.Keys(specs)) {
+		if specs[name].Type != catalog.TypeMaterialization {
+			continue
+		}
+		task, err := catalog.ParseMaterialization(specs[name])
+		if err != nil {
+			return nil, err
+		}
+		for _, b := range task.Bindings {
+			f.readers[b.Source] = slices.Compact(append(f.readers[b.Source], name))
+		}
+	}
+	return f, nil
+}
+
+// Specs returns those of the named specs that exist.
+func (f *Files) Specs(_ context.Context, names []string) (map[string]*catalog.Spec, error) {
+	found := map[string]*catalog.Spec{}
+	for _, name := range names {
+		if spec := f.specs[name]; spec != nil {
+			found[name] = spec
+		}
+	}
+	return found, nil
+}
+
+// Names lists the specs under a prefix.
+func (f *Files) Names(_ context.Context, prefix string) (map[string]catalog.Type, error) {
+	found := map[string]catalog.Type{}
+	for name, spec := range f.specs {
+		if strings.HasPrefix(name, prefix) {
+			found[name] = spec.Type
+		}
+	}
+	return found, nil
+}
+
+// Readers lists, in order, the materializations that read a collection.
+func (f *Files) Readers(_ context.Context, collection string) ([]string, error) {
+	return f.readers[collection], nil
+}
+
+// Grants allows everything.
+func (*Files) Grants(context.Context, ...string) (catalog.Grants, error) {
+	return catalog.Grants{{Edit: true}}, nil
+}
+
+// History is empty, since files have none.
+func (*Files) History(context.Context, string) ([]catalog.Revision, error) { return nil, nil }

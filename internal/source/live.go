@@ -1,0 +1,116 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync/atomic"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/estuary"
+)
+
+// historyLength is how many publications are looked at to learn what columns a table has.
+const historyLength = 20
+
+// Live is the Catalog that one credential sees in Estuary. It fetches a body only when its ids have moved, and is
+// safe for concurrent use.
+type Live struct {
+	Client *estuary.Client
+	cache  *Cache
+	grants atomic.Pointer[catalog.Grants]
+}
+
+// NewLive returns a catalog that keeps bodies in the given cache.
+func NewLive(client *estuary.Client, cache *Cache) *Live {
+	return &Live{Client: client, cache: cache}
+}
+
+// Grants returns the credential's rights. It reads them again unless they allow editing all the given names.
+func (l *Live) Grants(ctx context.Context, toEdit ...string) (catalog.Grants, error) {
+	known := l.grants.Load()
+	if known != nil && !slices.ContainsFunc(toEdit, func(name string) bool { return !known.CanEdit(name) }) {
+		return *known, nil
+	}
+	grants, err := l.Client.Grants(ctx)
+	if err == nil {
+		l.grants.Store(&grants)
+	}
+	return grants, err
+}
+
+// ForgetGrants is for when Estuary has refused what the grants allowed.
+func (l *Live) ForgetGrants() { l.grants.Store(nil) }
+
+// readable calls read with only the names that the credential may read, since any other would fail the request.
+func readable[T any](
+	ctx context.Context, l *Live, names []string, read func(context.Context, []string) (map[string]T, error),
+) (map[string]T, error) {
+	attempt := func() (map[string]T, error) {
+		grants, err := l.Grants(ctx)
+		allowed := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !grants.CanRead(name) })
+		if err != nil || len(allowed) == 0 {
+			return map[string]T{}, err
+		}
+		return read(ctx, allowed)
+	}
+	found, err := attempt()
+	if errors.Is(err, estuary.ErrPermissionDenied) {
+		l.ForgetGrants()
+		return attempt()
+	}
+	return found, err
+}
+
+// Stamps returns the ids of the specs that exist and may be read.
+func (l *Live) Stamps(ctx context.Context, names []string) (map[string]catalog.Stamp, error) {
+	return readable(ctx, l, names, l.Client.Stamps)
+}
+
+// Specs returns the specs that exist and may be read, as they are now.
+func (l *Live) Specs(ctx context.Context, names []string) (map[string]*catalog.Spec, error) {
+	cached, toRead := map[string]*catalog.Spec{}, []string{}
+	for _, name := range names {
+		if spec := l.cache.get(name); spec != nil {
+			cached[name] = spec
+		} else {
+			toRead = append(toRead, name)
+		}
+	}
+	stamps, err := l.Stamps(ctx, slices.Sorted(maps.Keys(cached)))
+	if err != nil {
+		return nil, err
+	}
+	specs := map[string]*catalog.Spec{}
+	for _, name := range slices.Sorted(maps.Keys(stamps)) {
+		if spec := *cached[name]; spec.PubID == stamps[name].PubID && spec.BuildID == stamps[name].BuildID {
+			spec.Stamp = stamps[name]
+			specs[name] = &spec
+		} else {
+			toRead = append(toRead, name)
+		}
+	}
+	moved, err := readable(ctx, l, toRead, l.Client.Specs)
+	maps.Copy(specs, moved)
+	for _, spec := range specs {
+		l.cache.put(spec)
+	}
+	return specs, err
+}
+
+// Names lists the specs under a prefix.
+func (l *Live) Names(ctx context.Context, prefix string) (map[string]catalog.Type, error) {
+	return l.Client.Names(ctx, prefix)
+}
+
+// Readers lists, in order, the materializations that read a collection.
+func (l *Live) Readers(ctx context.Context, collection string) ([]string, error) {
+	return l.Client.Readers(ctx, collection)
+}
+
+// History returns a spec's last publications with their models. It is never nil without an error.
+func (l *Live) History(ctx context.Context, name string) ([]catalog.Revision, error) {
+	history, err := l.Client.History(ctx, name, historyLength, true)
+	return append([]catalog.Revision{}, history...), err
+}
