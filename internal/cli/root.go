@@ -27,7 +27,9 @@ type exitCode int
 const (
 	exitFailure       exitCode = 1
 	exitNeedsApproval exitCode = 2
-	exitInterrupted   exitCode = 130
+	// exitNeedsAttention is for a command that ran well and found something for a person to look at.
+	exitNeedsAttention exitCode = 2
+	exitInterrupted    exitCode = 130
 )
 
 func (c exitCode) Error() string { return fmt.Sprint("exit code ", int(c)) }

@@ -2,104 +2,114 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/api/meta"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/cli/statusview"
 	"tidegate.dev/tidegate/internal/cli/term"
-	"tidegate.dev/tidegate/internal/plan"
-	"tidegate.dev/tidegate/internal/resource"
 )
 
-// urgency orders what status shows.
-type urgency int
-
-const (
-	broken urgency = iota
-	awaiting
-	ineffective
-	working
-	paused
-	ready
-)
-
-var urgencies = [...]struct {
-	style term.Style
-	words string
-}{
-	broken: {term.Red, "failing"}, awaiting: {term.Yellow, "awaiting approval"}, ineffective: {term.Yellow, "not in effect"},
-	working: {term.Cyan, "in progress"}, paused: {term.Faint, "paused"}, ready: {term.Green, "ready"},
-}
-
-// standing is one object in the output of status.
-type standing struct {
-	group, name string
-	urgency     urgency
-	plan.Condition
-	// command is what to run next, if that is known.
-	command  string
-	warnings int
+type statusFlags struct {
+	cluster  clusterFlags
+	format   *format
+	exitCode bool
 }
 
 func newStatusCommand() *cobra.Command {
-	var flags clusterFlags
+	var f statusFlags
 	command := &cobra.Command{
-		Use:     "status",
-		Short:   "List resources by target, with what needs attention first",
-		Example: "  tidegate status -n analytics\n  tidegate status -A --context production",
-		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			cluster, err := flags.connect()
-			if err != nil {
-				return err
-			}
-			standings, err := flags.standings(command, cluster)
-			if err != nil {
-				return err
-			}
-			if len(standings) == 0 {
-				notify(command, "There are no tidegate resources in "+cmp.Or(cluster.namespace, "any namespace")+".")
-				return nil
-			}
-			out := term.New(command.OutOrStdout())
-			printStandings(out, standings)
-			return out.Flush()
-		},
+		Use:   "status [TARGET]",
+		Short: "List resources by target, with what needs attention first",
+		Long: `List resources by target, with what needs attention first. TARGET is the name of
+a collection or a materialization, or a prefix that ends in a slash.
+
+With --exit-code, the exit code is 2 if anything needs a person: a resource,
+connection or task is failing, an approval is missing, or a published change
+is not in effect.`,
+		Example: `  tidegate status -n analytics
+
+  # For a script or a scheduled job
+  tidegate status acmeCo/warehouse -A -o json --exit-code`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error { return f.run(command, strings.Join(args, "")) },
 	}
-	flags.addTo(command, true)
+	f.cluster.addTo(command, true)
+	f.format = addFormat(command, "text", "json")
+	command.Flags().BoolVar(&f.exitCode, "exit-code", false, "exit with 2 if anything needs a person")
 	return command
 }
 
-func (f *clusterFlags) standings(command *cobra.Command, cluster *cluster) ([]standing, error) {
-	var standings []standing
+func (f *statusFlags) run(command *cobra.Command, target string) error {
+	cluster, err := f.cluster.connect()
+	if err != nil {
+		return err
+	}
+	view, err := gatherStatus(command.Context(), cluster, target)
+	if err != nil {
+		return err
+	}
+	if len(view.Resources) == 0 {
+		notify(command, "There are no tidegate resources in "+cluster.scope()+".")
+	}
+	if f.format.value == "json" {
+		err = writeJSON(command.OutOrStdout(), view)
+	} else {
+		out := term.New(command.OutOrStdout())
+		view.Text(out, cluster.namespace == "", func(r statusview.Resource) string {
+			return fmt.Sprintf("%s approve %s/%s -n %s%s",
+				command.Root().DisplayName(), r.Kind, r.Name, r.Namespace, f.cluster.selection())
+		})
+		err = out.Flush()
+	}
+	if err == nil && f.exitCode && view.NeedsAttention {
+		return exitNeedsAttention
+	}
+	return err
+}
+
+func gatherStatus(ctx context.Context, cluster *cluster, target string) (*statusview.Status, error) {
 	var connections v1alpha1.EstuaryConnectionList
-	if err := cluster.list(command.Context(), &connections); err != nil {
+	if err := cluster.list(ctx, &connections); err != nil {
 		return nil, err
 	}
-	for _, connection := range connections.Items {
-		var condition plan.Condition
-		if c := meta.FindStatusCondition(connection.Status.Conditions, v1alpha1.ConditionReady); c != nil && c.ObservedGeneration == connection.Generation {
-			condition = plan.Condition{Reason: plan.Reason(c.Reason), Message: c.Message}
-		}
-		standings = append(standings, judge("connections", cluster.nameOf("EstuaryConnection", &connection), condition, plan.Condition{}))
+	objects, err := cluster.resources(ctx)
+	if err != nil {
+		return nil, err
 	}
-	objects, err := cluster.resources(command.Context())
+	if target == "" {
+		return statusview.New(connections.Items, objects), nil
+	}
+
+	var targets []string
+	var matching []v1alpha1.Resource
+	used := map[[2]string]bool{}
 	for _, object := range objects {
-		s := judge(string(resource.TargetType(object))+" "+object.Target(), cluster.nameOf(resource.Kind(object), object),
-			resource.Condition(object, v1alpha1.ConditionReady), resource.Condition(object, v1alpha1.ConditionEffective))
-		s.warnings = len(object.State().Warnings)
-		// A rule can fail on one binding while it waits on another.
-		if shown := object.State().Plan; s.urgency <= awaiting && shown != nil && shown.ID != "" && !object.Controls().DryRun {
-			s.command = fmt.Sprintf("%s approve %s -n %s%s", command.Root().DisplayName(), resource.Name(object), object.GetNamespace(), f.selection())
+		targets = append(targets, object.Target())
+		if object.Target() == target || strings.HasSuffix(target, "/") && strings.HasPrefix(object.Target(), target) {
+			matching = append(matching, object)
+			used[[2]string{object.GetNamespace(), object.Controls().Connection()}] = true
 		}
-		standings = append(standings, s)
 	}
-	return standings, err
+	// A misspelt target must not look healthy.
+	if len(matching) == 0 {
+		advice := "check the name and the namespace, and end a prefix with a slash"
+		if meant := catalog.Suggest(target, targets); meant != "" {
+			advice = "did you mean " + meant + "?"
+		}
+		return nil, fmt.Errorf("no resource in %s has the target %s; %s", cluster.scope(), target, advice)
+	}
+	return statusview.New(slices.DeleteFunc(connections.Items, func(c v1alpha1.EstuaryConnection) bool {
+		return !used[[2]string{c.Namespace, c.Name}]
+	}), matching), nil
 }
+
+func (c *cluster) scope() string { return cmp.Or(c.namespace, "any namespace") }
 
 // selection repeats the flags that chose the cluster.
 func (f *clusterFlags) selection() (flags string) {
@@ -110,65 +120,4 @@ func (f *clusterFlags) selection() (flags string) {
 		flags += " --context " + f.context
 	}
 	return flags
-}
-
-func judge(group, name string, readiness, effective plan.Condition) standing {
-	s := standing{group: group, name: name, Condition: readiness, urgency: paused}
-	switch reason := readiness.Reason; {
-	case reason == "":
-		s.urgency, s.Condition = working, plan.Condition{Reason: "Pending", Message: "The operator has not reported on this generation yet"}
-	case reason.Stalled():
-		s.urgency = broken
-	case reason == plan.AwaitingApproval:
-		s.urgency = awaiting
-	case effective.Reason == plan.TaskFailing:
-		s.urgency, s.Condition = broken, effective
-	case reason.Reconciling():
-		s.urgency = working
-	case reason.True() && effective.Reason != "" && !effective.Reason.True() && !effective.Reason.Unknown():
-		s.urgency, s.Condition = ineffective, effective
-	case reason.True():
-		s.urgency, s.Message = ready, ""
-	}
-	return s
-}
-
-func printStandings(out *term.Printer, standings []standing) {
-	slices.SortFunc(standings, func(a, b standing) int { return cmp.Or(cmp.Compare(a.urgency, b.urgency), cmp.Compare(a.name, b.name)) })
-	const widestAligned = 50
-	groups, counts, width := map[string][]standing{}, map[urgency]int{}, 0
-	for _, s := range standings {
-		groups[s.group], width = append(groups[s.group], s), min(max(width, len(s.name)), widestAligned)
-		counts[s.urgency]++
-	}
-	for _, group := range slices.SortedFunc(maps.Values(groups), func(a, b []standing) int {
-		return cmp.Or(cmp.Compare(a[0].urgency, b[0].urgency), cmp.Compare(a[0].group, b[0].group))
-	}) {
-		out.Gap()
-		out.Line(term.Bold.Of(group[0].group))
-		for _, s := range group {
-			s.print(out, width)
-		}
-	}
-	var summary []term.Span
-	for _, u := range slices.Sorted(maps.Keys(counts)) {
-		summary = append(summary, urgencies[u].style.Of(term.Number(counts[u])+" "+urgencies[u].words), term.Plain.Of(", "))
-	}
-	summary[len(summary)-1].Text = "."
-	out.Gap()
-	out.Prose(summary...)
-}
-
-func (s standing) print(out *term.Printer, width int) {
-	line := []term.Span{term.Plain.Of(fmt.Sprintf("  %-*s  ", width, s.name)), urgencies[s.urgency].style.Of(string(s.Reason))}
-	if s.warnings > 0 {
-		line = append(line, term.Faint.Of(", "+term.Count(s.warnings, "warning")))
-	}
-	out.Line(line...)
-	if s.Message != "" {
-		out.Paragraph(term.Plain.Of("    "), term.Plain.Of(s.Message))
-	}
-	if s.command != "" {
-		out.Line(term.Plain.Of("      "), term.Cyan.Of(s.command))
-	}
 }

@@ -9,6 +9,7 @@ import (
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/cli/term"
 	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/rehearsal"
 )
 
 // This file says what a person is told, and in what groups. The text and Markdown writers only lay that out.
@@ -137,11 +138,12 @@ func (p *Plan) findings(l limits) []section {
 	}, func(s section) bool { return len(s.groups) == 0 })
 }
 
-type tally struct{ violations, warnings, missing, destructive int }
+type tally struct{ violations, warnings, missing, destructive, orphans int }
 
 func (p *Plan) tally() (t tally) {
 	for _, r := range p.Resources {
 		t.violations += len(r.Violations)
+		t.orphans += rank(r.Change == rehearsal.Orphaned && r.Kind != "Backfill")
 		t.warnings += len(r.Warnings) * rank(r.isNews())
 		for _, a := range r.Approvals {
 			t.missing += rank(!a.Given)
@@ -165,6 +167,7 @@ func (p *Plan) summary() (verdict term.Span, figures string) {
 	add(len(p.Specs), "spec", " to change")
 	add(t.destructive*rank(t.missing == 0), "destructive effect", " approved")
 	add(len(p.Resources)*rank(p.Result == NoChanges), "resource", " checked")
+	add(t.orphans, "resource", " removed but not undone")
 	add(t.warnings, "warning", "")
 	verdict = map[Result]term.Span{
 		NoChanges: term.Green.Of("No changes"), Ready: term.Green.Of("Can be applied"),

@@ -95,7 +95,11 @@ func removalGroups(r Resource) []group {
 	g := r.group()
 	switch {
 	case r.Change == rehearsal.Orphaned:
-		g.detail = "Orphaned: what it applied stays in Estuary."
+		g.detail = "Orphaned: removing it undoes nothing, and what it applied stays live in Estuary. To undo that, " +
+			"keep the manifest and set spec.deletionPolicy: Revert, then remove it in a later commit."
+		if r.Kind == "Backfill" {
+			g.detail = "Removing a Backfill changes nothing in Estuary."
+		}
 	case r.Change != rehearsal.Reverted:
 		return nil
 	case r.Publishes || len(r.Violations) > 0:

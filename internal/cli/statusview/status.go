@@ -1,0 +1,138 @@
+// Package statusview sums up the resources in a cluster, as text or JSON.
+package statusview
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/resource"
+)
+
+// Status is the JSON format of tidegate status. Within one FormatVersion, members are only ever added.
+type Status struct {
+	FormatVersion  int  `json:"formatVersion"`
+	NeedsAttention bool `json:"needsAttention"`
+	// Resources include the connections. The most urgent come first.
+	Resources []Resource `json:"resources"`
+}
+
+// Resource is how one object stands.
+type Resource struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	// Target and TargetType are empty for a connection.
+	Target         string       `json:"target,omitempty"`
+	TargetType     catalog.Type `json:"targetType,omitempty"`
+	State          State        `json:"state"`
+	NeedsAttention bool         `json:"needsAttention"`
+	// Reason and Message are those of the condition that decides the state.
+	Reason  plan.Reason `json:"reason"`
+	Message string      `json:"message"`
+	// Effective is the reason of the Effective condition, if there is one.
+	Effective plan.Reason `json:"effective,omitempty"`
+	// PlanID is the plan that waits for an approval.
+	PlanID   string             `json:"planID,omitempty"`
+	Warnings []v1alpha1.Warning `json:"warnings"`
+}
+
+// State sums up an object's conditions.
+type State string
+
+// The states.
+const (
+	Failing          State = "Failing"
+	AwaitingApproval State = "AwaitingApproval"
+	NotInEffect      State = "NotInEffect"
+	InProgress       State = "InProgress"
+	Paused           State = "Paused"
+	Ready            State = "Ready"
+)
+
+var byUrgency = []State{Failing, AwaitingApproval, NotInEffect, InProgress, Paused, Ready}
+
+func (s State) rank() int { return slices.Index(byUrgency, s) }
+
+// New judges each object by its status. The connections must include all that exist of those that the objects use.
+func New(connections []v1alpha1.EstuaryConnection, objects []v1alpha1.Resource) *Status {
+	s, exists := &Status{FormatVersion: 1}, map[[2]string]bool{}
+	for _, c := range connections {
+		exists[[2]string{c.Namespace, c.Name}] = true
+		s.Resources = append(s.Resources, ofConnection(c))
+	}
+	for _, object := range objects {
+		s.Resources = append(s.Resources, ofResource(object, exists[[2]string{object.GetNamespace(), object.Controls().Connection()}]))
+	}
+	slices.SortFunc(s.Resources, func(a, b Resource) int {
+		return cmp.Or(a.State.rank()-b.State.rank(),
+			cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+	})
+	s.NeedsAttention = slices.ContainsFunc(s.Resources, func(r Resource) bool { return r.NeedsAttention })
+	return s
+}
+
+func ofConnection(c v1alpha1.EstuaryConnection) Resource {
+	var ready plan.Condition
+	condition := meta.FindStatusCondition(c.Status.Conditions, v1alpha1.ConditionReady)
+	if condition != nil && condition.ObservedGeneration == c.Generation {
+		ready = plan.Condition{Reason: plan.Reason(condition.Reason), Message: condition.Message}
+	}
+	r := Resource{Kind: "EstuaryConnection", Namespace: c.Namespace, Name: c.Name}
+	r.set(judge(ready, plan.Condition{}))
+	return r
+}
+
+func ofResource(object v1alpha1.Resource, hasConnection bool) Resource {
+	ready := resource.Condition(object, v1alpha1.ConditionReady)
+	effective := resource.Condition(object, v1alpha1.ConditionEffective)
+	r := Resource{
+		Kind: resource.Kind(object), Namespace: object.GetNamespace(), Name: object.GetName(),
+		Target: object.Target(), TargetType: resource.TargetType(object),
+		Effective: effective.Reason, Warnings: object.State().Warnings,
+	}
+	r.set(judge(ready, effective))
+	// The operator waits for a missing connection for ever, and no connection is listed as failing in its place.
+	if r.State == InProgress && !hasConnection {
+		r.set(Failing, plan.Condition{Reason: plan.ConnectionNotReady, Message: fmt.Sprintf(
+			"There is no EstuaryConnection %s in namespace %s; create it, or correct spec.connectionRef",
+			object.Controls().Connection(), r.Namespace)})
+	}
+	// A rule can fail on one binding while it waits for an approval on another.
+	waiting := object.State().Plan
+	if waiting != nil && r.State.rank() <= AwaitingApproval.rank() && !object.Controls().DryRun {
+		r.PlanID = waiting.ID
+	}
+	return r
+}
+
+func (r *Resource) set(state State, c plan.Condition) {
+	r.State, r.Reason, r.Message = state, c.Reason, c.Message
+	r.NeedsAttention = state.rank() <= NotInEffect.rank()
+}
+
+// judge returns the state, and the condition that decides it.
+func judge(ready, effective plan.Condition) (State, plan.Condition) {
+	switch reason := ready.Reason; {
+	case reason == "":
+		return InProgress, plan.Condition{Reason: "Pending", Message: "The operator has not reported on this generation yet"}
+	case reason.Stalled():
+		return Failing, ready
+	case reason == plan.AwaitingApproval:
+		return AwaitingApproval, ready
+	case effective.Reason == plan.TaskFailing:
+		return Failing, effective
+	case reason.Reconciling():
+		return InProgress, ready
+	case !reason.True():
+		return Paused, ready
+	case effective.Reason != "" && !effective.Reason.True() && !effective.Reason.Unknown():
+		return NotInEffect, effective
+	}
+	return Ready, ready
+}
