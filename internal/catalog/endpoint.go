@@ -14,14 +14,16 @@ func (m *Materialization) config() Object {
 	return members(m.object.Get("endpoint", "connector", "config"))
 }
 
-// advanced reads a setting as the connector sees it, that is, after sops.overlay is applied.
-func (m *Materialization) advanced(key string) jsontext.Value {
+// setting reads a setting as the connector sees it, that is, after sops.overlay is applied.
+func (m *Materialization) setting(path ...string) jsontext.Value {
 	config := m.config()
-	if overlaid := config.Get("sops", "overlay", "advanced", key); overlaid != nil {
+	if overlaid := config.Get("sops", append([]string{"overlay"}, path...)...); overlaid != nil {
 		return overlaid
 	}
-	return config.Get("advanced", key)
+	return config.Get(path[0], path[1:]...)
 }
+
+func (m *Materialization) advanced(key string) jsontext.Value { return m.setting("advanced", key) }
 
 // WithFlags returns a copy that renders with other feature flags. An encrypted config
 // is changed only through sops.overlay, since any other edit would break its MAC.

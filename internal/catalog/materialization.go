@@ -39,7 +39,7 @@ func ParseMaterialization(spec *Spec) (*Materialization, error) {
 		Disabled: decode[bool](object.Get("shards", "disable")),
 		object:   object,
 	}
-	m.Endpoint.Connector, _ = connector.Lookup(m.Image)
+	m.Endpoint.Connector = m.describeEndpoint()
 	m.Endpoint.Flags = connector.Flags(decode[string](m.advanced(flagsKey)))
 	m.Endpoint.NoFlowDocument = decode[bool](m.advanced("no_flow_document"))
 
@@ -56,6 +56,14 @@ func ParseMaterialization(spec *Spec) (*Materialization, error) {
 	}
 	m.identifyBindings()
 	return m, nil
+}
+
+func (m *Materialization) describeEndpoint() *connector.Connector {
+	if m.object.Get("endpoint", "dekaf") != nil {
+		return connector.Dekaf
+	}
+	described, _ := connector.Lookup(m.Image)
+	return described.WithSettings(m.setting)
 }
 
 func (m *Materialization) identifyBindings() {

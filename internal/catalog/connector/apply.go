@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,35 +29,60 @@ const (
 // it and the table may be nil. Apply is not atomic: after an error, the returned table is what is left, and a
 // table that was to be re-created is gone.
 //
-// Of the destination's own errors, only PostgreSQL's for a type that is not built in is modelled.
+// Of the destination's own errors, only a type that is not built in and those of Failures are modelled.
 func (e Endpoint) Apply(b, last *Binding, table *Table) (*Table, Action, error) {
 	after, action := e.Plan(b, last, table)
 	if action == ActionRefuse {
-		return table, action, fmt.Errorf("backfill for binding %q requires dropping and re-creating the table, but the '%[2]s' feature flag is enabled. "+
-			"Disable the feature flag by removing '%[2]s' from 'advanced.feature_flags' in the endpoint configuration", b.Path, FlagRetainData)
+		return table, action, fmt.Errorf("backfill for binding %q requires dropping and re-creating the table, "+
+			"but the '%[2]s' feature flag is enabled. Disable the feature flag by removing '%[2]s' from "+
+			"'advanced.feature_flags' in the endpoint configuration", b.Path, FlagRetainData)
 	}
 	if action == ActionRecreate {
 		table = nil
 	}
-	existing := e.Connector.Index(table)
+	if failures := e.Failures(b, table); len(failures) > 0 {
+		return table, action, errors.New(failures[0].Message)
+	}
+	existing, dialect := e.Connector.Index(table), e.Connector.orUnlisted().dialect
 	for _, column := range after.Columns {
-		if name := e.Connector.missingType(column.DDL); name != "" && existing.Of(column.Field) == nil {
+		if column.DDL == "" || existing.Of(column.Field) != nil {
+			continue
+		}
+		if name := dialect.missingType(dialect.parse(column.DDL)); name != "" {
 			return table, action, fmt.Errorf("type %q does not exist", name)
 		}
 	}
 	return after, action, nil
 }
 
-// missingType is the name of a DDL's type if PostgreSQL has no such type built in, or else empty.
-func (c *Connector) missingType(ddl string) string {
-	if ddl == "" || !c.is(postgres) {
-		return ""
+// Failure is a reason for which a task stops after a publication that passed Validate.
+type Failure struct{ Field, Message string }
+
+// Failures lists why the connector cannot apply a binding to a table, which is nil if it is about to be created.
+func (e Endpoint) Failures(b *Binding, table *Table) (failures []Failure) {
+	c := e.Connector.orUnlisted()
+	version := c.tables.versionField
+	if version != "" && !c.DeltaUpdates(b.Resource) && !b.Selection.Has(version) {
+		failures = append(failures, Failure{version, fmt.Sprintf(
+			"%s takes the version of each row from %q, so the task would fail without it; keep it selected",
+			c.title, version)})
 	}
-	name := c.parseDDL(ddl).name
-	if word, _, _ := strings.Cut(name, " "); c.types.names[name] == "" && c.types.names[word] == "" {
-		return word
+	partitioning := member[string](b.Resource, c.tables.partitionKey)
+	if partitioning == "" {
+		return failures
 	}
-	return ""
+	used, _ := c.dialect.readings()[0].scan(partitioning)
+	columns := c.Index(table)
+	for _, field := range b.Selection.Values {
+		column, p := columns.Of(field), b.Collection.Field(field)
+		isUsed := func(t token) bool { return strings.Trim(t.text, "`\"") == column.Name }
+		if column != nil && p != nil && slices.ContainsFunc(used, isUsed) && e.Fit(column, b, p) == Converts {
+			failures = append(failures, Failure{field, fmt.Sprintf(
+				"%s cannot convert column %q, because %s uses it, so the task would fail; keep its type",
+				c.title, column.Name, c.tables.partitionKey)})
+		}
+	}
+	return failures
 }
 
 // Plan is Apply on a destination that takes every statement. A column whose fit is not known is left as it is.
@@ -84,10 +110,12 @@ func (e Endpoint) Plan(b, last *Binding, table *Table) (*Table, Action) {
 
 // BackfillAction is what a backfill does, given whether the change that comes with it needs a new table.
 func (e Endpoint) BackfillAction(needsDrop bool) Action {
-	kind := e.Connector.orGeneric().Backfill
-	drops, retains := needsDrop || kind == AlwaysDrops || e.Flags.On(FlagAlwaysDrop), e.Flags.On(FlagRetainData)
+	c := e.Connector.orUnlisted()
+	drops, retains := needsDrop || c.Backfill == AlwaysDrops || e.Flags.On(FlagAlwaysDrop), e.Flags.On(FlagRetainData)
 	switch {
-	case kind == Resends, retains && !drops:
+	case retains && c.tables.failsUnderRetain:
+		return ActionRefuse
+	case c.Backfill == Resends, retains && !drops:
 		return ActionRetain
 	case retains:
 		return ActionRefuse
@@ -98,9 +126,8 @@ func (e Endpoint) BackfillAction(needsDrop bool) Action {
 }
 
 func (e Endpoint) needsDrop(b, last *Binding, table *Table) bool {
-	const partitionKey = "partition_by"
 	if !slices.Equal(b.KeyPointers(), last.KeyPointers()) || e.Connector.leavesDelta(b, last) ||
-		e.Connector.is(clickhouse) && member[string](b.Resource, partitionKey) != member[string](last.Resource, partitionKey) {
+		e.Connector.layout(b) != table.Layout {
 		return true
 	}
 	columns := e.Connector.Index(table)
@@ -110,53 +137,73 @@ func (e Endpoint) needsDrop(b, last *Binding, table *Table) bool {
 	})
 }
 
+func (c *Connector) layout(b *Binding) string {
+	rules := c.orUnlisted().tables
+	return strings.TrimSpace(member[string](b.Resource, rules.partitionKey)) + c.setting(rules.layoutSetting)
+}
+
 func (e Endpoint) create(b *Binding) *Table {
 	fields, standard := b.Selected(), !e.Connector.DeltaUpdates(b.Resource)
-	table := &Table{Columns: make([]Column, len(fields))}
-	for i, field := range fields {
-		p := b.Collection.Field(field)
-		column := e.newColumn(b, field, p)
-		primary := standard && i < len(b.Selection.Keys)
-		if primary {
-			table.PrimaryKey = append(table.PrimaryKey, column.Name)
+	table := &Table{Columns: make([]Column, len(fields)), Layout: e.Connector.layout(b)}
+	for i, name := range fields {
+		table.Columns[i] = e.newColumn(b, name, true)
+		if standard && i < len(b.Selection.Keys) {
+			table.PrimaryKey = append(table.PrimaryKey, table.Columns[i].Name)
+			table.Columns[i].Nullable = e.Connector.orUnlisted().tables.notNull == notNullNever
 		}
-		if (primary || p != nil && alwaysPresent(p)) && !e.Connector.is(redshift) && !e.Connector.is(fabric) {
-			column.Nullable = false
-		}
-		table.Columns[i] = column
 	}
 	return table
 }
 
-// newColumn is the column as it is added to a table with rows. Without a projection, its type is not known.
-func (e Endpoint) newColumn(b *Binding, field string, p *schema.Projection) Column {
-	c, config := e.Connector, e.config(b, field)
-	column := Column{Name: c.ColumnName(field), Field: field, Declared: config.DDL, DDL: config.DDL, Nullable: true}
+// notNull reports whether the connector declares the field's column NOT NULL, in a new table or when it adds it.
+func (f field) notNull(newTable bool) bool {
+	switch mode := f.endpoint.Connector.orUnlisted().tables.notNull; {
+	case mode == notNullNever, !newTable && mode != notNullOnAdd, f.config.Nullable && !f.key:
+		return false
+	case mode == notNullWithDefault && f.Default != nil:
+		return f.Types&schema.Null == 0
+	}
+	return alwaysPresent(&f.Location)
+}
+
+// newColumn is a field's column in a new table, or as it is added to one with rows.
+// Without a projection or a DDL, its type is not known.
+func (e Endpoint) newColumn(b *Binding, name string, newTable bool) Column {
+	c, p := e.Connector, b.Collection.Field(name)
+	f := field{endpoint: e, Location: schema.Location{Exists: schema.May}, key: b.isKey(name), config: e.config(b, name)}
+	if p != nil {
+		f.Location = p.Location
+	}
+	column := Column{
+		Name: c.ColumnName(name), Field: name, Declared: f.config.DDL, DDL: f.config.DDL, Nullable: !f.notNull(newTable),
+	}
 	switch {
-	case config.DDL != "":
-		d := c.parseDDL(config.DDL)
-		column.Nullable = !d.has("not", "null") && !d.serial()
+	case f.config.DDL != "":
+		dialect := c.orUnlisted().dialect
+		d := dialect.parse(f.config.DDL)
+		column.Nullable = column.Nullable && !d.has("not", "null") && !d.serial()
 		column.HasDefault = d.has("default") || d.serial()
-		if c.typesModelled() {
-			column.Type = c.types.reported(d)
-			column.FullType = d.full(column.Type)
-		}
+		column.Type = dialect.reported(d)
+		column.FullType = d.full(column.Type)
 	case p != nil:
-		t := e.defaultType(p, b.isKey(field), config)
-		column.Type = t.reported
-		if c.typesModelled() {
-			column.Declared = t.spelled
+		own, _ := f.ownType()
+		column.Type, column.Format = own.reported, own.format
+		if c != nil {
+			column.Declared = own.String()
 		}
-		if t.reported == pgEnum && len(b.Path) > 0 {
-			column.FullType = c.ColumnName(b.Path[len(b.Path)-1] + "_" + field + "_flow_enum")
+		if own.reported == userDefined && len(b.Path) > 0 {
+			column.FullType = c.ColumnName(b.Path[len(b.Path)-1] + "_" + name + "_flow_enum")
 		}
 	}
 	return column
 }
 
+// userDefined is how an enum's type is reported.
+const userDefined = "USER-DEFINED"
+
 // update alters a table in place. It never makes a column stricter, but for an enum, and never changes the key.
 func (e Endpoint) update(b *Binding, table *Table) *Table {
-	after := &Table{Columns: slices.Clone(table.Columns), PrimaryKey: table.PrimaryKey}
+	after := &Table{Columns: slices.Clone(table.Columns), PrimaryKey: table.PrimaryKey, Layout: table.Layout}
 	columns := e.Connector.Index(after)
 	written := make(map[string]bool, len(table.Columns))
 	var added []Column
@@ -164,11 +211,7 @@ func (e Endpoint) update(b *Binding, table *Table) *Table {
 	for _, field := range b.Selected() {
 		column, p := columns.Of(field), b.Collection.Field(field)
 		if column == nil {
-			fresh := e.newColumn(b, field, p)
-			if e.Connector.is(clickhouse) && p != nil && alwaysPresent(p) {
-				fresh.Nullable = false
-			}
-			added = append(added, fresh)
+			added = append(added, e.newColumn(b, field, false))
 			continue
 		}
 		written[column.Name] = true
@@ -187,15 +230,16 @@ func (e Endpoint) update(b *Binding, table *Table) *Table {
 }
 
 func (e Endpoint) updateColumn(column *Column, b *Binding, p *schema.Projection) (converted bool) {
-	if !alwaysPresent(p) && p.Default == nil && !column.HasDefault {
+	mayBeMissing := !alwaysPresent(&p.Location) && p.Default == nil && !column.HasDefault
+	if mayBeMissing || !column.Nullable && e.config(b, p.Field).Nullable && !b.isKey(p.Field) {
 		column.Nullable = true
 	}
 	if e.Fit(column, b, p) != Converts {
 		return false
 	}
-	to := e.newColumn(b, p.Field, p)
+	to := e.newColumn(b, p.Field, false)
 	column.Type, column.FullType, column.Declared, column.DDL = to.Type, to.FullType, to.Declared, ""
-	if to.Type == pgEnum && alwaysPresent(p) {
+	if to.Type == userDefined && alwaysPresent(&p.Location) {
 		column.Nullable = false
 	}
 	return true

@@ -23,10 +23,10 @@ type definition struct {
 var clauseWords = strings.Fields(`as auto_increment autoincrement charset check collate comment compression constraint
 	default encode generated identity not null on options primary references storage unique unsigned zerofill`)
 
-func (c *Connector) parseDDL(ddl string) definition {
+func (d dialect) parse(ddl string) definition {
 	// What precedes a part that the guard refuses still tells the type, and other people publish such DDL.
-	tokens, _ := c.readings()[0].scan(ddl)
-	var d definition
+	tokens, _ := d.readings()[0].scan(ddl)
+	var def definition
 	var words []string
 	named := true
 	for _, t := range tokens {
@@ -34,15 +34,15 @@ func (c *Connector) parseDDL(ddl string) definition {
 		first, _ := utf8.DecodeRuneInString(text)
 		switch {
 		case t.depth > 0:
-			if d.clauses == nil && !d.array {
-				d.arguments += text
+			if def.clauses == nil && !def.array {
+				def.arguments += text
 			}
-		case d.clauses != nil || slices.Contains(clauseWords, text):
-			d.clauses = append(d.clauses, text)
+		case def.clauses != nil || slices.Contains(clauseWords, text):
+			def.clauses = append(def.clauses, text)
 		case text == "set" && len(words) > 1: // CHARACTER SET
-			words, d.clauses = words[:len(words)-1], []string{text}
+			words, def.clauses = words[:len(words)-1], []string{text}
 		case text == "[" || text == "array":
-			d.array = true
+			def.array = true
 		case isWord(first):
 			words = append(words, text)
 		case !strings.ContainsRune(openers+closers, first):
@@ -50,9 +50,9 @@ func (c *Connector) parseDDL(ddl string) definition {
 		}
 	}
 	if named {
-		d.name = strings.Join(words, " ")
+		def.name = strings.Join(words, " ")
 	}
-	return d
+	return def
 }
 
 // has reports whether the words follow one another among the clauses.
@@ -73,29 +73,12 @@ func (d definition) size() int {
 	return n
 }
 
-// reported is the type as the destination's information schema names it, or "" if the model cannot tell.
-func (t *typeSystem) reported(d definition) string {
-	const singlePrecisionBits = 24
-	name := t.names[d.name]
-	switch {
-	case name != "" && d.array && t.exhaustive:
-		return "ARRAY"
-	case d.array:
-		return ""
-	case d.name == "float" && d.size() > singlePrecisionBits:
-		return t.byKind[kindNumber].reported
-	case d.name == "float" && d.size() > 0 && t.exhaustive:
-		return t.names["real"]
-	}
-	return name
-}
-
 // full adds to a reported type the length or precision that the DDL gives. It is empty if there is none.
 func (d definition) full(reported string) string {
 	switch {
-	case reported == "" || d.arguments == "" || d.array || d.name == "float":
+	case reported == "" || strings.Contains(reported, "(") || d.arguments == "" || d.array || d.name == "float":
 		return ""
-	case reported == pgNumeric && d.size() > 0:
+	case reported == "numeric" && d.size() > 0:
 		return reported + "(" + d.arguments + ",0)"
 	}
 	if word, zone, ok := strings.Cut(reported, " with"); ok {

@@ -14,26 +14,23 @@ const (
 	FlagRetainData = "retain_existing_data_on_backfill"
 )
 
-const (
-	flagAdoptTables    = "allow_existing_tables_for_new_bindings"
-	flagDateKeysAsText = "datetime_keys_as_string"
-	flagBinary         = "native_binary_column_type"
-	flagEnum           = "enum"
-	flagJSONB          = "jsonb"
-	flagObjectsAsJSON  = "objects_and_arrays_as_json"
-)
+const flagAdoptTables = "allow_existing_tables_for_new_bindings"
 
-var onByDefault = []string{flagDateKeysAsText, flagBinary, flagEnum, flagJSONB, flagObjectsAsJSON}
+// On reports whether a flag that is off by default is turned on.
+func (f Flags) On(name string) bool { return f.lastMention(name) == name }
 
-// On reports whether a flag is on. Its last mention decides, or else its default.
-func (f Flags) On(name string) bool {
-	on := slices.Contains(onByDefault, name)
+// turnedOff reports whether a flag that is on by default is turned off.
+func (f Flags) turnedOff(name string) bool { return strings.HasPrefix(f.lastMention(name), "no_") }
+
+// lastMention is the entry that decides a flag, or empty.
+func (f Flags) lastMention(name string) (last string) {
 	for entry := range strings.SplitSeq(string(f), ",") {
-		if mentioned, off := strings.CutPrefix(strings.TrimSpace(entry), "no_"); mentioned == name {
-			on = !off
+		entry = strings.TrimSpace(entry)
+		if strings.TrimPrefix(entry, "no_") == name {
+			last = entry
 		}
 	}
-	return on
+	return last
 }
 
 // With turns a flag on, if it is off, by mentioning it last.

@@ -24,26 +24,6 @@ type syntax struct {
 	angleTypes    bool // STRUCT<...>
 }
 
-var (
-	postgresSyntax   = []syntax{{quotes: `'"`, dollarQuotes: true, dollarTags: true, escapeStrings: true}}
-	redshiftSyntax   = []syntax{{quotes: `'"`, escaping: `'`, dollarQuotes: true, dollarTags: true}}
-	snowflakeSyntax  = []syntax{{quotes: `'"`, escaping: `'`, comments: []string{"//"}, dollarQuotes: true}}
-	googleSyntax     = []syntax{{quotes: "'\"`", escaping: "'\"`", comments: []string{"#"}, tripleQuotes: true, angleTypes: true}}
-	databricksSyntax = []syntax{{quotes: "'\"`", escaping: `'"`, rawStrings: true, angleTypes: true}}
-	clickHouseSyntax = []syntax{{quotes: "'\"`", escaping: "'\"`", comments: []string{"#", "//"}, dollarQuotes: true, dollarTags: true}}
-	sqlServerSyntax  = []syntax{{quotes: `'"[`}}
-	sqliteSyntax     = []syntax{{quotes: "'\"`["}}
-	// The server's mode decides: the default, ANSI_QUOTES, or NO_BACKSLASH_ESCAPES.
-	mysqlSyntax = []syntax{
-		{quotes: "'\"`", escaping: `'"`, comments: []string{"#"}},
-		{quotes: "'\"`", escaping: `'`, comments: []string{"#"}},
-		{quotes: "'\"`", comments: []string{"#"}},
-	}
-
-	everySyntax = slices.Concat(postgresSyntax, redshiftSyntax, snowflakeSyntax, googleSyntax, databricksSyntax,
-		clickHouseSyntax, sqlServerSyntax, sqliteSyntax, mysqlSyntax)
-)
-
 // CheckDDL refuses a DDL that could be more than the definition of one column. Connectors paste it into their
 // statements unread. This stops accidents and plain statement splitting; it is not a security boundary.
 func (c *Connector) CheckDDL(ddl string) error {
@@ -55,21 +35,29 @@ func (c *Connector) CheckDDL(ddl string) error {
 			return refuse(ErrInvalidDDL, "the DDL has the unprintable character %U; remove it", r)
 		}
 	}
-	for i, reading := range c.readings() {
-		if _, err := reading.scan(ddl); err != nil && i > 0 {
-			return refuse(ErrInvalidDDL, "the destination's SQL dialect or mode is not known, and in one that it may use the DDL %v", err)
-		} else if err != nil {
+	for i, reading := range c.orUnlisted().dialect.readings() {
+		_, err := reading.scan(ddl)
+		switch {
+		case err != nil && i > 0:
+			return refuse(ErrInvalidDDL,
+				"the destination's SQL dialect or mode is not known, and in one that it may use the DDL %v", err)
+		case err != nil:
 			return refuse(ErrInvalidDDL, "the DDL %v", err)
 		}
 	}
 	return nil
 }
 
-func (c *Connector) readings() []syntax {
-	if c == nil || c.syntax == nil {
-		return everySyntax
+// readings of an unknown dialect are those of every listed one, after the most common.
+func (d dialect) readings() []syntax {
+	if d.syntax != nil {
+		return d.syntax
 	}
-	return c.syntax
+	all := slices.Clone(postgresSyntax)
+	for _, c := range listed {
+		all = append(all, c.dialect.syntax...)
+	}
+	return all
 }
 
 // token is a word, a quoted text or a symbol. A bracket has the depth of what surrounds it.

@@ -128,7 +128,7 @@ func FuzzCheckDDL(f *testing.F) {
 	f.Add("STRUCT<a INT64, b ARRAY<STRING>> DEFAULT r'''a''' `b` [c]]]")
 	f.Fuzz(func(t *testing.T, ddl string) {
 		passesEverywhere := (*Connector)(nil).CheckDDL(ddl) == nil
-		for _, c := range connectors {
+		for _, c := range listed {
 			if !c.SQL {
 				continue
 			}

@@ -2,40 +2,101 @@ package connector
 
 import (
 	"fmt"
-	"slices"
+	"regexp"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
+
+// naming describes how a destination names its tables and columns. A nil function leaves a name as it is.
+type naming struct {
+	// tableKey and schemaKey are members of the resource config.
+	tableKey, schemaKey string
+	// column, table and schema give the names that the destination has.
+	column, table, schema renamer
+	// renamesPath says that the resource path holds the table's name in the destination, and not as it was given.
+	renamesPath bool
+	// quote is nil where no SQL statement drops a column.
+	quote func(identifier string) string
+	// maxLength is that of a field's name, in characters. A longer one is forbidden.
+	maxLength int
+	// allowed matches the column names that are not forbidden, if any are.
+	allowed *regexp.Regexp
+}
+
+// renamer may depend on the connector's settings.
+type renamer func(c *Connector, name string) string
+
+// always is a renamer that depends on no setting.
+func always(rename func(string) string) renamer {
+	return func(_ *Connector, name string) string { return rename(name) }
+}
+
+func (c *Connector) rename(by renamer, name string) string {
+	if by == nil {
+		return name
+	}
+	return by(c, name)
+}
 
 // ColumnName is the name of a field's column.
 func (c *Connector) ColumnName(field string) string {
-	if c == nil || c.fold == nil {
-		return field
-	}
-	return c.fold(field)
+	return c.rename(c.orUnlisted().names.column, field)
 }
 
 // ColumnKey is equal for two fields exactly when they would share a column.
 func (c *Connector) ColumnKey(field string) string {
-	if c != nil && c.CaseInsensitive {
+	if c.orUnlisted().CaseInsensitive {
 		return strings.ToLower(c.ColumnName(field))
 	}
 	return c.ColumnName(field)
 }
 
+// TablePath guesses the resource path of a binding that Estuary has not validated yet, or returns nil.
+// It lacks the schema where the binding leaves that to the endpoint.
+func (c *Connector) TablePath(resource jsontext.Value) []string {
+	names := c.orUnlisted().names
+	table, schema := member[string](resource, names.tableKey), member[string](resource, names.schemaKey)
+	if names.renamesPath {
+		table = c.rename(names.table, table)
+	}
+	switch {
+	case table == "":
+		return nil
+	case schema == "":
+		return []string{table}
+	}
+	return []string{schema, table}
+}
+
 // DropColumnSQL is the statement that removes a field's column, or "" if the destination has none.
 func (c *Connector) DropColumnSQL(path []string, field string) string {
-	if c == nil || c.quote == nil || len(path) == 0 {
+	names := c.orUnlisted().names
+	if names.quote == nil || len(path) == 0 {
 		return ""
 	}
-	parts := make([]string, len(path))
-	for i, part := range path {
-		// Quoting keeps the case of a name that these two would have changed.
-		if c.is(snowflake) || c.is(redshift) {
-			part = c.fold(part)
-		}
-		parts[i] = c.quote(part)
+	table := ""
+	for _, schema := range path[:len(path)-1] {
+		table += names.quote(c.rename(names.schema, schema)) + "."
 	}
-	return fmt.Sprintf("ALTER TABLE %s DROP COLUMN %s;", strings.Join(parts, "."), c.quote(c.ColumnName(field)))
+	table += names.quote(c.rename(names.table, path[len(path)-1]))
+	return fmt.Sprintf("ALTER TABLE %s DROP COLUMN %s;", table, names.quote(c.ColumnName(field)))
+}
+
+// forbiddenName is the reason for which a field's name is forbidden, or empty.
+func (c *Connector) forbiddenName(field string) string {
+	names, length := c.orUnlisted().names, utf8.RuneCountInString(field)
+	switch {
+	case names.maxLength > 0 && length > names.maxLength:
+		return fmt.Sprintf("Field '%s' has a length of %d which exceeds the maximum length allowable by the destination "+
+			"of %d. Use an alternate projection with a shorter name to materialize this location",
+			field, length, names.maxLength)
+	case names.allowed != nil && !names.allowed.MatchString(c.ColumnName(field)):
+		return fmt.Sprintf("%s takes only names that match %s; give the field another name with a FieldProjection",
+			c.title, names.allowed)
+	}
+	return ""
 }
 
 func doubleQuoted(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
@@ -47,13 +108,11 @@ var backslashEscaper = strings.NewReplacer(`\`, `\\`, "`", "\\`")
 func backtickedEscaping(name string) string { return "`" + backslashEscaper.Replace(name) + "`" }
 
 // cutTo shortens a name to a number of bytes, without splitting a character.
-func cutTo(bytes int) func(string) string {
-	return func(name string) string {
-		if len(name) <= bytes {
-			return name
-		}
-		return strings.ToValidUTF8(name[:bytes], "")
+func cutTo(bytes int, name string) string {
+	if len(name) <= bytes {
+		return name
 	}
+	return strings.ToValidUTF8(name[:bytes], "")
 }
 
 func isLetter(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
@@ -70,46 +129,9 @@ func keeping(keep func(rune) bool, name string) string {
 	}, name)
 }
 
-func foldMySQL(field string) string {
-	trimmed := strings.TrimRight(field, " ")
-	return trimmed + strings.Repeat("_", len(field)-len(trimmed))
+// replacing replaces each of the characters with an underscore.
+func replacing(characters string) renamer {
+	return always(func(name string) string {
+		return keeping(func(r rune) bool { return !strings.ContainsRune(characters, r) }, name)
+	})
 }
-
-func foldBigQuery(field string) string {
-	return keeping(func(r rune) bool { return isPlain(r) || r == '-' }, field)
-}
-
-func foldDatabricks(field string) string {
-	return keeping(func(r rune) bool { return !strings.ContainsRune(" ,;{}()", r) }, field)
-}
-
-func foldRedshift(field string) string { return cutTo(127)(strings.ToLower(field)) }
-func foldHubSpot(field string) string  { return cutTo(100)(keeping(isPlain, strings.ToLower(field))) }
-
-// foldElasticsearch leaves out the renaming of the index's own fields, such as _id.
-func foldElasticsearch(field string) string { return strings.ReplaceAll(field, ".", "_") }
-
-func foldSpanner(field string) string {
-	name := keeping(isPlain, field)
-	if name == "" || !isLetter(rune(name[0])) {
-		return "c_" + name
-	}
-	return name
-}
-
-func foldSnowflake(field string) string {
-	upper := strings.ToUpper(field)
-	if _, reserved := slices.BinarySearch(snowflakeReserved, upper); reserved ||
-		field == "" || isDigit(rune(field[0])) || keeping(isPlain, field) != field {
-		return field
-	}
-	return upper
-}
-
-var snowflakeReserved = slices.Sorted(strings.FieldsSeq(`
-	ACCOUNT ALL ALTER AND ANY AS BETWEEN BY CASE CAST CHECK COLUMN CONNECT CONNECTION CONSTRAINT CREATE CROSS CURRENT
-	CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER DATABASE DELETE DISTINCT DROP ELSE EXISTS FALSE FOLLOWING
-	FOR FROM FULL GRANT GROUP GSCLUSTER HAVING ILIKE IN INCREMENT INNER INSERT INTERSECT INTO IS ISSUE JOIN LATERAL LEFT
-	LIKE LOCALTIME LOCALTIMESTAMP MINUS NATURAL NOT NULL OF ON OR ORDER ORGANIZATION QUALIFY REGEXP REVOKE RIGHT RLIKE
-	ROW ROWS SAMPLE SCHEMA SELECT SET SOME START TABLE TABLESAMPLE THEN TO TRIGGER TRUE TRY_CAST UNION UNIQUE UPDATE
-	USING VALUES VIEW WHEN WHENEVER WHERE WITH`))

@@ -24,6 +24,17 @@ const (
 	OptionMapping            = "mapping"
 )
 
+// treatment is what a connector does with a field config key that it does not act on.
+type treatment uint8
+
+const (
+	refused   treatment = iota // the publication fails
+	ignored                    // it is accepted, and has no effect
+	failsLate                  // it is published, and the task fails when it opens a file
+)
+
+var sqlOptions = []string{OptionCastToString, OptionDDL, OptionIgnoreStringFormat}
+
 var allOptions = []string{
 	OptionCastToString, OptionDDL, OptionIgnoreStringFormat, OptionNullable, OptionKeyword, OptionRouting, OptionMapping,
 }
@@ -63,7 +74,9 @@ type FieldConfig struct {
 	CastToString       bool   `json:"castToString"`
 	IgnoreStringFormat bool   `json:"ignoreStringFormat"`
 	DDL                string `json:"DDL"`
+	Nullable           bool   `json:"nullable"`
 	Keyword            bool   `json:"keyword"`
+	Routing            bool   `json:"routing"`
 	Mapping            struct {
 		Type   string `json:"type"`
 		Format string `json:"format"`
@@ -71,20 +84,22 @@ type FieldConfig struct {
 }
 
 // FieldConfig reads a field's config with the decoder that the connectors use, so keys match in any casing and the
-// last one wins. It leaves out what is of the wrong type, and a DDL that the connector would not act on.
+// last one wins. It leaves out what is of the wrong type, and the options that the connector does not act on.
 func (c *Connector) FieldConfig(raw jsontext.Value) FieldConfig {
 	if len(raw) <= len("{}") {
 		return FieldConfig{}
 	}
 	var config FieldConfig
 	_ = json.Unmarshal(raw, &config)
-	if !c.takes(OptionDDL) {
-		config.DDL = ""
+	for _, option := range allOptions {
+		if !c.takes(option) {
+			config = config.Without(option)
+		}
 	}
 	return config
 }
 
-func (c *Connector) takes(option string) bool { return slices.Contains(c.orGeneric().options, option) }
+func (c *Connector) takes(option string) bool { return slices.Contains(c.orUnlisted().options, option) }
 
 // CheckOption says why one entry of a field's config must not be published, if so. The field may be nil.
 // An unknown connector takes any key, and its DDL must be safe in every dialect.
@@ -103,8 +118,8 @@ func (c *Connector) CheckOption(key string, value jsontext.Value, field *schema.
 			return refuse(ErrInvalidOption, "%s must be a string", key)
 		}
 		return c.CheckDDL(ddl)
-	case c.is(s3Iceberg) && value.Kind() == 't' && field != nil && field.Types&schema.String == 0:
-		return refuse(ErrUnsupported, "materialize-%s fails after the publication on %s for a field that is not a string; remove it", c.Name, key)
+	case c != nil && c.checkOption != nil && value.Kind() == 't' && field != nil:
+		return c.checkOption(c, key, field)
 	}
 	return nil
 }
@@ -153,7 +168,7 @@ func (c *Connector) unsupported(key string) error {
 		refused:   "refuses the option %q",
 		ignored:   "ignores the option %q",
 		failsLate: "accepts the option %q and then fails when it writes a file",
-	}[c.others]
+	}[c.otherOptions]
 
 	fix := "remove it, as this connector takes no field options"
 	if i := slices.IndexFunc(alternatives[key], c.takes); i >= 0 {
@@ -161,12 +176,20 @@ func (c *Connector) unsupported(key string) error {
 	} else if len(c.options) > 0 {
 		fix = "it takes only " + strings.Join(c.options, ", ")
 	}
-	return refuse(ErrUnsupported, "materialize-%s "+fate+"; %s", c.Name, key, fix)
+	return refuse(ErrUnsupported, "%s "+fate+"; %s", c.program(), key, fix)
+}
+
+// program names the connector in a message.
+func (c *Connector) program() string {
+	if c.builtIn {
+		return c.title
+	}
+	return "materialize-" + c.Name
 }
 
 // decodeError is the error with which the connector's Validate refuses a field's config, if it does.
 func (c *Connector) decodeError(raw jsontext.Value) error {
-	if c == nil || c.others != refused || len(raw) <= len("{}") {
+	if c == nil || c.otherOptions != refused || len(raw) <= len("{}") {
 		return nil
 	}
 	var members map[string]json.RawMessage
@@ -178,9 +201,47 @@ func (c *Connector) decodeError(raw jsontext.Value) error {
 			return fmt.Errorf("json: unknown field %q", key)
 		}
 	}
-	return json.Unmarshal(raw, &struct {
-		FieldConfig
-		Nullable bool `json:"nullable"`
-		Routing  bool `json:"routing"`
-	}{})
+	return json.Unmarshal(raw, &FieldConfig{})
+}
+
+// IdleOptions lists the options that are set for a field, and without which its column would be just the same.
+func (e Endpoint) IdleOptions(b *Binding, p *schema.Projection) (idle []string) {
+	f := e.fieldOf(b, p)
+	own, _ := f.ownType()
+	if e.Connector == nil || own.declared == "" || f.config.DDL != "" {
+		return nil
+	}
+	// A cast changes how a value of several types is written, even where the column is a string anyway.
+	changesValues := !isOneType(p.Types&^schema.Null) && e.Connector.takes(OptionCastToString)
+	for _, option := range e.Connector.options {
+		without := f
+		without.config = f.config.Without(option)
+		if without.config == f.config || changesValues && option != OptionNullable {
+			continue
+		}
+		other, _ := without.ownType()
+		if other == own && without.notNull(true) == f.notNull(true) {
+			idle = append(idle, option)
+		}
+	}
+	return idle
+}
+
+// Without clears one of the options that bear on a column.
+func (config FieldConfig) Without(option string) FieldConfig {
+	switch option {
+	case OptionCastToString:
+		config.CastToString = false
+	case OptionIgnoreStringFormat:
+		config.IgnoreStringFormat = false
+	case OptionDDL:
+		config.DDL = ""
+	case OptionNullable:
+		config.Nullable = false
+	case OptionKeyword:
+		config.Keyword = false
+	case OptionMapping:
+		config.Mapping = FieldConfig{}.Mapping
+	}
+	return config
 }

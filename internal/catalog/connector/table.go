@@ -15,6 +15,8 @@ type Table struct {
 	Columns []Column
 	// PrimaryKey names columns. It is empty for a table that was created under delta updates.
 	PrimaryKey []string
+	// Layout is the partitioning or key distribution that it was created with, where only a drop changes that.
+	Layout string
 }
 
 // Column is one column of a table.
@@ -23,10 +25,12 @@ type Column struct {
 	// Field is the field that the column was made for.
 	Field string
 	// Type is what the destination's information schema reports, or "" if the model cannot tell.
-	// Where a destination's types are not modelled, it is only the kind of the field, such as "integer".
+	// In an unlisted destination, it is only the kind of the field, such as "integer".
 	Type string
 	// FullType is set where a length, a precision or an enum's name adds to Type.
 	FullType string
+	// Format is that of an Elasticsearch mapping.
+	Format string
 	// Declared is the type as the connector wrote it, or "" if that is not known.
 	Declared string
 	// DDL is the custom DDL that the column has, if any.
@@ -102,6 +106,6 @@ func (c *Connector) Index(table *Table) Columns {
 // Of returns the column that the field is or would be written to, or nil.
 func (c Columns) Of(field string) *Column { return c.byKey[c.connector.ColumnKey(field)] }
 
-func alwaysPresent(p *schema.Projection) bool {
-	return p.Exists == schema.Must && p.Types&schema.Null == 0
+func alwaysPresent(at *schema.Location) bool {
+	return at.Exists == schema.Must && at.Types&schema.Null == 0
 }

@@ -30,14 +30,14 @@ func bindingOf(x, config string) *Binding {
 func formatted(format string) string { return `{"type":"string","format":"` + format + `"}` }
 
 func fitOf(name string, before, after *Binding) string {
-	e := Endpoint{Connector: named(name)}
+	return fitAt(Endpoint{Connector: named(name)}, before, after)
+}
+
+func fitAt(e Endpoint, before, after *Binding) string {
 	table, _ := e.Plan(before, nil, nil)
 	column, p := e.Connector.Index(table).Of("x"), after.Collection.Field("x")
-	fit := map[Fit]string{Fits: "-", Converts: "place", Incompatible: "drop", FitUnknown: "?"}[e.Fit(column, after, p)]
-	if fit != "-" && fit != "drop" && e.Rounds(column, after, p) {
-		return fit + " rounding"
-	}
-	return fit
+	return map[Fit]string{Fits: "-", Converts: "place", Incompatible: "drop", FitUnknown: "?"}[e.Fit(column, after, p)] +
+		map[Loss]string{LosesPrecision: " rounding", LosesValues: " emptying"}[e.Loss(column, after, p)]
 }
 
 var modelled = []string{"postgres", "snowflake", "bigquery", "mysql"}
@@ -87,7 +87,8 @@ var _ = DescribeTable("Keys, flags and variants change a column's type",
 	Entry(nil, "mysql", "", `{"type":"string"}`, true, "VARCHAR(256)"),
 	Entry(nil, "singlestore", "", `{"type":"string"}`, true, "TEXT"),
 	Entry(nil, "mariadb", "", `{"type":"object"}`, false, "LONGTEXT"),
-	Entry(nil, "redshift", "", `{"type":"string"}`, false, ""),
+	Entry(nil, "redshift", "", `{"type":"string"}`, false, "TEXT"),
+	Entry(nil, "", "", `{"type":"string"}`, false, ""),
 )
 
 var _ = DescribeTable("Removing a DDL brings type checking back",
@@ -108,10 +109,14 @@ var _ = DescribeTable("Removing a DDL brings type checking back",
 	Entry(nil, "postgres", `{"type":"number"}`, "DECIMAL(20, 5)", "place rounding"),
 	Entry(nil, "postgres", `{"type":"number"}`, "app.amount", "? rounding"),
 	Entry(nil, "snowflake", `{"type":"string"}`, "VARCHAR(9)", "-"),
-	Entry(nil, "snowflake", `{"type":"number"}`, "NUMBER(14,6)", "? rounding"),
-	Entry(nil, "bigquery", `{"type":"array"}`, "ARRAY<STRING>", "?"),
-	Entry(nil, "mysql", `{"type":"string"}`, "VARCHAR(9)", "?"),
-	Entry(nil, "redshift", `{"type":"number"}`, "DECIMAL(20,5)", "? rounding"),
+	Entry(nil, "snowflake", `{"type":"number"}`, "NUMBER(14,6)", "place rounding"),
+	Entry(nil, "bigquery", `{"type":"array"}`, "ARRAY<STRING>", "place"),
+	Entry(nil, "mysql", `{"type":"string"}`, "VARCHAR(9)", "drop"),
+	Entry(nil, "sqlserver", `{"type":"string"}`, "VARCHAR(9)", "place"),
+	Entry(nil, "spanner", `{"type":"string"}`, "string(max)", "-"),
+	Entry(nil, "clickhouse", formatted("date-time"), "DateTime64(6,'UTC')", "-"),
+	Entry(nil, "clickhouse", formatted("date-time"), "DateTime64(3)", "drop"),
+	Entry(nil, "redshift", `{"type":"number"}`, "DECIMAL(20,5)", "place rounding"),
 	Entry(nil, "sqlite", `{"type":"number"}`, "DECIMAL(20,5)", "-"),
 )
 
@@ -124,11 +129,11 @@ var _ = DescribeTable("A change of the field's type",
 	Entry(nil, "postgres", `{"type":"integer"}`, formatted("number"), `{}`, "drop"),
 	Entry(nil, "postgres", `{"type":"number"}`, `{"type":"integer"}`, `{}`, "drop"),
 	Entry(nil, "postgres", `{"type":"boolean"}`, `{"type":["boolean","string"]}`, `{}`, "place"),
-	Entry(nil, "bigquery", `{"type":"integer"}`, `{"type":"number"}`, `{}`, "? rounding"),
+	Entry(nil, "bigquery", `{"type":"integer"}`, `{"type":"number"}`, `{}`, "place rounding"),
 	Entry(nil, "sqlserver", `{"type":"boolean"}`, `{"type":"boolean"}`, cast, "place"),
 	Entry(nil, "spanner", `{"type":"boolean"}`, `{"type":"boolean"}`, cast, "drop"),
-	Entry(nil, "spanner", `{"type":"integer"}`, `{"type":"integer"}`, cast, "?"),
-	Entry(nil, "elasticsearch", `{"type":"string"}`, `{"type":"string"}`, `{"keyword":true}`, "?"),
+	Entry(nil, "spanner", `{"type":"integer"}`, `{"type":"integer"}`, cast, "place"),
+	Entry(nil, "elasticsearch", `{"type":"string"}`, `{"type":"string"}`, `{"keyword":true}`, "drop"),
 	Entry(nil, "s3-parquet", `{"type":"boolean"}`, `{"type":"boolean"}`, cast, "-"),
 )
 
@@ -208,8 +213,6 @@ var _ = Describe("Apply", func() {
 		Entry(nil, "postgres", "", `{"delta_updates":true}`, `{}`, ActionRecreate),
 		Entry(nil, "postgres", FlagAlwaysDrop+","+FlagRetainData, `{}`, `{}`, ActionRefuse),
 		Entry(nil, "clickhouse", "", `{}`, `{"partition_by":"id"}`, ActionRecreate),
-		Entry(nil, "mongodb", "", `{}`, `{}`, ActionRecreate),
-		Entry(nil, "mongodb", FlagRetainData, `{}`, `{}`, ActionRefuse),
-		Entry(nil, "s3-csv", FlagAlwaysDrop, `{}`, `{}`, ActionRetain),
+		Entry(nil, "clickhouse", "", `{"partition_by":"id"}`, `{"partition_by":" id "}`, ActionTruncate),
 	)
 })

@@ -2,154 +2,138 @@ package connector
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"tidegate.dev/tidegate/internal/catalog/schema"
 )
 
-// kind is what connectors look at when they choose a column's type.
-type kind string
-
-const (
-	kindBoolean       kind = "boolean"
-	kindInteger       kind = "integer"
-	kindWideInteger   kind = "wide integer"
-	kindNumber        kind = "number"
-	kindJSON          kind = "JSON"
-	kindJSONB         kind = "JSONB"
-	kindString        kind = "string"
-	kindEnum          kind = "enum"
-	kindBinary        kind = "base64"
-	kindIntegerString kind = "integer string"
-	kindNumberString  kind = "number string"
-	// The rest are named as their string formats.
-	kindDate     kind = "date"
-	kindDateTime kind = "date-time"
-	kindTime     kind = "time"
-	kindDuration kind = "duration"
-	kindUUID     kind = "uuid"
-	kindIPv4     kind = "ipv4"
-	kindIPv6     kind = "ipv6"
-	kindMAC      kind = "macaddr"
-	kindMAC8     kind = "macaddr8"
-)
-
-var (
-	temporalKinds = []kind{kindDate, kindDateTime, kindTime}
-	formatKinds   = slices.Concat(temporalKinds, []kind{kindDuration, kindUUID, kindIPv4, kindIPv6, kindMAC, kindMAC8})
-)
-
-// columnType is a type as the connector spells it, and as the destination reports it back.
-type columnType struct{ spelled, reported string }
-
-// typeSystem is what is known of one destination's column types.
+// typeSystem describes a destination's column types. Types are spelled as the connector declares them.
 type typeSystem struct {
-	// byKind lacks the kinds that are stored as strings, and forKeys has those that differ for a key.
-	byKind, forKeys map[kind]columnType
-	// maxDigits is the longest string of digits that is stored as a number, if there is a limit.
-	maxDigits int
-	// jsonFlag is the flag without which JSON is stored as a string, if there is one.
-	jsonFlag string
+	// rules are tried in order. A field that none applies to has no column type, so every change of it fits.
+	rules []typeRule
+	// arraysAsItems maps an array whose items have one type as that type.
+	arraysAsItems bool
 
-	// names leads from the type names of a DDL to reported types. It is nil where the real types are not modelled.
-	names map[string]string
-	// exact lists the reported types that hold numbers which a float cannot.
-	exact []string
+	// numbers are each converted to every later one. The last is the float, so a conversion to it rounds.
+	numbers []string
+	// converts leads from a type to the others that are converted to it. With numbers, it is the complete list.
+	converts map[string][]string
+	// conversionsEmpty says that a conversion removes the column and adds it again.
+	conversionsEmpty bool
 
-	// These lead from the reported type of a column to the spelled types that it serves as, is converted to,
-	// and is known not to be converted to.
-	fits, converts, refuses map[string][]string
-	// exhaustive says that every conversion is listed, and that anything converts to JSON.
-	exhaustive bool
+	// sized is the type, if any, whose columns fit only if they are long enough. A shorter one is widened.
+	sized string
+	// comparesFormats holds where two columns of one type differ if their formats do.
+	comparesFormats condition
+
+	// unrecorded lists the types, and the conversions "A to B", that are in the manual's tables but in no recording
+	// of the connector's tests. They were only read from its source.
+	unrecorded []string
+
+	// conversions is numbers and converts together, as resolve works them out.
+	conversions map[conversion]bool
 }
 
-func (e Endpoint) kindOf(p *schema.Projection, key bool, config FieldConfig) kind {
-	types := p.Types &^ schema.Null
-	textual := config.CastToString || config.IgnoreStringFormat && (types&schema.String != 0 || !e.Connector.is(s3Iceberg))
-	switch {
-	case types == schema.String && len(p.Enum) > 0 && !key && e.Connector.is(postgres) && e.Flags.On(flagEnum):
-		return kindEnum
-	case textual:
-		return kindString
-	case numericString(p) != "" && !key:
-		return numericString(p)
-	case types == schema.String:
-		return e.stringKind(p, key)
-	case types == schema.Boolean:
-		return kindBoolean
-	case types == schema.Integer && p.WideInteger:
-		return kindWideInteger
-	case types == schema.Integer:
-		return kindInteger
-	case types&^schema.Number == 0:
-		return kindNumber
-	case p.ContentMediaType == "application/vnd.estuary.postgresql.jsonb+json" && e.Connector.is(postgres) && e.Flags.On(flagJSONB):
-		return kindJSONB
-	}
-	return kindJSON
+// typeRule gives a type to the fields that are of any of its classes.
+type typeRule struct {
+	of   class
+	when condition
+	as   string
+	// derive replaces as where the type depends on the field's length or options.
+	derive func(field) columnType
+	// reported is needed only where the dialect cannot tell it from as.
+	reported string
+	// format is the format that the connector gives with the type.
+	format string
+	// accepts lists other types whose columns are kept as they are.
+	accepts []string
 }
 
-// numericString is the kind of a string with a numeric format, which may also be that number. Otherwise it is empty.
-func numericString(p *schema.Projection) kind {
-	switch types := p.Types &^ schema.Null; {
-	case p.Format == "integer" && (types == schema.String || types == schema.String|schema.Integer):
-		return kindIntegerString
-	case p.Format == "number" && (types == schema.String || types == schema.String|schema.Number):
-		return kindNumberString
+// columnType is a type as the connector declares it, and as the destination reports it back.
+type columnType struct{ declared, reported, format string }
+
+// conversion leads from a reported type to a declared one. Connectors compare the target by its spelling.
+type conversion struct{ from, to string }
+
+// anyType stands for every type in a list of conversions, even one that only a DDL can make.
+const anyType = "*"
+
+// resolve works out the reported names that columns are compared by.
+func (t *typeSystem) resolve(d dialect) {
+	report := func(declared string) string {
+		i := slices.IndexFunc(t.rules, func(r typeRule) bool { return r.as == declared && r.reported != "" })
+		if i >= 0 {
+			return t.rules[i].reported
+		}
+		return cmp.Or(d.reported(d.parse(declared)), strings.ToLower(declared))
 	}
-	return ""
+	for i := range t.rules {
+		rule := &t.rules[i]
+		rule.reported = report(rule.as)
+		rule.accepts = slices.Clone(rule.accepts)
+		for j, accepted := range rule.accepts {
+			rule.accepts[j] = report(accepted)
+		}
+	}
+	t.conversions = map[conversion]bool{}
+	for i, to := range t.numbers {
+		for _, from := range t.numbers[:i] {
+			t.conversions[conversion{report(from), to}] = true
+		}
+	}
+	for to, sources := range t.converts {
+		for _, from := range sources {
+			t.conversions[conversion{report(from), to}] = true
+		}
+	}
 }
 
-func (e Endpoint) stringKind(p *schema.Projection, key bool) kind {
-	binary := p.ContentEncoding == "base64" && (p.ContentMediaType == "" || p.ContentMediaType == "application/octet-stream")
-	switch format := kind(p.Format); {
-	case binary && e.Flags.On(flagBinary):
-		return kindBinary
-	case key && slices.Contains(temporalKinds, format) && e.Flags.On(flagDateKeysAsText):
-		return kindString
-	case slices.Contains(formatKinds, format):
-		return format
-	}
-	return kindString
+func (e Endpoint) fieldOf(b *Binding, p *schema.Projection) field {
+	return field{e, p.Location, b.isKey(p.Field), e.config(b, p.Field)}
 }
 
-// defaultType is the type of a field's column if it has no DDL.
-func (e Endpoint) defaultType(p *schema.Projection, key bool, config FieldConfig) columnType {
-	t := e.Connector.orGeneric().types
-	if t == nil {
-		return columnType{}
+// ownType is the type that the connector chooses for a field without a DDL, and the other types that it accepts.
+func (f field) ownType() (own columnType, accepts []string) {
+	types := f.endpoint.Connector.orUnlisted().types
+	if types == nil {
+		return columnType{}, nil
 	}
-	k := e.kindOf(p, key, config)
-	if _, distinct := t.byKind[k]; !distinct ||
-		k == kindIntegerString && t.maxDigits > 0 && p.MaxLength > t.maxDigits ||
-		k == kindJSON && t.jsonFlag != "" && !e.Flags.On(t.jsonFlag) {
-		k = kindString
+	f = f.asMapped()
+	classes := f.classes()
+	for i := range types.rules {
+		switch rule := &types.rules[i]; {
+		case rule.of&classes == 0, rule.when != nil && !rule.when(f):
+		case rule.derive != nil:
+			return rule.derive(f), rule.accepts
+		default:
+			return columnType{rule.as, rule.reported, rule.format}, rule.accepts
+		}
 	}
-	switch {
-	case e.Connector.is(elasticsearch) && config.Mapping.Type != "":
-		mapping := "mapping " + config.Mapping.Type + " " + config.Mapping.Format
-		return columnType{mapping, mapping}
-	case e.Connector.is(elasticsearch) && config.Keyword:
-		return columnType{OptionKeyword, OptionKeyword}
-	case key:
-		return cmp.Or(t.forKeys[k], t.byKind[k])
+	return columnType{}, nil
+}
+
+// String is the type as messages name it.
+func (t columnType) String() string {
+	if t.format == "" {
+		return t.declared
 	}
-	return t.byKind[k]
+	return t.declared + " (format " + t.format + ")"
 }
 
 // ColumnType is the type that a new column of the field would get: its DDL, or the connector's choice.
 // It is empty if that is not known.
 func (e Endpoint) ColumnType(p *schema.Projection, key bool, config jsontext.Value) string {
-	parsed := e.Connector.FieldConfig(config)
-	if parsed.DDL != "" || !e.Connector.typesModelled() {
-		return parsed.DDL
+	f := field{e, p.Location, key, e.Connector.FieldConfig(config)}
+	if f.config.DDL != "" || e.Connector == nil {
+		return f.config.DDL
 	}
-	return e.defaultType(p, key, parsed).spelled
+	own, _ := f.ownType()
+	return own.String()
 }
-
-func (c *Connector) typesModelled() bool { return c != nil && c.types != nil && c.types.names != nil }
 
 // Fit says what a connector makes of an existing column when it compares it with its field.
 type Fit uint8
@@ -161,47 +145,84 @@ const (
 	Converts
 	// Incompatible takes a backfill that drops the table.
 	Incompatible
-	// FitUnknown is any of the others: only the connector can tell.
+	// FitUnknown is any of the others. It is the result for a column whose own type is not known, and for a change of
+	// type in an unlisted destination.
 	FitUnknown
 )
 
 // Fit compares an existing column with what the binding asks of the field.
 func (e Endpoint) Fit(column *Column, b *Binding, p *schema.Projection) Fit {
-	t, key, config := e.Connector.orGeneric().types, b.isKey(p.Field), e.config(b, p.Field)
-	if t == nil || config.DDL != "" {
+	f := e.fieldOf(b, p)
+	if f.config.DDL != "" {
 		return Fits
 	}
-	want := e.defaultType(p, key, config)
-	converts := slices.Contains(t.converts[column.Type], want.spelled) || t.exhaustive && want == t.byKind[kindJSON]
+	want, accepts := f.ownType()
 	switch {
+	case want.reported == "" || slices.Contains(accepts, column.Type):
+		return Fits
 	case column.Type == "":
 		return FitUnknown
-	case column.Type == want.reported || slices.Contains(t.fits[column.Type], want.spelled):
-		return Fits
-	case converts && !key:
+	}
+	fit := f.compare(column, want)
+	if f.key && fit != Fits {
+		return Incompatible // No connector converts a key.
+	}
+	return fit
+}
+
+func (f field) compare(column *Column, want columnType) Fit {
+	c := f.endpoint.Connector.orUnlisted()
+	t, same := c.types, column.Type == want.reported
+	switch {
+	case same && column.Type == t.sized && c.dialect.length(column.Declared) < c.dialect.length(want.declared):
 		return Converts
-	case converts || t.exhaustive || slices.Contains(t.refuses[column.Type], want.spelled):
+	case same && t.comparesFormats != nil && t.comparesFormats(f) && column.Format != want.format:
 		return Incompatible
-	case key && column.DDL == "" && t.distinct(column.Type, want.reported):
-		return Incompatible
+	case same:
+		return Fits
+	case c == unlisted:
+		return FitUnknown
+	case t.conversions[conversion{column.Type, want.declared}], t.conversions[conversion{anyType, want.declared}]:
+		return Converts
 	}
-	return FitUnknown
+	return Incompatible
 }
 
-// distinct reports whether two of the connector's own choices are sure to be different types in the destination.
-func (t *typeSystem) distinct(x, y string) bool {
-	basic := []kind{kindBoolean, kindInteger, kindString}
-	return t.names != nil || slices.Contains(basic, kind(x)) && slices.Contains(basic, kind(y))
+// length is that of a string type.
+func (d dialect) length(declared string) int {
+	parsed := d.parse(declared)
+	if parsed.arguments == maxLength {
+		return math.MaxInt
+	}
+	return parsed.size()
 }
 
-// Rounds reports whether converting the column for the field can lose precision. That is so when the field asks
-// for a float, and the column holds exact numbers or has a DDL that the model cannot read.
-func (e Endpoint) Rounds(column *Column, b *Binding, p *schema.Projection) bool {
-	t := e.Connector.orGeneric().types
-	if t == nil {
-		return false
+// Loss is what converting a column does to the values that it holds. No dry run shows it.
+type Loss uint8
+
+// The kinds of loss.
+const (
+	LosesNothing Loss = iota
+	// LosesPrecision rounds the values to floats.
+	LosesPrecision
+	// LosesValues leaves the column null in every existing row.
+	LosesValues
+)
+
+// Loss says what is lost if the column is converted for the field. The type of a column that was left behind may not
+// be known. Such a column is taken to have the type of its field.
+func (e Endpoint) Loss(column *Column, b *Binding, p *schema.Projection) Loss {
+	fit := e.Fit(column, b, p)
+	if fit == Fits || fit == Incompatible || column.Type == "" && column.DDL == "" {
+		return LosesNothing
 	}
-	want := e.defaultType(p, b.isKey(p.Field), e.config(b, p.Field))
-	float := want == t.byKind[kindNumber] || t.names == nil && want == t.byKind[kindNumberString]
-	return float && (slices.Contains(t.exact, column.Type) || column.Type == "" && column.DDL != "")
+	t := e.Connector.orUnlisted().types
+	want, _ := e.fieldOf(b, p).ownType()
+	switch {
+	case t.conversionsEmpty:
+		return LosesValues
+	case len(t.numbers) > 0 && want.declared == t.numbers[len(t.numbers)-1]:
+		return LosesPrecision
+	}
+	return LosesNothing
 }

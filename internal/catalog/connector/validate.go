@@ -7,10 +7,28 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"tidegate.dev/tidegate/internal/catalog/schema"
 	"tidegate.dev/tidegate/internal/catalog/selection"
+)
+
+// demands are where a connector's constraints differ from those of the SQL connectors, which have the zero value.
+type demands struct {
+	// keys and root are the constraints of all keys and of the document.
+	keys, root selection.ConstraintType
+	// anyField allows even a field that can hold no value.
+	anyField bool
+	// forbidding is the reason for which every other field is forbidden, if it is.
+	forbidding string
+	// fields are required by name.
+	fields  []string
+	maxKeys int
+}
+
+// The constraints that descriptions use.
+const (
+	required = selection.LocationRequired
+	optional = selection.FieldOptional
 )
 
 // Validate answers as the connector does during a publication, in its words where they are known.
@@ -32,6 +50,9 @@ func (e Endpoint) refusal(b, last *Binding, table *Table) error {
 			return err
 		}
 	}
+	if err := c.checkRouting(b); err != nil {
+		return err
+	}
 	switch {
 	case c.demands.maxKeys > 0 && len(b.Keys()) > c.demands.maxKeys:
 		return fmt.Errorf("materialize-%s takes at most %d keys", c.Name, c.demands.maxKeys)
@@ -43,11 +64,31 @@ func (e Endpoint) refusal(b, last *Binding, table *Table) error {
 		return errors.New("changing from delta updates to standard updates is not allowed")
 	}
 	for _, field := range b.Keys() {
-		if p := b.Collection.Field(field); p != nil && !alwaysPresent(p) && p.Default == nil {
+		if p := b.Collection.Field(field); p != nil && !alwaysPresent(&p.Location) && p.Default == nil {
 			return fmt.Errorf("cannot materialize collection '%s' with nullable key field '%s' unless it has a default value annotation", b.Source, field)
 		}
 	}
 	return e.validation(b, nil, nil).requiredNameTooLong()
+}
+
+// checkRouting allows the option on one key at most.
+func (c *Connector) checkRouting(b *Binding) error {
+	if !c.takes(OptionRouting) {
+		return nil
+	}
+	routed := ""
+	for _, field := range slices.Sorted(maps.Keys(b.Fields.Require)) {
+		switch {
+		case !c.FieldConfig(b.Fields.Require[field]).Routing:
+		case !b.isKey(field):
+			return fmt.Errorf("%s is set on field %q, which is not a key; set it on a key, or remove it", OptionRouting, field)
+		case routed != "":
+			return fmt.Errorf("%s is set on both %q and %q; keep it on one of them", OptionRouting, routed, field)
+		default:
+			routed = field
+		}
+	}
+	return nil
 }
 
 func (c *Connector) leavesDelta(b, last *Binding) bool {
@@ -86,7 +127,8 @@ type validation struct {
 
 func (e Endpoint) validation(b, last *Binding, table *Table) *validation {
 	v := &validation{Endpoint: e, binding: b, standard: !e.Connector.DeltaUpdates(b.Resource)}
-	if table != nil && e.Connector.orGeneric().types != nil && (last == nil || last.Backfill == b.Backfill) {
+	v.NoFlowDocument = e.NoFlowDocument && (e.Connector == nil || e.Connector.SQL && e.Connector.HasFlags)
+	if table != nil && e.Connector.orUnlisted().types != nil && (last == nil || last.Backfill == b.Backfill) {
 		v.last, v.columns = last, e.Connector.Index(table)
 	}
 	if keys := b.Keys(); len(keys) > 0 {
@@ -110,7 +152,7 @@ func only(t selection.ConstraintType, reason string) []selection.Constraint {
 }
 
 func (v *validation) constrain(p *schema.Projection) []selection.Constraint {
-	if reason := v.Connector.nameTooLong(p.Field); reason != "" {
+	if reason := v.Connector.forbiddenName(p.Field); reason != "" {
 		return only(selection.FieldForbidden, reason)
 	}
 	fresh, key := v.forNewColumn(p), v.binding.isKey(p.Field)
@@ -125,12 +167,21 @@ func (v *validation) constrain(p *schema.Projection) []selection.Constraint {
 	case continued && key && !v.last.Selection.Has(p.Field):
 		return only(selection.FieldForbidden,
 			"Cannot add a new key location to the field selection of an existing non-delta-updates materialization without backfilling")
-	case v.columns.Of(p.Field) == nil:
+	case !v.reportsColumn(p):
 		return []selection.Constraint{fresh}
 	case key:
 		return v.forColumn(p, fresh, because(selection.FieldRequired, "This field is a key in the current materialization"))
 	}
 	return v.forColumn(p, fresh, because(selection.FieldOptional, ReasonHasColumn))
+}
+
+// reportsColumn is false for a field without a column, and for one that a store keeps without a type.
+func (v *validation) reportsColumn(p *schema.Projection) bool {
+	if v.columns.Of(p.Field) == nil {
+		return false
+	}
+	own, _ := v.fieldOf(v.binding, p).ownType()
+	return own.reported != ""
 }
 
 // ReasonHasColumn is the reason given for any usable column, selected or not. It reveals the ones left behind.
@@ -145,10 +196,10 @@ func (v *validation) forColumn(p *schema.Projection, fresh, usable selection.Con
 	if strings.HasPrefix(column.Type, "char") && column.FullType != "" {
 		existing = column.FullType
 	}
-	wanted := v.defaultType(p, v.binding.isKey(p.Field), v.config(v.binding, p.Field)).spelled
+	wanted, _ := v.fieldOf(v.binding, p).ownType()
 	return incompatible(p, fresh, fmt.Sprintf(
 		"Field '%s' is already being materialized as endpoint type '%s' but endpoint type '%s' is required by its schema '%s'",
-		p.Field, strings.ToUpper(existing), strings.ToUpper(wanted), describe(p)))
+		p.Field, strings.ToUpper(existing), strings.ToUpper(wanted.declared), describe(p)))
 }
 
 // incompatible keeps a required document required, so that the conflict is not passed over.
@@ -175,7 +226,7 @@ func (v *validation) forOtherRoot(p *schema.Projection, fresh selection.Constrai
 }
 
 func (v *validation) forNewColumn(p *schema.Projection) selection.Constraint {
-	d := v.Connector.orGeneric().demands
+	d := v.Connector.orUnlisted().demands
 	switch key := v.binding.isKey(p.Field); {
 	case key && d.keys != "":
 		return because(d.keys, "This field is a key")
@@ -222,7 +273,7 @@ func (v *validation) forNewValue(p *schema.Projection) selection.Constraint {
 		return because(selection.LocationRecommended, "The operation type should usually be materialized")
 	case strings.HasPrefix(p.Field, "_meta/"):
 		return because(selection.FieldOptional, "Metadata fields are able to be materialized")
-	case types == schema.Boolean || types == schema.String || types&^schema.Number == 0 || numericString(p) != "":
+	case types == schema.Boolean || types == schema.String || types&^schema.Number == 0 || numericString(&p.Location) != 0:
 		return because(selection.LocationRecommended, "The projection has a single scalar type")
 	case types == schema.Object:
 		return because(selection.FieldOptional, "Object fields may be materialized")
@@ -230,36 +281,26 @@ func (v *validation) forNewValue(p *schema.Projection) selection.Constraint {
 	return because(selection.LocationRecommended, "This field is able to be materialized")
 }
 
-// nameTooLong is the reason for which a field's name is forbidden, or empty.
-func (c *Connector) nameTooLong(field string) string {
-	limit := c.orGeneric().maxName
-	if limit == 0 || utf8.RuneCountInString(field) <= limit {
-		return ""
-	}
-	return fmt.Sprintf("Field '%s' has a length of %d which exceeds the maximum length allowable by the destination of %d. "+
-		"Use an alternate projection with a shorter name to materialize this location", field, utf8.RuneCountInString(field), limit)
-}
-
 // requiredNameTooLong fails if the connector requires a field, or a location, that has no name short enough.
 func (v *validation) requiredNameTooLong() error {
 	projections := v.binding.Collection.Projections
-	var required []*schema.Projection
+	var needed []*schema.Projection
 	for i := range projections {
-		if p := &projections[i]; v.Connector.nameTooLong(p.Field) != "" && v.forNewColumn(p).Type == selection.LocationRequired {
-			required = append(required, p)
+		if p := &projections[i]; v.Connector.forbiddenName(p.Field) != "" && v.forNewColumn(p).Type == selection.LocationRequired {
+			needed = append(needed, p)
 		}
 	}
-	if required == nil {
+	if needed == nil {
 		return nil
 	}
 	named := map[string]bool{}
 	for i := range projections {
-		if v.Connector.nameTooLong(projections[i].Field) == "" {
+		if v.Connector.forbiddenName(projections[i].Field) == "" {
 			named[projections[i].Pointer] = true
 		}
 	}
-	if i := slices.IndexFunc(required, func(p *schema.Projection) bool { return !named[p.Pointer] }); i >= 0 {
-		return errors.New(v.Connector.nameTooLong(required[i].Field))
+	if i := slices.IndexFunc(needed, func(p *schema.Projection) bool { return !named[p.Pointer] }); i >= 0 {
+		return errors.New(v.Connector.forbiddenName(needed[i].Field))
 	}
 	return nil
 }

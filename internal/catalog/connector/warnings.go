@@ -23,11 +23,14 @@ const (
 	WarningDDLRewritten    = "DDLRewritten"
 )
 
-var boundedStrings = []string{"varchar", "character varying", "char varying", "nvarchar", "char", "character", "nchar", "string", "text"}
+var boundedStrings = []string{
+	"varchar", "varchar2", "character varying", "char varying", "nvarchar", "char", "character", "nchar", "string", "text",
+}
 
 // DDLWarnings lists what is likely to go wrong with a DDL after it is published. The field may be nil.
 func (c *Connector) DDLWarnings(ddl string, field *schema.Projection) []Warning {
-	d := c.parseDDL(ddl)
+	c = c.orUnlisted()
+	d := c.dialect.parse(ddl)
 	var warnings []Warning
 	warn := func(applies bool, reason, message string) {
 		if applies {
@@ -38,33 +41,54 @@ func (c *Connector) DDLWarnings(ddl string, field *schema.Projection) []Warning 
 		warn(true, WarningColumnTooShort, c.tooShort(d.size(), field.MaxLength))
 	}
 	warn(d.has("generated", "always") || d.has("as") && !d.has("generated"), WarningGeneratedColumn,
-		"the connector writes every selected column, so a generated column makes every write fail; compute the value in a view instead")
-	warn(d.has("not", "null"), WarningNotNull,
-		"NOT NULL fails when the column is added to a table with rows and has no default, and the connector sets it by itself for a required field; remove it")
-	warn(d.declaresNull(), WarningNull,
-		"the connector appends NOT NULL for a required field, which conflicts with NULL when the table is created; remove it, as columns are nullable anyway")
+		"the connector writes every selected column, so a generated column makes every write fail; "+
+			"compute the value in a view instead")
+	warn(d.has("not", "null"), WarningNotNull, c.notNullInDDL())
+	warn(d.declaresNull() && c.tables.notNull != notNullNever, WarningNull,
+		"the connector appends NOT NULL for a required field, which conflicts with NULL when the table is created; "+
+			"remove it, as columns are nullable anyway")
 	warn(d.has("primary", "key"), WarningPrimaryKey,
 		"the connector declares the primary key itself, and a second one fails; remove it, and use groupBy to choose the key")
 	warn(d.has("default") && !d.has("generated"), WarningDefault,
-		"a DEFAULT fills only the rows that exist when the column is added, since the connector writes NULL for a missing field; set a default in the read schema for new rows")
-	if name := c.missingType(ddl); name != "" {
-		warn(true, WarningUnknownType, fmt.Sprintf(
-			"PostgreSQL has no built-in type %q; unless the database defines it, the task fails, and a table that is being re-created is already gone by then", name))
+		"a DEFAULT fills only the rows that exist when the column is added, since the connector writes NULL for a "+
+			"missing field; set a default in the read schema for new rows")
+	if name := c.dialect.missingType(d); name != "" {
+		warn(true, WarningUnknownType, c.unknownType(name, d))
 	}
 	head, _, _ := strings.Cut(ddl, " ")
-	warn(c.is(databricks) && (head == "" || c.CheckDDL(head) != nil), WarningDDLRewritten,
-		"the Databricks connector casts values to the DDL's text up to its first space; write the type without spaces, as in DECIMAL(20,5)")
-	warn(c.is(clickhouse) && (d.clauses != nil || d.name == "nullable") && (field == nil || !alwaysPresent(field)), WarningDDLRewritten,
-		"the ClickHouse connector wraps the DDL of an optional field in Nullable(...); give a bare type")
+	warn(c.dialect.castsToFirstWord && (head == "" || c.CheckDDL(head) != nil), WarningDDLRewritten,
+		"the "+c.title+" connector casts values to the DDL's text up to its first space; "+
+			"write the type without spaces, as in DECIMAL(20,5)")
+	mayBeNull := field == nil || !alwaysPresent(&field.Location)
+	warn(c.dialect.wrapsNullable && (d.clauses != nil || d.name == "nullable") && mayBeNull, WarningDDLRewritten,
+		"the "+c.title+" connector wraps the DDL of an optional field in Nullable(...); give a bare type")
 	return warnings
 }
 
 func (c *Connector) tooShort(size, maxLength int) string {
 	outcome := "a longer value fails the task"
-	if c.is(mysql) || c.is(redshift) {
+	if c.tables.widensStrings {
 		outcome = "the connector widens the column when it meets a longer value"
 	}
-	return fmt.Sprintf("the column holds %d characters but the schema allows %d, and %s; raise the length to %[2]d", size, maxLength, outcome)
+	return fmt.Sprintf("the column holds %d characters but the schema allows %d, and %s; raise the length to %[2]d",
+		size, maxLength, outcome)
+}
+
+func (c *Connector) notNullInDDL() string {
+	const onAdd = "NOT NULL fails when the column is added to a table with rows and has no default, "
+	if c.tables.notNull == notNullNever {
+		return onAdd + "and on " + c.title + " it fails the task once the field is optional or excluded; remove it"
+	}
+	return onAdd + "and the connector sets it by itself for a required field; remove it"
+}
+
+func (c *Connector) unknownType(name string, d definition) string {
+	message := fmt.Sprintf("%s has no built-in type %q; unless the database defines it, the task fails, "+
+		"and a table that is being re-created is already gone by then", c.title, name)
+	if equivalent := c.equivalent(d); equivalent != "" {
+		message += fmt.Sprintf(". The closest type on %s is %s", c.title, equivalent)
+	}
+	return message
 }
 
 func (d definition) declaresNull() bool {

@@ -69,7 +69,7 @@ func (b *bundle) takeKeyword(s *shape, keyword *node) {
 	case "contentEncoding":
 		s.text.encoding = strings.Clone(keyword.text())
 	case "contentMediaType":
-		s.text.mediaType = strings.Clone(keyword.text())
+		s.mediaType = strings.Clone(keyword.text())
 	case "maxLength":
 		s.text.maxLength = keyword.count()
 	case "minimum":

@@ -21,6 +21,7 @@ func (b *budget) intersect(left, right *shape) *shape {
 		defaultValue: cmp.Or(left.defaultValue, right.defaultValue),
 		reduce:       cmp.Or(left.reduce, right.reduce),
 		redact:       cmp.Or(left.redact, right.redact),
+		mediaType:    cmp.Or(left.mediaType, right.mediaType),
 	}
 	if s.allows(Number) {
 		s.number = numberPart{max(left.number.minimum, right.number.minimum), max(left.number.maximum, right.number.maximum)}
@@ -65,7 +66,6 @@ func intersectStrings(left, right stringPart) stringPart {
 	return stringPart{
 		format:    cmp.Or(left.format, right.format),
 		encoding:  cmp.Or(left.encoding, right.encoding),
-		mediaType: cmp.Or(left.mediaType, right.mediaType),
 		maxLength: cmp.Or(min(left.maxLength, right.maxLength), left.maxLength, right.maxLength),
 	}
 }

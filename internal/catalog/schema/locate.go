@@ -69,13 +69,15 @@ func mustIf(certain bool) Exists {
 
 // describe copies what callers may know of a place.
 func (b *budget) describe(at place) Location {
-	location := Location{Types: at.types, Exists: at.exists, Redact: at.redact}
+	location := Location{Types: at.types, Exists: at.exists, Redact: at.redact, ContentMediaType: at.mediaType}
 	if at.allows(String) {
-		location.Format, location.MaxLength = at.text.format, at.text.maxLength
-		location.ContentEncoding, location.ContentMediaType = at.text.encoding, at.text.mediaType
+		location.Format, location.MaxLength, location.ContentEncoding = at.text.format, at.text.maxLength, at.text.encoding
 	}
 	if at.allows(Number) {
-		location.WideInteger = at.number.minimum == beyond64Bits || at.number.maximum == beyond64Bits
+		location.MinimumBits, location.MaximumBits = at.number.minimum.wideBits(), at.number.maximum.wideBits()
+	}
+	if at.allows(Array) {
+		location.ItemTypes = at.asArray().itemTypes()
 	}
 	if at.defaultValue != nil && b.spendBytes(len(at.defaultValue.json)) {
 		location.Default = jsontext.Value(at.defaultValue.json)

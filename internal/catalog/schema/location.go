@@ -75,6 +75,9 @@ type Location struct {
 	// MaxLength is 0 for a string of any length.
 	MaxLength int
 	Enum      []jsontext.Value
-	// WideInteger is set when a bound of the number does not fit 64 bits.
-	WideInteger bool
+	// MinimumBits and MaximumBits are the width of the signed integer that holds a bound: 128, 256, or 512 for any
+	// greater width. They are 0 if the bound fits 64 bits, or there is none.
+	MinimumBits, MaximumBits int
+	// ItemTypes are the types of an array's items, as far as the schema describes them.
+	ItemTypes Types
 }

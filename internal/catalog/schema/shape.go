@@ -18,6 +18,7 @@ type shape struct {
 	defaultValue *defaultValue
 	reduce       reduction
 	redact       string
+	mediaType    string
 }
 
 // plainShapes holds the shapes that have nothing but types. Most fields of most collections share them.
@@ -46,8 +47,8 @@ func (s *shape) isPlain() bool { return s == &plainShapes[s.types] }
 func (s *shape) allows(types Types) bool { return s.types&types != 0 }
 
 type stringPart struct {
-	format, encoding, mediaType string
-	maxLength                   int // 0: none
+	format, encoding string
+	maxLength        int // 0: none
 }
 
 type numberPart struct{ minimum, maximum bound }
@@ -57,14 +58,26 @@ type bound uint8
 
 const (
 	unbounded bound = iota
-	beyond64Bits
+	beyond256Bits
+	within256Bits
+	within128Bits
 	within64Bits
 )
 
+// wideBits is Location.MinimumBits or MaximumBits.
+func (b bound) wideBits() int {
+	return [...]int{beyond256Bits: 512, within256Bits: 256, within128Bits: 128, within64Bits: 0}[b]
+}
+
 // boundOf reads a maximum, or with a sign of -1 a minimum.
 func boundOf(keyword *node, sign float64) bound {
-	if sign*keyword.number() > math.MaxInt64 {
-		return beyond64Bits
+	switch size := sign * keyword.number(); {
+	case size > 0x1p255:
+		return beyond256Bits
+	case size > 0x1p127:
+		return within256Bits
+	case size > 0x1p63:
+		return within128Bits
 	}
 	return within64Bits
 }
@@ -137,6 +150,17 @@ func (a *arrayPart) view(i int) *shape {
 		return a.tuple[i]
 	}
 	return a.items
+}
+
+// itemTypes unites the types of the items that the schema describes.
+func (a *arrayPart) itemTypes() (types Types) {
+	for _, item := range a.tuple {
+		types |= item.types
+	}
+	if a.items != nil {
+		types |= a.items.types
+	}
+	return types
 }
 
 // constant is a JSON value that compares by content.

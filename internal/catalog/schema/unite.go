@@ -23,6 +23,7 @@ func (b *budget) unite(left, right *shape) *shape {
 		defaultValue: b.uniteDefaults(left.defaultValue, right.defaultValue),
 		reduce:       uniteStrategies(left.reduce, right.reduce, reduction{strategy: multiple}),
 		redact:       uniteStrategies(left.redact, right.redact, multiple),
+		mediaType:    unitePart(left, right, String|Object|Array, left.mediaType, right.mediaType, ifEqual),
 	}.share()
 }
 
@@ -62,9 +63,8 @@ func uniteNumbers(left, right numberPart) numberPart {
 
 func uniteStrings(left, right stringPart) stringPart {
 	text := stringPart{
-		format:    ifEqual(left.format, right.format),
-		encoding:  ifEqual(left.encoding, right.encoding),
-		mediaType: ifEqual(left.mediaType, right.mediaType),
+		format:   ifEqual(left.format, right.format),
+		encoding: ifEqual(left.encoding, right.encoding),
 	}
 	if text.format == "" && isNumeric(left.format) && isNumeric(right.format) {
 		text.format = formatNumber

@@ -18,8 +18,11 @@ func (f *forecast) describeColumns(action connector.Action) {
 	}
 	for _, field := range selected {
 		column, p := f.columns.Of(field), f.next.Collection.Field(field)
+		if p == nil {
+			continue
+		}
+		f.describeIdleOptions(p)
 		switch {
-		case p == nil:
 		case column == nil || action == connector.ActionRecreate && !f.wasSelected[field]:
 			f.describeNew(p, action, excluded[field])
 		case action != connector.ActionRecreate:
@@ -106,19 +109,31 @@ func (f *forecast) describeKept(column *connector.Column, p *schema.Projection, 
 		}
 		f.add(e)
 	}
-	fit := f.endpoint.Fit(column, f.next, p)
+	fit, loss := f.endpoint.Fit(column, f.next, p), f.endpoint.Loss(column, f.next, p)
 	switch {
 	case fit == connector.Fits:
 		f.describePending(column, p, action)
-	case hasRows && f.endpoint.Rounds(column, f.next, p):
-		f.add(f.rounding(column, p, fit))
+	case hasRows && loss != connector.LosesNothing:
+		f.add(f.lossyConversion(column, p, loss, fit == connector.Converts))
 	case fit == connector.Converts:
 		f.add(f.conversion(column, p, hasRows))
 	}
 	if fit == connector.FitUnknown || fit == connector.Incompatible {
-		f.add(f.typeEffect(Unknown, column, p, "%s may need another type%s, and what the connector does then is not known; "+
-			"it may keep the column, convert it or need the table dropped"))
+		f.add(f.unknownFit(column, p, hasRows))
 	}
+}
+
+// unknownFit needs an approval in an unlisted destination. A dry run shows whether the table would be dropped, but
+// not whether a conversion loses values.
+func (f *forecast) unknownFit(column *connector.Column, p *schema.Projection, hasRows bool) Effect {
+	if f.endpoint.Connector == nil && hasRows && (column.Type != "" || column.DDL != "") {
+		e := f.typeEffect(Unknown, column, p, "%s changes its type%s, which is possibly destructive: "+
+			"a connector that tidegate does not know may drop the table, or lose the column's values in converting it")
+		e.Destructive = true
+		return e
+	}
+	return f.typeEffect(Unknown, column, p, "%s may need another type%s, and its present type is not known; "+
+		"the connector may keep the column, convert it or need the table dropped")
 }
 
 // typeEffect fills a message's two blanks with the column and its change of type.
@@ -144,27 +159,50 @@ func (f *forecast) conversion(column *connector.Column, p *schema.Projection, ha
 	return e
 }
 
-func (f *forecast) rounding(column *connector.Column, p *schema.Projection, fit connector.Fit) Effect {
-	verb := "is"
-	if fit != connector.Converts {
-		verb = "may be"
+var lossWording = map[connector.Loss]string{
+	connector.LosesPrecision: "a float holds about 15 digits, so stored values with more are rounded for good",
+	connector.LosesValues:    "the connector removes the column and adds it again, so it is null in every existing row",
+}
+
+func (f *forecast) lossyConversion(column *connector.Column, p *schema.Projection, loss connector.Loss, certain bool) Effect {
+	verb := "may be"
+	if certain {
+		verb = "is"
 	}
-	e := f.typeEffect(ConvertedInPlace, column, p,
-		"%s "+verb+" converted in place%s; a float holds about 15 digits, so stored values with more are rounded for good")
+	e := f.typeEffect(ConvertedInPlace, column, p, "%s "+verb+" converted in place%s; "+lossWording[loss])
 	e.Destructive = true
 	return e
 }
 
-// describeRounding adds only the conversions that can lose precision.
-func (f *forecast) describeRounding() {
+// describeLossyConversions adds only the conversions that can lose values.
+func (f *forecast) describeLossyConversions() {
 	for _, field := range f.next.Selected() {
 		column, p := f.columns.Of(field), f.next.Collection.Field(field)
-		if column == nil || p == nil || !f.endpoint.Rounds(column, f.next, p) {
+		if column == nil || p == nil {
 			continue
 		}
-		if fit := f.endpoint.Fit(column, f.next, p); fit == connector.Converts || fit == connector.FitUnknown {
-			f.add(f.rounding(column, p, connector.FitUnknown))
+		if loss := f.endpoint.Loss(column, f.next, p); loss != connector.LosesNothing {
+			f.add(f.lossyConversion(column, p, loss, false))
 		}
+	}
+}
+
+// describeIdleOptions adds the options that the change sets, and that make no difference to the column.
+func (f *forecast) describeIdleOptions(p *schema.Projection) {
+	before, after := f.config(f.last, p.Field), f.config(f.next, p.Field)
+	if before == after {
+		return
+	}
+	for _, option := range f.endpoint.IdleOptions(f.next, p) {
+		if before.Without(option) != before {
+			continue
+		}
+		e := Effect{Type: OptionHasNoEffect, Field: p.Field, To: f.wantedType(p)}
+		e.Message = fmt.Sprintf("%s has no effect on %s, which is %s with or without it", option, f.subject(p.Field), e.To)
+		if e.To == "ENUM" {
+			e.Message += "; for a text column, set the DDL TEXT and re-create the table, or set the feature flag no_enum"
+		}
+		f.add(e)
 	}
 }
 

@@ -17,18 +17,19 @@ type Type string
 
 // The kinds of effect.
 const (
-	ColumnAdded      Type = "ColumnAdded"
-	NoLongerWritten  Type = "NoLongerWritten"
-	ConvertedInPlace Type = "ConvertedInPlace"
-	DDLPending       Type = "DDLPending"
-	TableTruncated   Type = "TableTruncated"
-	TableRecreated   Type = "TableRecreated"
-	Resent           Type = "Resent"
-	BindingDisabled  Type = "BindingDisabled"
-	TaskDisabled     Type = "TaskDisabled"
-	RedactionAdded   Type = "RedactionAdded"
-	RedactionRemoved Type = "RedactionRemoved"
-	Unknown          Type = "Unknown"
+	ColumnAdded       Type = "ColumnAdded"
+	NoLongerWritten   Type = "NoLongerWritten"
+	ConvertedInPlace  Type = "ConvertedInPlace"
+	DDLPending        Type = "DDLPending"
+	OptionHasNoEffect Type = "OptionHasNoEffect"
+	TableTruncated    Type = "TableTruncated"
+	TableRecreated    Type = "TableRecreated"
+	Resent            Type = "Resent"
+	BindingDisabled   Type = "BindingDisabled"
+	TaskDisabled      Type = "TaskDisabled"
+	RedactionAdded    Type = "RedactionAdded"
+	RedactionRemoved  Type = "RedactionRemoved"
+	Unknown           Type = "Unknown"
 )
 
 // Effect is one thing that a change does.

@@ -143,7 +143,7 @@ func (f *forecast) apply() {
 	drops := action == connector.ActionRecreate || action == connector.ActionRefuse
 	if drops && len(f.Triggers) > 0 && !f.keyChanged() {
 		// A dry run may yet rule the backfill out, and then the other columns are converted with their rows.
-		f.describeRounding()
+		f.describeLossyConversions()
 	}
 }
 

@@ -21,6 +21,7 @@ const (
 	castQty       = `"require":{"qty":{"castToString":true}}`
 	exactAmount   = `"require":{"amount":{"DDL":"NUMERIC(20,5)"}}`
 	withoutAmount = `"exclude":["amount"]`
+	tier          = `"tier":{"type":"string","enum":["free","paid"]}`
 	byShop        = `"groupBy":["id","shop"]`
 )
 
@@ -61,9 +62,15 @@ var _ = Describe("Predict", func() {
 		Entry("the same under disableBinding", setup{}, setup{fields: castPaid, binding: policy("disableBinding")}, "BindingDisabled!", `column "paid"`),
 		Entry("the same under disableTask", setup{}, setup{fields: castPaid, binding: policy("disableTask")}, "TaskDisabled!", "acme/warehouse is disabled"),
 		Entry("the same where data must be retained", setup{flags: connector.FlagRetainData}, setup{fields: castPaid}, "TableRecreated! paid", "the whole task fails"),
-		Entry("a key's cast where types are not modelled", setup{connector: "redshift"}, setup{fields: `"require":{"id":{"castToString":true}}`},
+		Entry("a key's cast", setup{connector: "redshift"}, setup{fields: `"require":{"id":{"castToString":true}}`},
 			"TableRecreated! id", `column "id" cannot be converted`),
-		Entry("a value's cast there", setup{connector: "redshift"}, setup{fields: castQty}, "Unknown qty", "is not known"),
+		Entry("a value's cast on an unknown connector", setup{connector: "new"}, setup{fields: castQty},
+			"Unknown! qty, Unknown", "possibly destructive"),
+		Entry("a cast of an enum", setup{properties: tier}, setup{properties: tier, fields: `"require":{"tier":{"castToString":true}}`},
+			"OptionHasNoEffect tier", `castToString has no effect on column "tier" of public.orders, which is ENUM with or without it`),
+		Entry("a conversion that empties the column", setup{connector: "s3-iceberg", advanced: `"variant_columns":true`},
+			setup{fields: `"require":{"details":{"ignoreStringFormat":true}}`},
+			"ConvertedInPlace! details", "from variant to string; the connector removes the column and adds it again"),
 		Entry("a re-creation", setup{flags: connector.FlagAlwaysDrop}, setup{fields: exactAmount + `,"exclude":["qty"]`, binding: raised},
 			"TableRecreated!, NoLongerWritten qty", `vanish with their values: "qty". These change type: "amount" from DOUBLE PRECISION to NUMERIC(20,5)`),
 		Entry("a backfill of files", setup{connector: "s3-csv"}, setup{binding: raised}, "Resent!", "Nothing is deleted"),

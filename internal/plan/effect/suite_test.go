@@ -25,17 +25,17 @@ const orders = `"amount":{"type":"number"},"qty":{"type":"integer"},"paid":{"typ
 // setup is a state in short. What is left out is a PostgreSQL binding of the orders, at depth 1.
 type setup struct {
 	connector, flags, properties string
-	// fields and binding are further members of those objects.
-	fields, binding string
-	delta           bool
+	// advanced, fields and binding are further members of those objects.
+	advanced, fields, binding string
+	delta                     bool
 }
 
 func (s setup) state() effect.State {
 	members := func(text string) string { return strings.TrimSuffix(","+text, ",") }
 	m, err := catalog.ParseMaterialization(&catalog.Spec{Model: fmt.Appendf(nil, `{
-		"endpoint":{"connector":{"image":"materialize-%s","config":{"advanced":{"feature_flags":%q}}}},
+		"endpoint":{"connector":{"image":"materialize-%s","config":{"advanced":{"feature_flags":%q%s}}}},
 		"bindings":[{"source":"acme/orders","resource":{"_meta":{"path":["public","orders"]},"delta_updates":%t},"fields":{"recommended":1%s}%s}]}`,
-		cmp.Or(s.connector, "postgres"), s.flags, s.delta, members(s.fields), members(s.binding))})
+		cmp.Or(s.connector, "postgres"), s.flags, members(s.advanced), s.delta, members(s.fields), members(s.binding))})
 	Expect(err).NotTo(HaveOccurred())
 	fields, err := schema.Project(fmt.Appendf(nil, `{"key":["/id"],"projections":{"order_id":"/id"},"schema":{"type":"object","required":["id","shop"],
 		"properties":{"id":{"type":"integer"},"shop":{"type":"string"},%s}}}`, cmp.Or(s.properties, orders)))
@@ -45,7 +45,7 @@ func (s setup) state() effect.State {
 
 // change keeps the endpoint and the resource of the state before.
 func change(before, after setup) effect.Change {
-	after.connector, after.flags, after.delta = before.connector, before.flags, before.delta
+	after.connector, after.flags, after.advanced, after.delta = before.connector, before.flags, before.advanced, before.delta
 	return effect.Change{Materialization: "acme/warehouse", Before: before.state(), After: after.state()}
 }
 

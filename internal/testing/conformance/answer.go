@@ -19,9 +19,10 @@ import (
 
 const maxLineBytes = 64 << 20
 
-// question is a case without its answer. It is a transition if its collection is an object.
-// Otherwise it asks for a selection if it has a binding, and else for projections.
+// question is a case without its answer. It is about a destination if it has a connector, and a transition if its
+// collection is an object. Otherwise it asks for a selection if it has a binding, and else for projections.
 type question struct {
+	Connector  string         `json:"connector"`
 	Collection jsontext.Value `json:"collection"`
 	Model      jsontext.Value `json:"model"`
 	Binding    *struct {
@@ -69,6 +70,9 @@ func Answer(line []byte) ([]byte, error) {
 	q, err := parseQuestion(line)
 	if err != nil {
 		return nil, err
+	}
+	if q.Connector != "" {
+		return answerDestination(line)
 	}
 	if q.Collection.Kind() == '{' {
 		return answerTransition(line)

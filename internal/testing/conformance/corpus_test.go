@@ -2,9 +2,13 @@ package conformance
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
+	"errors"
+	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +17,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"tidegate.dev/tidegate/internal/catalog/selection"
 	"tidegate.dev/tidegate/internal/testing/shared"
 )
 
@@ -70,6 +75,38 @@ var _ = Describe("The engine", func() {
 	It("answers as Estuary does for the schemas of its connectors", func() {
 		expectConformance(shared.Path("conformance/projections-real.jsonl.gz"), 150)
 	})
+})
+
+var _ = It("The descriptions answer as the connectors' recordings do", func() {
+	type recording struct {
+		Constraint selection.ConstraintType `json:"constraint"`
+		Outcome    []string                 `json:"outcome"`
+		Column     string                   `json:"column"`
+		Declared   string                   `json:"declared"`
+		Reported   string                   `json:"reported"`
+	}
+	// Estuary treats these two constraints alike.
+	alike := func(t selection.ConstraintType) selection.ConstraintType {
+		return cmp.Or(map[selection.ConstraintType]selection.ConstraintType{selection.LocationRecommended: selection.FieldOptional}[t], t)
+	}
+	cases := readCases(Default, shared.Path("conformance/destinations.jsonl.gz"))
+	Expect(cases).To(HaveLen(5174))
+	var wrong []string
+	for _, c := range cases {
+		var want recording
+		var got destinationAnswer
+		answer, err := Answer(c.question)
+		Expect(errors.Join(err, json.Unmarshal(c.want, &want), json.Unmarshal(answer, &got))).To(Succeed(), "%s", c.question)
+		hasConstraint := slices.ContainsFunc(got.Constraints, func(t selection.ConstraintType) bool { return alike(t) == alike(want.Constraint) })
+		if want.Constraint != "" && !hasConstraint ||
+			want.Outcome != nil && !slices.Contains(want.Outcome, got.Outcome) ||
+			want.Column != "" && want.Column != got.Column ||
+			want.Declared != "" && !strings.EqualFold(want.Declared, got.Declared) ||
+			want.Reported != "" && !strings.EqualFold(want.Reported, got.Reported) {
+			wrong = append(wrong, fmt.Sprintf("%s: got %s, want %s", c.question, answer, c.want))
+		}
+	}
+	Expect(wrong).To(BeEmpty())
 })
 
 var _ = Describe("Run", func() {

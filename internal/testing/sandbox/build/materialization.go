@@ -80,6 +80,7 @@ func (b *builder) buildMaterialization(spec *Spec) *Spec {
 func newTaskBuilder(b *builder) *taskBuilder {
 	m, config := b.materialization, b.materialization.Config()
 	known, _ := connector.Lookup(m.Image())
+	known = known.WithSettings(config.Setting)
 	t := &taskBuilder{
 		builder: b, model: m, built: map[string]*binding{}, stored: map[string]*model.Binding{},
 		endpoint: connector.Endpoint{Connector: known, Flags: connector.Flags(config.Flags()), NoFlowDocument: config.NoFlowDocument()},

@@ -146,7 +146,7 @@ func (tables Tables) Drop(path, columns []string) (Tables, error) {
 	if len(kept)+len(columns) != len(table.Columns) {
 		return tables, fmt.Errorf("table %s does not have all of the columns %s", list(path), list(columns))
 	}
-	next[list(path)] = table.with(&connector.Table{Columns: kept, PrimaryKey: table.PrimaryKey}, Event{}, Altered)
+	next[list(path)] = table.with(&connector.Table{Columns: kept, PrimaryKey: table.PrimaryKey, Layout: table.state.Layout}, Event{}, Altered)
 	return next, nil
 }
 
@@ -159,6 +159,6 @@ func (tables Tables) Alter(path []string, column, columnType string) (Tables, er
 	}
 	columns, next := slices.Clone(table.Columns), maps.Clone(tables)
 	columns[i] = connector.Column{Name: column, Field: columns[i].Field, Nullable: columns[i].Nullable, Type: columnType, Declared: strings.ToUpper(columnType)}
-	next[list(path)] = table.with(&connector.Table{Columns: columns, PrimaryKey: table.PrimaryKey}, Event{}, Altered)
+	next[list(path)] = table.with(&connector.Table{Columns: columns, PrimaryKey: table.PrimaryKey, Layout: table.state.Layout}, Event{}, Altered)
 	return next, nil
 }

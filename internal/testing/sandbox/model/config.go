@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -72,6 +73,11 @@ func (c Config) Flags() string {
 		return Decode[string](overlaid)
 	}
 	return Decode[string](At(jsontext.Value(c), flagsPointer))
+}
+
+// Setting is the value at a path of plain names, or nil.
+func (c Config) Setting(path ...string) jsontext.Value {
+	return At(jsontext.Value(c), "/"+strings.Join(path, "/"))
 }
 
 // NoFlowDocument reports the setting of that name.

@@ -1,0 +1,54 @@
+package connector
+
+var googleSyntax = []syntax{
+	{quotes: "'\"`", escaping: "'\"`", comments: []string{"#"}, tripleQuotes: true, angleTypes: true},
+}
+
+var _ = register(sqlDatabase(Connector{
+	Name: "bigquery", title: "BigQuery", CaseInsensitive: true,
+	names: naming{
+		schemaKey: "dataset", quote: backtickedEscaping, maxLength: 300,
+		column: always(bigQueryName), table: always(bigQueryName),
+	},
+	types: &typeSystem{
+		rules: []typeRule{
+			{of: boolean, as: "BOOLEAN"},
+			{of: wideInteger, as: "BIGNUMERIC(38,0)"},
+			{of: integer, as: "INTEGER"},
+			{of: integerString, as: "BIGNUMERIC(38,0)", when: lengthUpTo(38)},
+			{of: number, as: "FLOAT64", accepts: []string{"BIGNUMERIC"}},
+			{of: numberString, as: "FLOAT64"},
+			{of: several, as: "JSON"},
+			{of: object | array, as: "JSON", when: byDefault("objects_and_arrays_as_json")},
+			{of: binary, as: "BYTES", when: nativeBinary},
+			{of: date, as: "DATE", when: typedDates},
+			{of: dateTime, as: "TIMESTAMP", when: typedDates},
+			{of: text | object | array, as: "STRING"},
+		},
+		numbers: []string{"INTEGER", "BIGNUMERIC(38,0)", "FLOAT64"},
+		converts: map[string][]string{
+			"STRING": {"INTEGER", "BIGNUMERIC", "FLOAT64", "JSON", "BYTES", "DATE", "TIMESTAMP"},
+			"BYTES":  {"STRING"},
+			"JSON":   {anyType},
+		},
+	},
+	dialect: dialect{
+		syntax: googleSyntax, decimal: bigQueryDecimal, varchar: "STRING",
+		typeNames: typeNames(`
+			integer, int64, int, smallint, bigint, tinyint, byteint; numeric, decimal; bignumeric, bigdecimal;
+			float: float64; boolean, bool; string; bytes; json; date; datetime; time; timestamp; interval; geography;
+			record: struct; array; range`),
+	},
+}))
+
+func bigQueryName(name string) string {
+	return keeping(func(r rune) bool { return isPlain(r) || r == '-' }, name)
+}
+
+// bigQueryDecimal is NUMERIC up to its 29 digits before the point and 9 after it.
+func bigQueryDecimal(precision, scale int) string {
+	if precision-scale > 29 || scale > 9 {
+		return decimalNamed("BIGNUMERIC")(precision, scale)
+	}
+	return decimalNamed("NUMERIC")(precision, scale)
+}

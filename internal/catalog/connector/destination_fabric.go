@@ -1,0 +1,32 @@
+package connector
+
+var _ = register(sqlDatabase(Connector{
+	Name: "azure-fabric-warehouse", title: "Fabric", CaseInsensitive: true,
+	names:  naming{schemaKey: "schema", quote: bracketed},
+	tables: tableRules{notNull: notNullNever, convertsByCopy: true},
+	types: &typeSystem{
+		rules: []typeRule{
+			{of: boolean, as: "BIT"},
+			{of: wideInteger, as: "DECIMAL(38,0)"},
+			{of: integer, as: "BIGINT"},
+			{of: integerString, as: "DECIMAL(38,0)", when: lengthUpTo(38)},
+			{of: number | numberString, as: "FLOAT"},
+			{of: binary, as: "VARBINARY(MAX)"},
+			{of: date, as: "DATE", when: typedDates},
+			{of: dateTime, as: "DATETIME2(6)", when: typedDates},
+			{of: timeOfDay, as: "TIME(6)", when: typedDates},
+			{of: text | jsonValue, as: "VARCHAR(MAX)"},
+		},
+		numbers: []string{"BIGINT", "DECIMAL(38,0)", "FLOAT"},
+		converts: map[string][]string{
+			"VARCHAR(MAX)":   {"BIT", "BIGINT", "DECIMAL", "FLOAT", "VARBINARY", "DATE", "DATETIME2", "TIME"},
+			"VARBINARY(MAX)": {"VARCHAR"},
+		},
+	},
+	dialect: dialect{
+		syntax: transactSyntax, decimal: decimalNamed("DECIMAL"), varchar: "VARCHAR", takesMax: true,
+		typeNames: typeNames(`
+			bit; smallint; int, integer; bigint; decimal, dec; numeric; real; float, double precision; char, character;
+			varchar, character varying; varbinary; date; time; datetime2; uniqueidentifier`),
+	},
+}))

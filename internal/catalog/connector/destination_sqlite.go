@@ -1,0 +1,9 @@
+package connector
+
+// SQLite's tables are made afresh at every start, so no column can conflict with a change. Any word is a type there.
+var _ = register(Connector{
+	Name: "sqlite", title: "SQLite", SQL: true, Backfill: Resends, options: sqlOptions,
+	names:   naming{tableKey: "table"},
+	tables:  tableRules{delta: deltaNever},
+	dialect: dialect{syntax: []syntax{{quotes: "'\"`["}}},
+})

@@ -1,0 +1,56 @@
+package connector
+
+import "fmt"
+
+var transactSyntax = []syntax{{quotes: `'"[`}}
+
+// The server is taken to have a UTF-8 collation. Without one, the connector uses nvarchar.
+var _ = register(sqlDatabase(Connector{
+	Name: "sqlserver", title: "SQL Server", CaseInsensitive: true,
+	aliases: []string{"amazon-rds-sqlserver", "azure-sqlserver", "google-cloud-sql-sqlserver"},
+	names:   naming{schemaKey: "schema", quote: bracketed, maxLength: 128},
+	types: &typeSystem{
+		rules: []typeRule{
+			{of: boolean, as: "BIT"},
+			{of: wideInteger | jsonValue, as: "varchar(MAX)", accepts: []string{"varchar"}},
+			{of: integer, as: "BIGINT"},
+			{of: integerString, as: "BIGINT", when: lengthUpTo(18)},
+			{of: integerString, as: "varchar(MAX)"},
+			{of: number | numberString, as: "DOUBLE PRECISION"},
+			{of: binary, as: "VARBINARY(900)", when: both(isKey, nativeBinary)},
+			{of: binary, as: "VARBINARY(MAX)", when: nativeBinary},
+			{of: date, as: "DATE", when: typedDates},
+			{of: dateTime, as: "DATETIME2", when: typedDates},
+			{of: timeOfDay, as: "TIME", when: typedDates},
+			{of: temporal, as: "varchar(900)"},
+			{of: text, derive: sizedVarchar, when: hasShortLength},
+			{of: text, as: "varchar(900)", when: isKey},
+			{of: text, as: "varchar(MAX)"},
+		},
+		sized:   "varchar",
+		numbers: []string{"BIGINT", "DOUBLE PRECISION"},
+		converts: map[string][]string{
+			"varchar(MAX)":   {anyType},
+			"VARBINARY(MAX)": {"varchar"},
+		},
+		unrecorded: []string{"TIME to varchar(MAX)"},
+	},
+	dialect: dialect{
+		syntax: transactSyntax, decimal: decimalNamed("DECIMAL"), varchar: "VARCHAR", takesMax: true,
+		typeNames: typeNames(`
+			bit; tinyint; smallint; int, integer; bigint; decimal, dec; numeric; money; smallmoney; real;
+			float, double precision; char, character; varchar, character varying, char varying; nchar, national;
+			nvarchar; text; ntext; binary; varbinary; image; date; time; datetime; datetime2; smalldatetime;
+			datetimeoffset; uniqueidentifier; xml; json; vector; sql_variant; hierarchyid; geography; geometry`),
+	},
+}))
+
+const bytesPerCharacter, longestVarchar = 4, 8000
+
+func hasShortLength(f field) bool {
+	return f.MaxLength > 0 && f.MaxLength <= longestVarchar/bytesPerCharacter
+}
+
+func sizedVarchar(f field) columnType {
+	return columnType{declared: fmt.Sprintf("varchar(%d)", f.MaxLength*bytesPerCharacter), reported: "varchar"}
+}
