@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/publisher"
 	"tidegate.dev/tidegate/internal/source"
 )
@@ -21,7 +21,7 @@ type connection struct {
 	// session is nil until the token has the right form. It is usable only if opened.
 	session *session
 	opened  bool
-	ready   plan.Condition
+	ready   finding.Condition
 	// gone is true if there is no credential, as opposed to one that cannot be checked just now.
 	gone     bool
 	prefixes []string

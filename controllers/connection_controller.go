@@ -17,7 +17,7 @@ import (
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/estuary"
-	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/publisher"
 	"tidegate.dev/tidegate/internal/resource"
 	"tidegate.dev/tidegate/internal/source"
@@ -81,15 +81,15 @@ func (r *ConnectionReconciler) check(ctx context.Context, object *v1alpha1.Estua
 		api, err = r.poll(ctx, object, c.session)
 	}
 	if err == nil {
-		c.ready, c.opened, c.gone, c.failures = plan.Condition{Reason: plan.Connected, Message: "The token works"}, true, false, 0
+		c.ready, c.opened, c.gone, c.failures = finding.Condition{Reason: finding.Connected, Message: "The token works"}, true, false, 0
 		return c, api
 	}
 	reason := connectionReason(err)
-	c.gone, c.failures = reason.Stalled() && reason != plan.APIUnavailable, c.failures+1
+	c.gone, c.failures = reason.Stalled() && reason != finding.APIUnavailable, c.failures+1
 	// A passing fault leaves an open session open, and its message as it first was.
-	c.opened = c.opened && reason == plan.Retrying
-	if reason != plan.Retrying || c.ready.Reason != plan.Retrying {
-		c.ready = plan.Condition{Reason: reason, Message: err.Error()}
+	c.opened = c.opened && reason == finding.Retrying
+	if reason != finding.Retrying || c.ready.Reason != finding.Retrying {
+		c.ready = finding.Condition{Reason: reason, Message: err.Error()}
 	}
 	return c, estuary.API(object.Status.API)
 }
@@ -147,23 +147,23 @@ func (r *ConnectionReconciler) poll(ctx context.Context, object *v1alpha1.Estuar
 	return api, nil
 }
 
-func connectionReason(err error) plan.Reason {
-	for cause, reason := range map[error]plan.Reason{
-		errNoSecret:                 plan.SecretNotFound,
-		estuary.ErrInvalidToken:     plan.InvalidToken,
-		estuary.ErrAccessToken:      plan.AccessTokenPasted,
-		estuary.ErrSingleUseToken:   plan.SingleUseToken,
-		estuary.ErrTokenRevoked:     plan.TokenRevoked,
-		estuary.ErrNoPublicationAPI: plan.APIUnavailable,
+func connectionReason(err error) finding.Reason {
+	for cause, reason := range map[error]finding.Reason{
+		errNoSecret:                 finding.SecretNotFound,
+		estuary.ErrInvalidToken:     finding.InvalidToken,
+		estuary.ErrAccessToken:      finding.AccessTokenPasted,
+		estuary.ErrSingleUseToken:   finding.SingleUseToken,
+		estuary.ErrTokenRevoked:     finding.TokenRevoked,
+		estuary.ErrNoPublicationAPI: finding.APIUnavailable,
 	} {
 		if errors.Is(err, cause) {
 			return reason
 		}
 	}
-	return plan.Retrying
+	return finding.Retrying
 }
 
-func (r *ConnectionReconciler) report(ctx context.Context, object *v1alpha1.EstuaryConnection, ready plan.Condition, api estuary.API) error {
+func (r *ConnectionReconciler) report(ctx context.Context, object *v1alpha1.EstuaryConnection, ready finding.Condition, api estuary.API) error {
 	before := object.Status.DeepCopy()
 	resource.SetReady(&object.Status.ObservedStatus, object.Generation, ready, r.Clock.Now())
 	object.Status.API, object.Status.LastHandledReconcileAt = string(api), object.Annotations[v1alpha1.ReconcileAtAnnotation]

@@ -6,7 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
 )
 
 // The reasons of events that are not those of a condition.
@@ -21,10 +21,10 @@ const (
 const maxNoteBytes = 1024
 
 // announce tells of a new condition, unless it is only a step on the way.
-func (o *Options) announce(object runtime.Object, c plan.Condition) {
+func (o *Options) announce(object runtime.Object, c finding.Condition) {
 	switch {
-	case c.Reason == plan.Publishing || c.Reason == plan.InEffect || c.Reason.Unknown():
-	case c.Reason.Stalled() || c.Reason == plan.Retrying || c.Reason == plan.AwaitingApproval:
+	case c.Reason == finding.Publishing || c.Reason == finding.InEffect || c.Reason.Unknown():
+	case c.Reason.Stalled() || c.Reason == finding.Retrying || c.Reason == finding.AwaitingApproval:
 		o.event(object, corev1.EventTypeWarning, string(c.Reason), c.Message)
 	default:
 		o.event(object, corev1.EventTypeNormal, string(c.Reason), c.Message)

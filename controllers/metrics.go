@@ -11,7 +11,7 @@ import (
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
-	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/resource"
 )
 
@@ -74,7 +74,7 @@ func (c census) Collect(out chan<- prometheus.Metric) {
 	counts, approvals := map[[2]string]float64{}, 0.0
 	for _, r := range resources {
 		counts[[2]string{resource.Kind(r), cmp.Or(string(resource.Ready(r)), unseen)}]++
-		if status := r.State(); status.Plan != nil && status.Plan.ID != "" && (resource.Ready(r) == plan.AwaitingApproval || resource.Ready(r).Stalled()) {
+		if status := r.State(); status.Plan != nil && status.Plan.ID != "" && (resource.Ready(r) == finding.AwaitingApproval || resource.Ready(r).Stalled()) {
 			approvals++
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/publisher"
 	"tidegate.dev/tidegate/internal/resource"
 )
@@ -78,7 +79,7 @@ func (p *pass) startPublication(ctx context.Context, in observation, decision pl
 		return 0, err
 	} else if !acquired {
 		p.failures++
-		return backoff(p.failures, firstRetry, longestPoll), p.markBusy(ctx, plan.Publishing, "Waiting for another publication of this spec, or of a related one", f.Resources)
+		return backoff(p.failures, firstRetry, longestPoll), p.markBusy(ctx, finding.Publishing, "Waiting for another publication of this spec, or of a related one", f.Resources)
 	}
 	f.alone = !slices.ContainsFunc(in.Resources, func(r plan.Resource) bool { return r.Record.InFlight.IsOpen(in.Target.PubID, in.Settled) })
 	if len(f.publication.Drift) > 0 && in.Target.PubID > p.cleanAt {
@@ -86,7 +87,7 @@ func (p *pass) startPublication(ctx context.Context, in observation, decision pl
 	}
 	// Another attempt is no news: a resource stays Retrying until one succeeds.
 	for i, report := range decision.Reports {
-		if ready := resource.Condition(p.objects[i], v1alpha1.ConditionReady); ready.Reason == plan.Retrying && report.Ready.Reason == plan.Publishing && p.failures > 0 {
+		if ready := resource.Condition(p.objects[i], v1alpha1.ConditionReady); ready.Reason == finding.Retrying && report.Ready.Reason == finding.Publishing && p.failures > 0 {
 			decision.Reports[i].Ready = ready
 		}
 	}
@@ -165,7 +166,7 @@ func (p *pass) land(ctx context.Context) (time.Duration, error) {
 	}
 	if outcome == nil {
 		if elapsed > slowJob {
-			err = p.markBusy(ctx, plan.Publishing, "Waiting for Estuary to build "+p.target.Name, nil)
+			err = p.markBusy(ctx, finding.Publishing, "Waiting for Estuary to build "+p.target.Name, nil)
 		}
 		return min(max(elapsed/2, firstPoll), longestPoll), err
 	}
@@ -219,7 +220,7 @@ func (p *pass) published(f *flight, id catalog.ID) {
 	f.unlock()
 	p.flight, p.failures, p.lostRaces, p.cleanAt, p.publishedAt = nil, 0, 0, id, p.Clock.Now()
 	p.receipt, p.withdrawal = &plan.Receipt{PubID: id, Changes: f.publication.Changes}, refusedWithdrawal{}
-	p.bystanders, p.publishers = f.publication.Bystanders, f.Resources
+	p.bystanders, p.publishers = f.publication.Untouched, f.Resources
 	p.watches.wakeWatchers(p.target)
 	if len(f.publication.Drift) == 0 {
 		return

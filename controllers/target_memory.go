@@ -15,6 +15,8 @@ import (
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/ledger"
 )
 
 const (
@@ -65,7 +67,7 @@ type memory struct {
 	receipt     *plan.Receipt
 	publishedAt time.Time
 	// bystanders are those of the last publication that have yet to be checked, and publishers are its resources.
-	bystanders []plan.Bystander
+	bystanders []plan.UntouchedBinding
 	publishers []string
 
 	// cleanAt is the last publication in which nothing had drifted.
@@ -165,16 +167,16 @@ func (p *pass) rest(in observation, reports []plan.Report) (wait time.Duration) 
 	waiting := false
 	for _, report := range reports {
 		sincePublished, progress := in.Now.Sub(p.publishedAt), report.Record.Progress
-		if report.Effective != nil && report.Effective.Reason == plan.Activating && sincePublished < p.connection.interval {
+		if report.Effective != nil && report.Effective.Reason == finding.Activating && sincePublished < p.connection.interval {
 			within(max(sincePublished/2, firstActivationCheck))
 		}
-		if progress != nil && progress.Phase == plan.Applying {
+		if progress != nil && progress.Phase == ledger.Applying {
 			within(p.connection.interval)
 		}
-		if progress != nil && progress.Phase == plan.Withdrawing {
+		if progress != nil && progress.Phase == ledger.Withdrawing {
 			within(p.withdrawal.retryAt.Sub(in.Now))
 		}
-		if !report.Ready.Reason.True() && (progress == nil || progress.Phase != plan.Done) {
+		if !report.Ready.Reason.True() && (progress == nil || progress.Phase != ledger.Done) {
 			waiting = true
 			within(p.basisAt.Add(recheckAfter).Sub(in.Now))
 		}
@@ -209,7 +211,7 @@ func (p *pass) retry(ctx context.Context, fault error) time.Duration {
 		if failed, ok := errors.AsType[*jobError](fault); ok {
 			involved = failed.resources
 		}
-		if err := p.markBusy(ctx, plan.Retrying, "Will retry: "+fault.Error(), involved); err != nil {
+		if err := p.markBusy(ctx, finding.Retrying, "Will retry: "+fault.Error(), involved); err != nil {
 			log.Error(err, "Reporting a fault")
 		}
 	}

@@ -16,6 +16,8 @@ import (
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/ledger"
 	"tidegate.dev/tidegate/internal/resource"
 	"tidegate.dev/tidegate/internal/source"
 )
@@ -34,7 +36,7 @@ type observation struct {
 
 // obstacle stops a target before it can be planned.
 type obstacle struct {
-	plan.Condition
+	finding.Condition
 	// cause is Message without its advice. It is set if deleted resources should give up their clean-up.
 	cause   string
 	recheck time.Duration
@@ -42,8 +44,8 @@ type obstacle struct {
 
 func (o *obstacle) Error() string { return o.Message }
 
-func newObstacle(reason plan.Reason, cause, advice string) *obstacle {
-	return &obstacle{Condition: plan.Condition{Reason: reason, Message: cause + "; " + advice}, cause: cause}
+func newObstacle(reason finding.Reason, cause, advice string) *obstacle {
+	return &obstacle{Condition: finding.Condition{Reason: reason, Message: cause + "; " + advice}, cause: cause}
 }
 
 // gather finds the target's resources, and lets go of the deleted ones that have nothing to do in Estuary.
@@ -66,7 +68,7 @@ func (p *pass) gather(ctx context.Context) error {
 		case !controllerutil.ContainsFinalizer(object, v1alpha1.Finalizer):
 		case !resource.HasCleanUp(object, applied.Record):
 			_, err = p.setFinalizer(ctx, object, false)
-		case applied.Mode != plan.Revert:
+		case applied.Mode != ledger.Revert:
 			err = p.abandon(ctx, object, "The resource was suspended, or a dry run")
 		default:
 			p.objects = append(p.objects, object)
@@ -99,9 +101,9 @@ func (p *pass) observe(ctx context.Context) (observation, error) {
 	case !view.Grants.CanEdit(p.target.Name):
 		return in, p.denied()
 	case view.Specs[p.target.Name] == nil:
-		return in, newObstacle(plan.TargetNotFound, fmt.Sprintf("Estuary has no %s %s", p.target.Type, p.target.Name), "create it there, or "+rename)
+		return in, newObstacle(finding.TargetNotFound, fmt.Sprintf("Estuary has no %s %s", p.target.Type, p.target.Name), "create it there, or "+rename)
 	case view.Specs[p.target.Name].Type != p.target.Type:
-		return in, newObstacle(plan.TargetNotFound, fmt.Sprintf("%s is a %s, not a %s", p.target.Name, view.Specs[p.target.Name].Type, p.target.Type), rename)
+		return in, newObstacle(finding.TargetNotFound, fmt.Sprintf("%s is a %s, not a %s", p.target.Name, view.Specs[p.target.Name].Type, p.target.Type), rename)
 	}
 	in.Target, in.Related, in.Grants = view.Specs[p.target.Name], view.RelatedSpecs(p.target.Name), view.Grants
 	p.recall(&in.Input)
@@ -115,21 +117,21 @@ func (p *pass) checkAccess(ctx context.Context) error {
 	case c == nil:
 		err := p.Client.Get(ctx, p.target.Connection, &v1alpha1.EstuaryConnection{})
 		if apierrors.IsNotFound(err) {
-			return newObstacle(plan.ConnectionNotReady, "This namespace has no EstuaryConnection "+name, "create it")
+			return newObstacle(finding.ConnectionNotReady, "This namespace has no EstuaryConnection "+name, "create it")
 		} else if err != nil {
 			return err
 		}
 		// Its first check wakes this target. Until then there is nothing to say.
 		return &obstacle{}
 	case !c.opened:
-		notReady := newObstacle(plan.ConnectionNotReady, fmt.Sprintf("EstuaryConnection %s is not ready (%s)", name, c.ready.Reason), c.ready.Message)
+		notReady := newObstacle(finding.ConnectionNotReady, fmt.Sprintf("EstuaryConnection %s is not ready (%s)", name, c.ready.Reason), c.ready.Message)
 		if !c.gone {
 			notReady.cause = ""
 		}
 		return notReady
 	case !resource.Allows(c.prefixes, p.target.Name):
 		p.watches.watch(p.target, nil)
-		return newObstacle(plan.PermissionDenied, fmt.Sprintf("EstuaryConnection %s may be used only for %s", name, strings.Join(c.prefixes, ", ")),
+		return newObstacle(finding.PermissionDenied, fmt.Sprintf("EstuaryConnection %s may be used only for %s", name, strings.Join(c.prefixes, ", ")),
 			fmt.Sprintf("add a prefix of %s to its spec.prefixes", p.target.Name))
 	}
 	grants, err := p.connection.session.Grants(ctx, p.target.Name)
@@ -140,7 +142,7 @@ func (p *pass) checkAccess(ctx context.Context) error {
 }
 
 func (p *pass) denied() *obstacle {
-	denied := newObstacle(plan.PermissionDenied, fmt.Sprintf("The token of EstuaryConnection %s may not edit %s", p.target.Connection.Name, p.target.Name),
+	denied := newObstacle(finding.PermissionDenied, fmt.Sprintf("The token of EstuaryConnection %s may not edit %s", p.target.Connection.Name, p.target.Name),
 		"check the name, or grant it admin on a prefix of it")
 	denied.recheck = p.connection.interval
 	return denied
@@ -170,8 +172,8 @@ func (p *pass) meetNeighbours(ctx context.Context, in *observation) error {
 func (p *pass) foreign(other v1alpha1.Resource) plan.Resource {
 	foreign := resource.ToPlan(other)
 	foreign.Name = p.nameOf(other)
-	if reason := resource.Ready(other); reason == plan.ConnectionNotReady || reason == plan.PermissionDenied {
-		foreign.Mode = plan.Suspend
+	if reason := resource.Ready(other); reason == finding.ConnectionNotReady || reason == finding.PermissionDenied {
+		foreign.Mode = ledger.Suspend
 	}
 	return foreign
 }
@@ -192,20 +194,20 @@ func (p *pass) meetRelated(in *observation, other v1alpha1.Resource) {
 		in.neighbourInFlight = true
 	}
 	// A manifest that another namespace has not applied holds nobody up.
-	if other.GetNamespace() != p.target.Connection.Namespace || applied.Mode == plan.Suspend || applied.Mode == plan.Preview {
+	if other.GetNamespace() != p.target.Connection.Namespace || applied.Mode == ledger.Suspend || applied.Mode == ledger.Preview {
 		return
 	}
 	ready := resource.Ready(other)
 	if resource.TargetType(other) == catalog.TypeCollection && !ready.True() {
 		in.Unsettled[name] = applied.Name
 	}
-	imminent := ready == "" || ready == plan.Publishing || (ready == plan.ConnectionNotReady && TargetOf(other).Connection == p.target.Connection)
-	if onItsWay := imminent || ready == plan.Retrying || ready == plan.AwaitingApproval; !onItsWay {
+	imminent := ready == "" || ready == finding.Publishing || (ready == finding.ConnectionNotReady && TargetOf(other).Connection == p.target.Connection)
+	if onItsWay := imminent || ready == finding.Retrying || ready == finding.AwaitingApproval; !onItsWay {
 		return
 	}
 	if _, isBackfill := other.(*v1alpha1.Backfill); resource.TargetType(other) == catalog.TypeMaterialization && !isBackfill {
 		in.Changing[name] = applied.Name
-	} else if !isBackfill && applied.Mode == plan.Apply {
+	} else if !isBackfill && applied.Mode == ledger.Apply {
 		in.sourceAboutToChange = in.sourceAboutToChange || imminent
 		for _, field := range resource.Defines(other) {
 			in.Arriving[field] = applied.Name

@@ -18,6 +18,8 @@ import (
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog/connector"
 	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/ledger"
 	"tidegate.dev/tidegate/internal/resource"
 )
 
@@ -69,7 +71,7 @@ func (p *pass) writeStatus(ctx context.Context, i int, report plan.Report) error
 	}
 	if err := p.Client.Status().Update(ctx, after); isTooLarge(err) && report.Record.InFlight == nil {
 		// Nothing of it is being published, so its neighbours need not wait.
-		p.event(before, corev1.EventTypeWarning, string(plan.InvalidSpec), "It is too large to be given a status; split it into several resources")
+		p.event(before, corev1.EventTypeWarning, string(finding.InvalidSpec), "It is too large to be given a status; split it into several resources")
 		return nil
 	} else if err != nil {
 		return fmt.Errorf("writing the status of %s: %w", resource.Name(after), err)
@@ -114,10 +116,10 @@ func (m *memory) noteWrite(object v1alpha1.Resource) {
 }
 
 // markBusy gives a reason to the resources that are involved or have had no verdict yet. The others keep theirs.
-func (p *pass) markBusy(ctx context.Context, reason plan.Reason, message string, involved []string) error {
+func (p *pass) markBusy(ctx context.Context, reason finding.Reason, message string, involved []string) error {
 	for i, object := range p.objects {
 		applied, ready := resource.Applied(object), resource.Ready(object)
-		held := ready == "" || ready == plan.ConnectionNotReady || (ready == plan.Publishing && reason == plan.Retrying) || slices.Contains(involved, applied.Name)
+		held := ready == "" || ready == finding.ConnectionNotReady || (ready == finding.Publishing && reason == finding.Retrying) || slices.Contains(involved, applied.Name)
 		if held && ready != reason && !finished(applied) {
 			if err := p.storeOne(ctx, i, plan.Refuse(applied, reason, message)); err != nil {
 				return err
@@ -129,7 +131,7 @@ func (p *pass) markBusy(ctx context.Context, reason plan.Reason, message string,
 
 // finished reports whether a Backfill has run. Nothing that happens later changes its verdict.
 func finished(r plan.Resource) bool {
-	return r.Record.Progress != nil && r.Record.Progress.Phase == plan.Done
+	return r.Record.Progress != nil && r.Record.Progress.Phase == ledger.Done
 }
 
 // refuse tells every resource of an obstacle.
@@ -138,7 +140,7 @@ func (p *pass) refuse(ctx context.Context, o *obstacle) (err error) {
 	for i, object := range p.objects {
 		switch applied := resource.Applied(object); {
 		case o.Reason == "" || finished(applied):
-		case o.cause != "" && applied.Mode == plan.Revert:
+		case o.cause != "" && applied.Mode == ledger.Revert:
 			err = p.abandon(ctx, object, o.cause)
 		default:
 			err = p.storeOne(ctx, i, plan.Refuse(applied, o.Reason, o.Message))
@@ -164,7 +166,7 @@ func (p *pass) abandon(ctx context.Context, object v1alpha1.Resource, why string
 	return nil
 }
 
-func leftBehind(record plan.Record) []string {
+func leftBehind(record ledger.Record) []string {
 	var left []string
 	if record.Progress.HoldsFlag() {
 		left = append(left, "the feature flag "+connector.FlagAlwaysDrop)

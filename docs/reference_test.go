@@ -63,11 +63,11 @@ func reasonsUnder(headings ...string) (reasons []string) {
 var _ = Describe("The page of reasons has a row for each, and for no other,", func() {
 	It("reason of a condition or a violation", func() {
 		Expect(reasonsUnder("Ready", "Effective", "Connections")).To(ConsistOf(
-			slices.Concat(constants("internal/plan", ` Reason$`), constants("internal/resource", `^More$`))))
+			slices.Concat(constants("internal/plan/finding", ` Reason$`), constants("internal/resource", `^More$`))))
 	})
 	It("warning", func() {
 		Expect(reasonsUnder("Warnings")).To(ConsistOf(
-			slices.Concat(constants("internal/plan", `^Warn[A-Z]`), constants("internal/catalog/connector", `^Warning[A-Z]`))))
+			slices.Concat(constants("internal/plan/finding", `^Warn[A-Z]`), constants("internal/catalog/connector", `^Warning[A-Z]`))))
 	})
 	It("event", func() {
 		Expect(reasonsUnder("Events")).To(ConsistOf(constants("controllers", `^Event[A-Z]`)))

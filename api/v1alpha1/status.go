@@ -219,6 +219,10 @@ type Effect struct {
 	// +optional
 	Unverified bool `json:"unverified,omitempty"`
 
+	// MayDrop is true for a truncation that turns into a drop if a column does not fit, which could not be checked.
+	// +optional
+	MayDrop bool `json:"mayDrop,omitempty"`
+
 	// Message says what happens and what is lost.
 	Message string `json:"message"`
 }

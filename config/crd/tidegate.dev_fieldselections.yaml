@@ -501,6 +501,11 @@ spec:
                           description: Materialization is the task that writes the
                             table.
                           type: string
+                        mayDrop:
+                          description: MayDrop is true for a truncation that turns
+                            into a drop if a column does not fit, which could not
+                            be checked.
+                          type: boolean
                         message:
                           description: Message says what happens and what is lost.
                           type: string

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
-	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/resource"
 	"tidegate.dev/tidegate/internal/testing/testenv"
 )
@@ -22,8 +22,8 @@ type tracker struct {
 	cache cache.Cache
 
 	mu        sync.Mutex
-	ready     map[types.UID]plan.Condition
-	counts    map[plan.Reason]int
+	ready     map[types.UID]finding.Condition
+	counts    map[finding.Reason]int
 	lastWrite time.Time
 }
 
@@ -32,7 +32,7 @@ func track(ctx context.Context, cluster *testenv.Cluster) (*tracker, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tracker{cache: informers, ready: map[types.UID]plan.Condition{}, counts: map[plan.Reason]int{}}
+	t := &tracker{cache: informers, ready: map[types.UID]finding.Condition{}, counts: map[finding.Reason]int{}}
 	for _, kind := range v1alpha1.Kinds() {
 		informer, err := informers.GetInformer(ctx, kind.Object)
 		if err != nil {
@@ -62,7 +62,7 @@ func (t *tracker) see(object any) {
 }
 
 // count is how many resources have a reason.
-func (t *tracker) count(reason plan.Reason) int {
+func (t *tracker) count(reason finding.Reason) int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.counts[reason]
@@ -78,7 +78,7 @@ func (t *tracker) sinceLastWrite() time.Duration {
 func (t *tracker) summary() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	examples := map[plan.Reason]string{}
+	examples := map[finding.Reason]string{}
 	for _, ready := range t.ready {
 		examples[ready.Reason] = fmt.Sprintf("%d, such as %q", t.counts[ready.Reason], ready.Message)
 	}

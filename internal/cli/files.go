@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tidegate.dev/tidegate/internal/manifest"
-	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/ledger"
 	"tidegate.dev/tidegate/internal/rehearsal"
 	"tidegate.dev/tidegate/internal/resource"
 	"tidegate.dev/tidegate/internal/source"
@@ -73,9 +73,9 @@ func (f *fileFlags) rehearse(command *cobra.Command, from source.Catalog) (*rehe
 		switch {
 		case res.Backfill != nil:
 			notify(command, res.Name+" is passed over, since only the operator runs a Backfill.")
-		case res.Mode == plan.Suspend:
+		case res.Mode == ledger.Suspend:
 			notify(command, res.Name+" changes nothing, since spec.suspend is set.")
-		case res.Mode == plan.Preview:
+		case res.Mode == ledger.Preview:
 			notify(command, res.Name+" changes nothing, since spec.dryRun is set.")
 		}
 		return res.Backfill != nil

@@ -10,8 +10,8 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/schema"
 	"tidegate.dev/tidegate/internal/catalog/selection"
-	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/plan/ledger"
 )
 
 // Table is a binding with the fields of its source. It is the JSON format of tidegate fields.
@@ -54,7 +54,7 @@ type Field struct {
 // Owner is a resource with what it holds.
 type Owner struct {
 	Name, Target string
-	Record       plan.Record
+	Record       ledger.Record
 }
 
 // subject is a field's name, or else a location.

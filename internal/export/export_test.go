@@ -13,7 +13,7 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/export"
 	"tidegate.dev/tidegate/internal/manifest"
-	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/rehearsal"
 	"tidegate.dev/tidegate/internal/source"
 	"tidegate.dev/tidegate/internal/testing/sandbox"
@@ -45,7 +45,7 @@ func exportAndApply(g Gomega, collection, task *catalog.Spec) ([]string, *rehear
 	result, err := rehearsal.Run(context.Background(), rehearsal.Input{Catalog: files, Manifests: documents})
 	g.Expect(err).NotTo(HaveOccurred())
 	for _, res := range result.Resources {
-		g.Expect(res.Report.Ready).To(HaveField("Reason", plan.Published))
+		g.Expect(res.Report.Ready).To(HaveField("Reason", finding.Published))
 	}
 	return manifests.Notes, result
 }

@@ -2,39 +2,13 @@ package plan
 
 import (
 	"fmt"
-	"time"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/connector"
 )
 
-// Phase is a step of a Backfill. It is stored in status.
-type Phase string
-
-// The phases, in order.
-const (
-	Raising     Phase = "Raising"
-	Applying    Phase = "Applying"
-	Withdrawing Phase = "Withdrawing"
-	Done        Phase = "Done"
-)
-
 // withdrawnEarly marks, in a spec's history, a flag that may have dropped nothing. It is stored in Estuary, so its text must not change.
 const withdrawnEarly = "flag withdrawn before the task was seen to take it"
-
-// Progress is how far an approved Backfill has come.
-type Progress struct {
-	Phase   Phase
-	Binding string
-	// Counter is the value to reach. Recording that, and not "add one", is what makes it happen once.
-	Counter   uint32
-	OwnsFlag  bool
-	StartedAt time.Time
-	Failure   string
-}
-
-// HoldsFlag reports whether the Backfill may have turned the drop flag on and has yet to withdraw it. p may be nil.
-func (p *Progress) HoldsFlag() bool { return p != nil && p.OwnsFlag && p.Phase != Done }
 
 // followBackfills moves every started Backfill on by what is live.
 func (p *pass) followBackfills() {
@@ -117,7 +91,7 @@ func (p *pass) backfill(due *Publication) (_ *Publication, err error) {
 
 // withdraw has no dry run. Whatever backfill it might start, Estuary's next build would start too, and with the flag on that drops the table.
 func (p *pass) withdraw(m *member) (*Publication, error) {
-	publication := &Publication{Job: *newJob("withdrawal", nil), Withdraws: true, Bystanders: p.bystanders(nil)}
+	publication := &Publication{Job: *newJob("withdrawal", nil), Withdraws: true, Untouched: p.bystanders(nil)}
 	if publication.Resources = []string{m.Name}; m.Record.Progress.Failure != "" {
 		publication.Note = withdrawnEarly
 	}

@@ -149,7 +149,7 @@ func (p *pass) raise(m *member, task *catalog.Materialization, raised *catalog.B
 	dryRun := newJob("dry run", nil)
 	publication := &Publication{Job: *newJob("backfill", nil), Effects: m.effects, Note: approvedNote + m.planID}
 	dryRun.Resources, publication.Resources = []string{m.Name}, []string{m.Name}
-	publication.Bystanders = where(p.bystanders(nil), func(b Bystander) bool { return b.Binding != raised.Key })
+	publication.Untouched = where(p.bystanders(nil), func(b UntouchedBinding) bool { return b.Binding != raised.Key })
 	if err := errors.Join(dryRun.stage(p.Target, task.RenderAborting(nil, raised)), publication.stage(p.Target, task.Render(raised))); err != nil {
 		return nil, err
 	}

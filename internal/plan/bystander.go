@@ -6,8 +6,8 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 )
 
-// Bystander is a binding that a publication is not meant to backfill or disable, as it was before.
-type Bystander struct {
+// UntouchedBinding is a binding that a publication is not meant to backfill or disable, as it was before.
+type UntouchedBinding struct {
 	Task, Binding string
 	BuildID       catalog.ID
 	Backfill      uint32
@@ -15,7 +15,7 @@ type Bystander struct {
 	Expanded bool
 }
 
-func (p *pass) bystanders(d draft) []Bystander {
+func (p *pass) bystanders(d draft) []UntouchedBinding {
 	expected, stopped := map[*catalog.Binding]bool{}, map[*catalog.Materialization]bool{}
 	for _, r := range d {
 		for _, i := range r.impacts {
@@ -27,11 +27,11 @@ func (p *pass) bystanders(d draft) []Bystander {
 	if p.task != nil {
 		tasks, reading = []*catalog.Materialization{p.task}, catalog.Selector{}
 	}
-	var bystanders []Bystander
+	var bystanders []UntouchedBinding
 	for _, task := range tasks {
 		for _, b := range task.Select(reading) {
 			if !expected[b] && !stopped[task] && !b.Disabled {
-				bystanders = append(bystanders, Bystander{task.Name, b.Key, task.BuildID, b.Backfill, p.Grants.CanEdit(task.Name)})
+				bystanders = append(bystanders, UntouchedBinding{task.Name, b.Key, task.BuildID, b.Backfill, p.Grants.CanEdit(task.Name)})
 			}
 		}
 	}
@@ -39,7 +39,7 @@ func (p *pass) bystanders(d draft) []Bystander {
 }
 
 // Surprises says what Estuary did to bystanders all the same. It returns those whose task has yet to be rebuilt, to be asked about again.
-func Surprises(publication catalog.ID, bystanders []Bystander, specs map[string]*catalog.Spec) (surprises []string, unknown []Bystander) {
+func Surprises(publication catalog.ID, bystanders []UntouchedBinding, specs map[string]*catalog.Spec) (surprises []string, unknown []UntouchedBinding) {
 	tasks := map[string]*catalog.Materialization{}
 	for _, was := range bystanders {
 		spec := specs[was.Task]

@@ -10,6 +10,7 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/testing/sandbox"
 )
 
@@ -175,7 +176,7 @@ func (g growth) inputs(assert Gomega) (before, after timedInput) {
 	assert.Expect(err).NotTo(HaveOccurred())
 	recorded := make([]plan.Resource, len(g.resources))
 	for i, report := range decision.Reports {
-		assert.Expect(report.Ready).To(HaveField("Reason", plan.Publishing), report.Ready.Message)
+		assert.Expect(report.Ready).To(HaveField("Reason", finding.Publishing), report.Ready.Message)
 		recorded[i] = g.resources[i]
 		recorded[i].Record = report.Record
 	}
@@ -186,7 +187,7 @@ func (g growth) inputs(assert Gomega) (before, after timedInput) {
 	after.Input = g.read(estuary, recorded)
 	decision, err = plan.Decide(after.Input)
 	assert.Expect(err).NotTo(HaveOccurred())
-	assert.Expect(decision.Reports).To(HaveEach(HaveField("Ready.Reason", plan.Published)))
+	assert.Expect(decision.Reports).To(HaveEach(HaveField("Ready.Reason", finding.Published)))
 	return before, after
 }
 

@@ -15,6 +15,30 @@ type Decision struct {
 	// Reports are in the order of Input.Resources. They must be stored before Publish is sent.
 	Reports []Report
 	Publish *Publication
+	// Undone identifies the changes that are still wanted, and that Estuary accepted but did not store.
+	Undone map[string]bool
+	Awaits Awaits
+}
+
+// Awaits says what the resources of a target are waiting for, so that the caller can choose when to decide again.
+type Awaits struct {
+	// Activation is true while a task has yet to take a published change.
+	Activation bool
+	// Recreate is true while a Backfill waits for its task, and Withdrawal while Estuary refuses to take its flag off.
+	Recreate, Withdrawal bool
+	// Change is true if a resource is not ready, and a change in Estuary or in another resource could make it so.
+	Change bool
+}
+
+func awaits(reports []Report) (a Awaits) {
+	for _, r := range reports {
+		progress := r.Record.Progress
+		a.Activation = a.Activation || (r.Effective != nil && r.Effective.Reason == Activating)
+		a.Recreate = a.Recreate || (progress != nil && progress.Phase == Applying)
+		a.Withdrawal = a.Withdrawal || (progress != nil && progress.Phase == Withdrawing)
+		a.Change = a.Change || (!r.Ready.Reason.True() && (progress == nil || progress.Phase != Done))
+	}
+	return a
 }
 
 // Digest identifies a job by everything that decides its outcome.
@@ -42,8 +66,8 @@ type Publication struct {
 	Changes map[string]bool
 	// Drift lists, by resource, what it puts back after somebody else's edit.
 	Drift map[string][]string
-	// Bystanders are the bindings that it must leave as they are.
-	Bystanders []Bystander
+	// Untouched are the bindings that it must leave as they are.
+	Untouched []UntouchedBinding
 	// Siblings are the other collections that a collection's readers read.
 	Siblings []string
 }
@@ -69,26 +93,6 @@ type Report struct {
 	Released bool
 	// Undecided is true for a Backfill, or a resource under dryRun, while others are being published. Only its Record is to be stored.
 	Undecided bool
-}
-
-// Condition is a reason, which implies its status, and a message.
-type Condition struct {
-	Reason  Reason
-	Message string
-}
-
-// Violation is a constraint that a resource breaks, or something that it waits for.
-type Violation struct {
-	Field   string
-	Reason  Reason
-	Message string
-}
-
-// Warning is a trap that does not stop a publication.
-type Warning struct {
-	Field   string
-	Reason  string
-	Message string
 }
 
 // Counts sorts the bindings of a rule.

@@ -122,7 +122,7 @@ func (p *pass) dryRun(d draft, known []catalog.BuildError) (*Job, error) {
 func (p *pass) publication(d draft) (*Publication, error) {
 	out := &Publication{
 		Job: *newJob("publication", d), DryRuns: []Digest{p.consulted},
-		Changes: map[string]bool{}, Drift: map[string][]string{}, Bystanders: p.bystanders(d),
+		Changes: map[string]bool{}, Drift: map[string][]string{}, Untouched: p.bystanders(d),
 	}
 	var bindings []*catalog.Binding
 	for _, r := range d {

@@ -46,7 +46,7 @@ func recorded(task *catalog.Materialization, record Record) []*catalog.Binding {
 }
 
 func newPass(in Input) (*pass, error) {
-	p := &pass{Input: in, partsByKey: map[string]*part{}, sources: map[string]*catalog.Collection{}, admitted: map[string]bool{}}
+	p := &pass{Input: in, partsByKey: map[string]*part{}, sources: map[string]*catalog.Collection{}, admitted: map[string]bool{}, undone: map[string]bool{}}
 	if err := p.parse(); err != nil {
 		return nil, err
 	}
@@ -159,14 +159,14 @@ func (p *pass) seatForeigners() {
 				ours := slices.ContainsFunc(on.units, func(u *unit) bool { return u.held[held.Address].Value != "" })
 				live := held.Same(held.Value, on.read(held.Address))
 				if held.Value != "" && (live || (r.Mode == Apply && !held.Pending && !ours)) {
-					on.foreign = append(on.foreign, foreignClaim{held, r.Name, !r.standsBy(held.Address)})
+					on.foreign = append(on.foreign, foreignClaim{held, r.Name, !standsBy(r, held.Address)})
 				}
 			}
 		}
 	}
 }
 
-func (r Resource) standsBy(a catalog.Address) bool {
+func standsBy(r Resource, a catalog.Address) bool {
 	if r.Mode != Apply || len(r.Invalid) > 0 {
 		return r.Mode != Revert
 	}

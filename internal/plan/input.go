@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan/ledger"
 )
 
 // Input is everything that is known about one target.
@@ -30,8 +31,10 @@ type Input struct {
 	History []catalog.Revision
 	// Settled is an id against which no publication can still be queued.
 	Settled catalog.ID
-	// Last is the previous publication, so that what Estuary undid in it is not sent again.
+	// Last is the previous publication. A change of it that the spec still lacks was undone by Estuary.
 	Last *Receipt
+	// Undone is that of the last Decision. Those changes are not sent again, whatever has been published since.
+	Undone map[string]bool
 	// HoldDrift leaves other writers' edits alone for now.
 	HoldDrift bool
 	Now       time.Time
@@ -54,39 +57,8 @@ type SourceField struct {
 	Collection, Field string
 }
 
-// Mode is how far a resource may act.
-type Mode int
-
-// The modes.
-const (
-	Apply Mode = iota
-	Suspend
-	Preview // spec.dryRun
-	Revert  // deleted, with something to undo
-)
-
 // Resource is a customization or a Backfill, reduced to what planning needs.
-type Resource struct {
-	// Name is unique in an Input, and names the resource in messages, such as FieldSelection/orders.
-	Name     string
-	Mode     Mode
-	Selector catalog.Selector
-	Claims   []catalog.Claim
-	// Backfill is nil for a customization.
-	Backfill *Backfill
-	// Invalid lists what is wrong with the resource whatever is live.
-	Invalid  []Violation
-	Approval string
-	// Asked is the plan id that its status shows.
-	Asked  string
-	Record Record
-}
-
-// Backfill asks for one backfill.
-type Backfill struct {
-	Recreate bool
-	Timeout  time.Duration
-}
+type Resource = ledger.Resource
 
 // Receipt is a publication that succeeded.
 type Receipt struct {

@@ -26,6 +26,7 @@ type pass struct {
 
 	past         []*catalog.Materialization
 	needsHistory bool
+	undone       map[string]bool
 }
 
 // dryRunNeeded ends a pass that cannot go on without Estuary's word.
@@ -42,6 +43,7 @@ func Decide(in Input) (Decision, error) {
 	if needed, ok := errors.AsType[dryRunNeeded](err); ok {
 		return Decision{DryRun: needed.job}, nil
 	}
+	decision.Awaits = awaits(decision.Reports)
 	return decision, err
 }
 
@@ -71,7 +73,7 @@ func decide(in Input) (Decision, error) {
 	if publication != nil {
 		publication.Siblings = p.siblings()
 	}
-	return Decision{Reports: p.reports(publication), Publish: publication}, nil
+	return Decision{Reports: p.reports(publication), Publish: publication, Undone: p.undone}, nil
 }
 
 // revisions returns Input.History, and asks for it if it is not there.
@@ -134,7 +136,7 @@ func (p *pass) narrow() (draft, *Publication, error) {
 // fence publishes the target unchanged while an earlier publication, which nobody wants any more, may still be queued.
 // Only one of the two can commit, so afterwards its fate is known.
 func (p *pass) fence() (*Publication, error) {
-	publication := &Publication{Job: *newJob("fence", nil), Bystanders: p.bystanders(nil)}
+	publication := &Publication{Job: *newJob("fence", nil), Untouched: p.bystanders(nil)}
 	for _, m := range where(p.members, func(m *member) bool { return m.open && m.Mode != Suspend && m.Mode != Preview }) {
 		publication.Resources = append(publication.Resources, m.Name)
 	}

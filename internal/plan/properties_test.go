@@ -11,6 +11,8 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/ledger"
 )
 
 // What no claim addresses, in an order and with numbers that a careless encoder would change.
@@ -53,7 +55,7 @@ func (w *world) converge(g Gomega) []plan.Report {
 		g.Expect(err).NotTo(HaveOccurred())
 		approved := false
 		for i, report := range decision.Reports {
-			if w.Resources[i].Record = report.Record; report.Ready.Reason == plan.AwaitingApproval {
+			if w.Resources[i].Record = report.Record; report.Ready.Reason == finding.AwaitingApproval {
 				w.Resources[i].Approval, w.Resources[i].Record.SpentApproval, approved = report.PlanID, "", true
 			}
 		}
@@ -72,7 +74,7 @@ func (w *world) converge(g Gomega) []plan.Report {
 
 func (w *world) revertAll(g Gomega) {
 	for i := range w.Resources {
-		w.Resources[i].Mode = plan.Revert
+		w.Resources[i].Mode = ledger.Revert
 	}
 	g.Expect(w.converge(g)).To(HaveEach(HaveField("Released", true)))
 }
@@ -84,7 +86,7 @@ func (w *world) expectRest(g Gomega, reports []plan.Report) {
 	rebuilt := *w
 	rebuilt.Resources = nil
 	for i, r := range w.Resources {
-		if r.Record = (plan.Record{}); reports[i].Ready.Reason == plan.Published {
+		if r.Record = (ledger.Record{}); reports[i].Ready.Reason == finding.Published {
 			rebuilt.Resources = append(rebuilt.Resources, r)
 		}
 	}
@@ -201,7 +203,7 @@ var _ = Describe("For any resources", func() {
 					claimed[subject(c.Address)] = true
 					// A claim that was live already is taken over, and so is removed by its release.
 					adopted[c.Address] = adopted[c.Address] || c.Same(c.Value, before[c.Address])
-					if reports[i].Ready.Reason == plan.Published && !r.Selector.IsRule() {
+					if reports[i].Ready.Reason == finding.Published && !r.Selector.IsRule() {
 						g.Expect(after[c.Address]).To(Equal(c.Meaning(c.Value)), "%s of %s", c.Address, r.Name)
 					}
 				}

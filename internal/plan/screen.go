@@ -32,7 +32,11 @@ func (p *pass) screen(d draft) (refused bool) {
 // screenRepeats keeps tidegate out of a loop with Estuary's own fixes, or with another writer.
 func (p *pass) screenRepeats(r *revision) (refused bool) {
 	for _, c := range r.changes {
-		undone := p.Last != nil && p.Last.PubID == p.Target.PubID && p.Last.Changes[r.part.key+" "+c.key()]
+		id := r.part.key + " " + c.key()
+		undone := p.Undone[id] || (p.Last != nil && p.Last.PubID == p.Target.PubID && p.Last.Changes[id])
+		if undone {
+			p.undone[id] = true
+		}
 		switch {
 		case undone && c.release:
 			for _, u := range c.units {

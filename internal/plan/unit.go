@@ -114,7 +114,7 @@ func (p *part) liveHolder(a catalog.Address) (Held, bool) {
 // isPutThereByForeigner reports whether a live value is the claim of another connection's resource, and not made by hand.
 func (p *part) isPutThereByForeigner(c catalog.Claim) bool {
 	return slices.ContainsFunc(p.foreign, func(f foreignClaim) bool {
-		return f.Address == c.Address && c.Same(f.Value, c.Value) && !f.isBorrowed()
+		return f.Address == c.Address && c.Same(f.Value, c.Value) && !f.IsBorrowed()
 	})
 }
 

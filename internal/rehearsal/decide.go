@@ -8,6 +8,8 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/ledger"
 	"tidegate.dev/tidegate/internal/resource"
 )
 
@@ -48,7 +50,7 @@ func (r *rehearsal) decide(ctx context.Context, t *target) (plan.Decision, error
 func (t *target) refuse() (decision plan.Decision) {
 	for _, res := range t.resources {
 		report := plan.Refuse(res.input, t.obstacle.Reason, t.obstacle.Message)
-		if res.input.Mode == plan.Revert && t.obstacle.Reason == plan.TargetNotFound {
+		if res.input.Mode == ledger.Revert && t.obstacle.Reason == finding.TargetNotFound {
 			report = plan.Report{Name: res.input.Name, Released: true}
 		}
 		decision.Reports = append(decision.Reports, report)
@@ -80,10 +82,10 @@ func (r *rehearsal) input(t *target) plan.Input {
 
 func meetSource(neighbours *plan.Neighbours, collection string, res *Resource) {
 	ready, mode := res.Report.Ready.Reason, res.input.Mode
-	if (mode == plan.Apply || mode == plan.Revert) && !ready.True() && !res.Report.Released {
+	if (mode == ledger.Apply || mode == ledger.Revert) && !ready.True() && !res.Report.Released {
 		neighbours.Unsettled[collection] = res.input.Name
 	}
-	if mode == plan.Apply && ready == plan.AwaitingApproval {
+	if mode == ledger.Apply && ready == finding.AwaitingApproval {
 		for _, field := range resource.Defines(res.Object) {
 			neighbours.Arriving[field] = res.input.Name
 		}

@@ -10,6 +10,7 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/source"
 )
 
@@ -53,24 +54,24 @@ func (r *rehearsal) fetch(ctx context.Context, names []string) error {
 	return err
 }
 
-func (r *rehearsal) obstacle(ctx context.Context, t *target) *plan.Condition {
+func (r *rehearsal) obstacle(ctx context.Context, t *target) *finding.Condition {
 	if barrier := r.barrier(t.targetKey); barrier != nil {
 		return barrier
 	}
 	obstacle := Unreadable(ctx, r.Catalog, r.grants, r.Live[t.name], t.specType, t.name)
 	if obstacle == nil && r.DryRun != nil && !r.grants.CanEdit(t.name) {
-		return condition(plan.PermissionDenied, "a dry run of %s needs a token with admin on a prefix of it; grant that, or leave out --validate", t.name)
+		return condition(finding.PermissionDenied, "a dry run of %s needs a token with admin on a prefix of it; grant that, or leave out --validate", t.name)
 	}
 	return obstacle
 }
 
 // Unreadable says why what was read under a name, which may be nil, is not the spec that was wanted. It returns nil if it is.
-func Unreadable(ctx context.Context, c source.Catalog, grants catalog.Grants, read *catalog.Spec, specType catalog.Type, name string) *plan.Condition {
+func Unreadable(ctx context.Context, c source.Catalog, grants catalog.Grants, read *catalog.Spec, specType catalog.Type, name string) *finding.Condition {
 	switch {
 	case !grants.CanRead(name):
-		return condition(plan.PermissionDenied, "the token may not read %s; check the name, or grant it read on a prefix of it", name)
+		return condition(finding.PermissionDenied, "the token may not read %s; check the name, or grant it read on a prefix of it", name)
 	case read != nil && read.Type != specType:
-		return condition(plan.TargetNotFound, "%s is a %s, not a %s; correct the name", name, read.Type, specType)
+		return condition(finding.TargetNotFound, "%s is a %s, not a %s; correct the name", name, read.Type, specType)
 	case read != nil:
 		return nil
 	}
@@ -79,11 +80,11 @@ func Unreadable(ctx context.Context, c source.Catalog, grants catalog.Grants, re
 	names, _ := c.Names(ctx, tenant+"/")
 	maps.DeleteFunc(names, func(_ string, t catalog.Type) bool { return t != specType })
 	if meant := catalog.Suggest(name, slices.Sorted(maps.Keys(names))); meant != "" {
-		return condition(plan.TargetNotFound, "the catalog has no %s %s (did you mean %s?); correct the name", specType, name, meant)
+		return condition(finding.TargetNotFound, "the catalog has no %s %s (did you mean %s?); correct the name", specType, name, meant)
 	}
-	return condition(plan.TargetNotFound, "the catalog has no %s %s; correct the name, or add it to the catalog", specType, name)
+	return condition(finding.TargetNotFound, "the catalog has no %s %s; correct the name, or add it to the catalog", specType, name)
 }
 
-func condition(reason plan.Reason, format string, args ...any) *plan.Condition {
-	return &plan.Condition{Reason: reason, Message: fmt.Sprintf(format, args...)}
+func condition(reason finding.Reason, format string, args ...any) *finding.Condition {
+	return &finding.Condition{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }

@@ -12,6 +12,7 @@ import (
 	"tidegate.dev/tidegate/internal/manifest"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/plan/ledger"
 	"tidegate.dev/tidegate/internal/source"
 )
 
@@ -143,7 +144,7 @@ func (r *rehearsal) settle(ctx context.Context, t *target, approving bool) error
 
 func (res *Resource) isGated() bool {
 	id := res.Report.PlanID
-	return id != "" && (id != res.input.Approval || id == res.input.Record.SpentApproval) && res.input.Mode != plan.Preview
+	return id != "" && (id != res.input.Approval || id == res.input.Record.SpentApproval) && res.input.Mode != ledger.Preview
 }
 
 // approve gives every approval that is asked for, and reports whether there was any.
@@ -161,7 +162,7 @@ func (t *target) approve() (asked bool) {
 func (res *Resource) notePublication() {
 	res.Publishes = true
 	record, id := res.Report.Record, res.Report.PlanID
-	raising := record.Progress != nil && record.Progress.Phase == plan.Raising
+	raising := record.Progress != nil && record.Progress.Phase == ledger.Raising
 	if raising || (record.InFlight != nil && record.InFlight.Approval != "") {
 		res.Approvals = append(res.Approvals, Approval{ID: id, Given: !res.supplied, Effects: res.Report.Effects})
 	}

@@ -11,7 +11,7 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/manifest"
-	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/rehearsal"
 	"tidegate.dev/tidegate/internal/source"
 	"tidegate.dev/tidegate/internal/testing/sandbox"
@@ -73,14 +73,14 @@ var _ = Describe("A rehearsal", func() {
 			on("Backfill", "a", "binding: {source: acmeCo/t0}"), on("Backfill", "b", "binding: {source: acmeCo/t0}"),
 			on("Backfill", "c", "binding: {source: acmeCo/t0}, mode: Recreate"))
 		Expect(b.Backfill).To(BeEquivalentTo(3))
-		Expect(result.Resources).To(HaveEach(SatisfyAll(HaveField("Approvals", HaveLen(1)), HaveField("Report.Ready.Reason", plan.Completed))))
+		Expect(result.Resources).To(HaveEach(SatisfyAll(HaveField("Approvals", HaveLen(1)), HaveField("Report.Ready.Reason", finding.Completed))))
 		Expect(result.Resources[0].Approvals[0].ID).NotTo(Equal(result.Resources[1].Approvals[0].ID))
 		Expect(string(result.Final["acmeCo/warehouse"].Model)).NotTo(ContainSubstring("always_drop"))
 	})
 
 	It("leaves a Backfill waiting if the change before it disables its binding", func() {
 		result, _ := run(catalog.PolicyDisableBinding, cast, on("Backfill", "after", "binding: {source: acmeCo/t0}"))
-		Expect(result.Resources[0].Report.Ready.Reason).To(Equal(plan.WaitingForDependency))
+		Expect(result.Resources[0].Report.Ready.Reason).To(Equal(finding.WaitingForDependency))
 	})
 })
 

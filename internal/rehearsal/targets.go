@@ -10,6 +10,8 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/manifest"
 	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/ledger"
 	"tidegate.dev/tidegate/internal/resource"
 )
 
@@ -40,7 +42,7 @@ type target struct {
 	// related names the collections that it reads, or the materializations that read it.
 	related []string
 	// obstacle is set if the target cannot be planned at all.
-	obstacle *plan.Condition
+	obstacle *finding.Condition
 }
 
 func keyOf(object v1alpha1.Resource) targetKey {
@@ -69,7 +71,7 @@ func (r *rehearsal) gather() {
 	r.Resources = r.compare()
 	for _, res := range r.Resources {
 		// The operator lets go of a deleted resource that has nothing to undo, or may not.
-		if res.input.Mode == plan.Revert && (!resource.HasCleanUp(res.Object, res.input.Record) || r.barrier(keyOf(res.Object)) != nil) {
+		if res.input.Mode == ledger.Revert && (!resource.HasCleanUp(res.Object, res.input.Record) || r.barrier(keyOf(res.Object)) != nil) {
 			res.Change = Orphaned
 		}
 		// A Backfill that the change leaves alone has run, or waits in the cluster.
@@ -95,8 +97,8 @@ func (r *rehearsal) compare() []*Resource {
 	for _, document := range r.Base {
 		res := newResource(document)
 		res.Change = Orphaned
-		if res.input.Mode == plan.Apply && document.Object.Controls().DeletionPolicy == v1alpha1.DeletionRevert {
-			res.Change, res.input.Mode = Reverted, plan.Revert
+		if res.input.Mode == ledger.Apply && document.Object.Controls().DeletionPolicy == v1alpha1.DeletionRevert {
+			res.Change, res.input.Mode = Reverted, ledger.Revert
 		}
 		all[identity(document.Object)] = res
 	}
@@ -131,15 +133,15 @@ func (res *Resource) follow(earlier *Resource) {
 		res.Change = Edited
 	}
 	for _, refusal := range refusals {
-		res.input.Invalid = append(res.input.Invalid, plan.Violation{Reason: plan.InvalidSpec, Message: "the cluster will refuse this edit, since " + refusal})
+		res.input.Invalid = append(res.input.Invalid, finding.Violation{Reason: finding.InvalidSpec, Message: "the cluster will refuse this edit, since " + refusal})
 	}
 }
 
 // barrier is set if the target's connection is among the manifests, and its prefixes leave the target out.
-func (r *rehearsal) barrier(t targetKey) *plan.Condition {
+func (r *rehearsal) barrier(t targetKey) *finding.Condition {
 	for _, c := range r.Connections {
 		if c.Namespace == t.namespace && c.Name == t.connection && !resource.Allows(c.Spec.Prefixes, t.name) {
-			return condition(plan.PermissionDenied, "EstuaryConnection %s may be used only for %s; add a prefix of %s to its spec.prefixes",
+			return condition(finding.PermissionDenied, "EstuaryConnection %s may be used only for %s; add a prefix of %s to its spec.prefixes",
 				c.Name, strings.Join(c.Spec.Prefixes, ", "), t.name)
 		}
 	}
@@ -161,15 +163,15 @@ func (r *rehearsal) adoptBase() error {
 			continue
 		}
 		for i := range t.base {
-			if t.base[i].Mode == plan.Suspend {
-				t.base[i].Mode = plan.Apply
+			if t.base[i].Mode == ledger.Suspend {
+				t.base[i].Mode = ledger.Apply
 			}
 		}
 		decision, err := plan.Decide(plan.Input{Target: r.Final[t.name], Related: r.specs(t.related), Grants: r.grants, Resources: t.base, Offline: true})
 		if err != nil {
 			return err
 		}
-		held := map[string]map[string]plan.Holding{}
+		held := map[string]map[string]ledger.Holding{}
 		for _, report := range decision.Reports {
 			held[report.Name] = withoutPending(report.Record.Parts)
 		}
@@ -182,9 +184,9 @@ func (r *rehearsal) adoptBase() error {
 	return nil
 }
 
-func withoutPending(parts map[string]plan.Holding) map[string]plan.Holding {
+func withoutPending(parts map[string]ledger.Holding) map[string]ledger.Holding {
 	for key, holding := range parts {
-		holding.Claims = slices.DeleteFunc(holding.Claims, func(h plan.Held) bool { return h.Pending })
+		holding.Claims = slices.DeleteFunc(holding.Claims, func(h ledger.Held) bool { return h.Pending })
 		parts[key] = holding
 	}
 	return parts

@@ -12,7 +12,8 @@ import (
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
-	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/ledger"
 )
 
 const defaultBackfillTimeout = 30 * time.Minute
@@ -21,8 +22,8 @@ const defaultBackfillTimeout = 30 * time.Minute
 type declaration struct {
 	selector catalog.Selector
 	claims   []catalog.Claim
-	backfill *plan.Backfill
-	invalid  []plan.Violation
+	backfill *ledger.Backfill
+	invalid  []finding.Violation
 
 	values map[catalog.Address]catalog.Value
 }
@@ -53,12 +54,12 @@ func (d *declaration) fieldSelection(spec v1alpha1.FieldSelectionSpec) {
 		if depth.Accepts(depth.Value) {
 			d.claim(depth)
 		} else {
-			d.refuse(plan.InvalidSpec, "", "spec.recommended is %.40s; set it to true, false or a depth such as 1, without quotes", depth.Value)
+			d.refuse(finding.InvalidSpec, "", "spec.recommended is %.40s; set it to true, false or a depth such as 1, without quotes", depth.Value)
 		}
 	}
 	if spec.NotBefore != "" {
 		if _, err := time.Parse(time.RFC3339, spec.NotBefore); err != nil {
-			d.refuse(plan.InvalidSpec, "", "spec.notBefore is %q; give a time such as \"2026-01-01T00:00:00Z\"", spec.NotBefore)
+			d.refuse(finding.InvalidSpec, "", "spec.notBefore is %q; give a time such as \"2026-01-01T00:00:00Z\"", spec.NotBefore)
 		} else {
 			d.claim(catalog.Claim{Address: catalog.Address{Slot: catalog.SlotNotBefore}, Value: catalog.Text(spec.NotBefore)})
 		}
@@ -66,7 +67,7 @@ func (d *declaration) fieldSelection(spec v1alpha1.FieldSelectionSpec) {
 	var groupBy []string
 	for _, field := range spec.GroupBy {
 		if slices.Contains(groupBy, string(field)) {
-			d.refuse(plan.InvalidSpec, string(field), "spec.groupBy names %q twice; remove one", field)
+			d.refuse(finding.InvalidSpec, string(field), "spec.groupBy names %q twice; remove one", field)
 		}
 		groupBy = append(groupBy, string(field))
 	}
@@ -96,7 +97,7 @@ func (d *declaration) columnTypeOverride(spec v1alpha1.ColumnTypeOverrideSpec) {
 		option := func(key string, value catalog.Value) {
 			address := catalog.ConfigAddress(name, key)
 			if earlier, twice := options[address]; twice && earlier != value {
-				d.refuse(plan.InvalidSpec, name, "%s is given twice, with different values; remove one", address)
+				d.refuse(finding.InvalidSpec, name, "%s is given twice, with different values; remove one", address)
 			} else if !twice {
 				options[address] = value
 				d.claim(catalog.Claim{Address: address, Value: value, Pattern: pattern})
@@ -113,7 +114,7 @@ func (d *declaration) columnTypeOverride(spec v1alpha1.ColumnTypeOverrideSpec) {
 		}
 		for _, key := range slices.Sorted(maps.Keys(column.Config)) {
 			if err := catalog.CheckSize(column.Config[key].Raw); err != nil {
-				d.refuse(plan.InvalidSpec, name, "%s: %v", catalog.ConfigAddress(name, key), err)
+				d.refuse(finding.InvalidSpec, name, "%s: %v", catalog.ConfigAddress(name, key), err)
 				continue
 			}
 			option(key, cmp.Or(catalog.Canonical(column.Config[key].Raw), "null"))
@@ -140,7 +141,7 @@ func (d *declaration) fragment(pointer string, schema *apiextensionsv1.JSON) (fr
 		fragment, err = catalog.ParseFragment(schema.Raw)
 	}
 	if err != nil {
-		d.refuse(plan.InvalidSchema, pointer, "%s: %v", cmp.Or(pointer, "spec.schema"), err)
+		d.refuse(finding.InvalidSchema, pointer, "%s: %v", cmp.Or(pointer, "spec.schema"), err)
 	}
 	return fragment, err == nil
 }
@@ -157,7 +158,7 @@ func (d *declaration) fieldProjection(spec v1alpha1.FieldProjectionSpec) {
 func (d *declaration) fieldRedaction(spec v1alpha1.FieldRedactionSpec) {
 	for _, field := range spec.Fields {
 		if err := catalog.CheckPointer(string(field.Path)); err != nil {
-			d.refuse(plan.InvalidSchema, string(field.Path), "%s: %v", field.Path, err)
+			d.refuse(finding.InvalidSchema, string(field.Path), "%s: %v", field.Path, err)
 			continue
 		}
 		d.claim(catalog.Claim{
@@ -172,10 +173,10 @@ func (d *declaration) backfillOf(spec v1alpha1.BackfillSpec) {
 	d.selector = selector(v1alpha1.BindingSelector{BindingRef: spec.Binding})
 	timeout, err := time.ParseDuration(cmp.Or(spec.Timeout, defaultBackfillTimeout.String()))
 	if err != nil || timeout <= 0 {
-		d.refuse(plan.InvalidSpec, "", "spec.timeout is %q; give a duration such as 45m", spec.Timeout)
+		d.refuse(finding.InvalidSpec, "", "spec.timeout is %q; give a duration such as 45m", spec.Timeout)
 		timeout = defaultBackfillTimeout
 	}
-	d.backfill = &plan.Backfill{Recreate: spec.Mode == v1alpha1.BackfillRecreate, Timeout: timeout}
+	d.backfill = &ledger.Backfill{Recreate: spec.Mode == v1alpha1.BackfillRecreate, Timeout: timeout}
 }
 
 func selector(s v1alpha1.BindingSelector) catalog.Selector {
@@ -190,12 +191,12 @@ func (d *declaration) claim(c catalog.Claim) {
 	case !twice:
 		d.claims, d.values[c.Address] = append(d.claims, c), c.Value
 	case c.Slot == catalog.SlotField && earlier != c.Value:
-		d.refuse(plan.InvalidSpec, c.Name, "%s is both required and excluded; remove it from one list", c.Address)
+		d.refuse(finding.InvalidSpec, c.Name, "%s is both required and excluded; remove it from one list", c.Address)
 	case earlier != c.Value:
-		d.refuse(plan.InvalidSpec, c.Name, "%s is given twice, with different values; remove one", c.Address)
+		d.refuse(finding.InvalidSpec, c.Name, "%s is given twice, with different values; remove one", c.Address)
 	}
 }
 
-func (d *declaration) refuse(reason plan.Reason, field, format string, args ...any) {
-	d.invalid = append(d.invalid, plan.Violation{Field: field, Reason: reason, Message: fmt.Sprintf(format, args...)})
+func (d *declaration) refuse(reason finding.Reason, field, format string, args ...any) {
+	d.invalid = append(d.invalid, finding.Violation{Field: field, Reason: reason, Message: fmt.Sprintf(format, args...)})
 }

@@ -9,20 +9,20 @@ import (
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
-	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/ledger"
 )
 
-func record(r v1alpha1.Resource) plan.Record {
+func record(r v1alpha1.Resource) ledger.Record {
 	status := r.State()
-	out := plan.Record{
-		Parts:         map[string]plan.Holding{},
+	out := ledger.Record{
+		Parts:         map[string]ledger.Holding{},
 		PubID:         catalog.ID(status.PublicationID),
 		BuildID:       catalog.ID(status.BuildID),
 		Taken:         status.Activated,
 		SpentApproval: status.SpentApproval,
 	}
 	for _, group := range status.Applied {
-		holding := plan.Holding{Lingering: group.Lingering}
+		holding := ledger.Holding{Lingering: group.Lingering}
 		for _, claim := range group.Claims {
 			// Status can be written by hand, and one malformed entry must not stop the whole target.
 			if h := held(claim); h.Accepts(h.Value) && h.Accepts(h.Displaced) && h.InCollection() == (TargetType(r) == catalog.TypeCollection) {
@@ -37,11 +37,11 @@ func record(r v1alpha1.Resource) plan.Record {
 		}
 	}
 	if flight := status.InFlight; flight != nil {
-		out.InFlight = &plan.InFlight{ExpectPubID: catalog.ID(flight.ExpectPubID), Approval: flight.Approval, Since: flight.Since.Time}
+		out.InFlight = &ledger.InFlight{ExpectPubID: catalog.ID(flight.ExpectPubID), Approval: flight.Approval, Since: flight.Since.Time}
 	}
 	if backfill, ok := r.(*v1alpha1.Backfill); ok && backfill.Status.Progress != nil {
 		p := backfill.Status.Progress
-		out.Progress = &plan.Progress{Phase: plan.Phase(p.Phase), Binding: p.Binding, Counter: uint32(p.Counter), OwnsFlag: p.OwnsFlag, Failure: p.Failure}
+		out.Progress = &ledger.Progress{Phase: ledger.Phase(p.Phase), Binding: p.Binding, Counter: uint32(p.Counter), OwnsFlag: p.OwnsFlag, Failure: p.Failure}
 		if p.StartedAt != nil {
 			out.Progress.StartedAt = p.StartedAt.Time
 		}
@@ -49,8 +49,8 @@ func record(r v1alpha1.Resource) plan.Record {
 	return out
 }
 
-func held(c v1alpha1.AppliedClaim) plan.Held {
-	out := plan.Held{
+func held(c v1alpha1.AppliedClaim) ledger.Held {
+	out := ledger.Held{
 		Address: catalog.Address{Slot: catalog.Slot(c.Slot), Name: c.Name, Key: c.Key},
 		Value:   catalog.Canonical([]byte(c.Value)), Displaced: catalog.Canonical([]byte(c.Displaced)), Pending: c.Pending, Adopted: c.Adopted,
 		ColumnUnsure: c.ColumnUnsure, ColumnDDL: catalog.Canonical([]byte(c.ColumnDDL)),
@@ -61,7 +61,7 @@ func held(c v1alpha1.AppliedClaim) plan.Held {
 	return out
 }
 
-func storeRecord(r v1alpha1.Resource, record plan.Record) {
+func storeRecord(r v1alpha1.Resource, record ledger.Record) {
 	status := r.State()
 	status.Applied = groups(record.Parts)
 	status.PublicationID, status.BuildID, status.SpentApproval = string(record.PubID), string(record.BuildID), record.SpentApproval
@@ -74,7 +74,7 @@ func storeRecord(r v1alpha1.Resource, record plan.Record) {
 	}
 }
 
-func progress(p *plan.Progress) *v1alpha1.BackfillProgress {
+func progress(p *ledger.Progress) *v1alpha1.BackfillProgress {
 	if p == nil {
 		return nil
 	}
@@ -86,7 +86,7 @@ func progress(p *plan.Progress) *v1alpha1.BackfillProgress {
 }
 
 // groups lists the bindings with equal holdings together, which keeps the status of a rule small.
-func groups(parts map[string]plan.Holding) []v1alpha1.AppliedClaims {
+func groups(parts map[string]ledger.Holding) []v1alpha1.AppliedClaims {
 	var out []v1alpha1.AppliedClaims
 	index := map[string]int{}
 	for _, key := range slices.Sorted(maps.Keys(parts)) {

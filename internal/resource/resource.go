@@ -10,6 +10,7 @@ import (
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/ledger"
 )
 
 // Kind is the kind of an object, which need not have its TypeMeta set.
@@ -51,20 +52,20 @@ func Applied(r v1alpha1.Resource) plan.Resource {
 	return plan.Resource{Name: Name(r), Mode: mode(r), Record: record(r)}
 }
 
-func mode(r v1alpha1.Resource) plan.Mode {
+func mode(r v1alpha1.Resource) ledger.Mode {
 	switch controls := r.Controls(); {
 	case controls.Suspend:
-		return plan.Suspend
+		return ledger.Suspend
 	case controls.DryRun:
-		return plan.Preview
+		return ledger.Preview
 	case r.GetDeletionTimestamp() != nil:
-		return plan.Revert
+		return ledger.Revert
 	}
-	return plan.Apply
+	return ledger.Apply
 }
 
 // HasCleanUp reports whether deleting the object has work to do in Estuary.
-func HasCleanUp(r v1alpha1.Resource, record plan.Record) bool {
+func HasCleanUp(r v1alpha1.Resource, record ledger.Record) bool {
 	return r.Controls().DeletionPolicy == v1alpha1.DeletionRevert || record.Progress.HoldsFlag()
 }
 

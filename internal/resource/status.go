@@ -10,6 +10,7 @@ import (
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/plan/finding"
 )
 
 // The caps on the lists in status.
@@ -30,7 +31,7 @@ func Store(r v1alpha1.Resource, report plan.Report, now time.Time) {
 	}
 	status, ready := r.State(), report.Ready
 	SetReady(&status.ObservedStatus, r.GetGeneration(), ready, now)
-	if report.Record.InFlight == nil && ready.Reason != plan.Publishing && ready.Reason != plan.Retrying {
+	if report.Record.InFlight == nil && ready.Reason != finding.Publishing && ready.Reason != finding.Retrying {
 		status.LastHandledReconcileAt = r.GetAnnotations()[v1alpha1.ReconcileAtAnnotation]
 	}
 	if report.Effective != nil {
@@ -40,15 +41,15 @@ func Store(r v1alpha1.Resource, report plan.Report, now time.Time) {
 	}
 
 	status.Violations = capped(report.Violations, maxMessages,
-		func(v plan.Violation) v1alpha1.Violation {
+		func(v finding.Violation) v1alpha1.Violation {
 			return v1alpha1.Violation{Field: v.Field, Constraint: string(v.Reason), Message: v.Message}
 		},
 		func(rest string) v1alpha1.Violation { return v1alpha1.Violation{Constraint: More, Message: rest} })
 	status.Warnings = capped(report.Warnings, maxMessages,
-		func(w plan.Warning) v1alpha1.Warning { return v1alpha1.Warning(w) },
+		func(w finding.Warning) v1alpha1.Warning { return v1alpha1.Warning(w) },
 		func(rest string) v1alpha1.Warning { return v1alpha1.Warning{Reason: More, Message: rest} })
 	status.Plan, status.Bindings = nil, bindingCounts(report.Bindings)
-	if report.PlanID != "" || len(report.Effects) > 0 || ready.Reason == plan.DryRun {
+	if report.PlanID != "" || len(report.Effects) > 0 || ready.Reason == finding.DryRun {
 		status.Plan = &v1alpha1.Plan{ID: report.PlanID, Effects: capped(report.Effects, maxEffects, Effect,
 			func(rest string) v1alpha1.Effect { return v1alpha1.Effect{Type: More, Message: rest} })}
 	}
@@ -58,7 +59,7 @@ func Store(r v1alpha1.Resource, report plan.Report, now time.Time) {
 func Effect(e effect.Effect) v1alpha1.Effect {
 	return v1alpha1.Effect{
 		Type: string(e.Type), Materialization: e.Materialization, Table: e.Table, Field: e.Field, From: e.From, To: e.To,
-		Destructive: e.Destructive, Unverified: e.Unverified, Message: e.Message,
+		Destructive: e.Destructive, Unverified: e.Unverified, MayDrop: e.MayDrop, Message: e.Message,
 	}
 }
 
@@ -84,7 +85,7 @@ func bindingCounts(c *plan.Counts) *v1alpha1.BindingCounts {
 }
 
 // SetReady sets Ready for a generation, and Reconciling or Stalled while its reason calls for one.
-func SetReady(status *v1alpha1.ObservedStatus, generation int64, ready plan.Condition, now time.Time) {
+func SetReady(status *v1alpha1.ObservedStatus, generation int64, ready finding.Condition, now time.Time) {
 	status.ObservedGeneration = generation
 	setCondition(status, v1alpha1.ConditionReady, statusOf(ready.Reason), ready, now)
 	for condition, holds := range map[string]bool{
@@ -99,7 +100,7 @@ func SetReady(status *v1alpha1.ObservedStatus, generation int64, ready plan.Cond
 	}
 }
 
-func statusOf(reason plan.Reason) metav1.ConditionStatus {
+func statusOf(reason finding.Reason) metav1.ConditionStatus {
 	switch {
 	case reason.True():
 		return metav1.ConditionTrue
@@ -109,7 +110,7 @@ func statusOf(reason plan.Reason) metav1.ConditionStatus {
 	return metav1.ConditionFalse
 }
 
-func setCondition(status *v1alpha1.ObservedStatus, conditionType string, value metav1.ConditionStatus, c plan.Condition, now time.Time) {
+func setCondition(status *v1alpha1.ObservedStatus, conditionType string, value metav1.ConditionStatus, c finding.Condition, now time.Time) {
 	meta.SetStatusCondition(&status.Conditions, metav1.Condition{
 		Type: conditionType, Status: value, Reason: string(c.Reason), Message: c.Message,
 		ObservedGeneration: status.ObservedGeneration, LastTransitionTime: metav1.NewTime(now),
@@ -117,13 +118,13 @@ func setCondition(status *v1alpha1.ObservedStatus, conditionType string, value m
 }
 
 // Condition returns a condition of an object. Its reason is empty if it has none for its present generation.
-func Condition(r v1alpha1.Resource, conditionType string) plan.Condition {
+func Condition(r v1alpha1.Resource, conditionType string) finding.Condition {
 	c := meta.FindStatusCondition(r.State().Conditions, conditionType)
 	if c == nil || c.ObservedGeneration != r.GetGeneration() {
-		return plan.Condition{}
+		return finding.Condition{}
 	}
-	return plan.Condition{Reason: plan.Reason(c.Reason), Message: c.Message}
+	return finding.Condition{Reason: finding.Reason(c.Reason), Message: c.Message}
 }
 
 // Ready is the reason of an object's Ready condition, or "" if it has none for its present generation.
-func Ready(r v1alpha1.Resource) plan.Reason { return Condition(r, v1alpha1.ConditionReady).Reason }
+func Ready(r v1alpha1.Resource) finding.Reason { return Condition(r, v1alpha1.ConditionReady).Reason }

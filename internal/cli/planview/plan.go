@@ -9,8 +9,8 @@ import (
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
-	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/rehearsal"
 	"tidegate.dev/tidegate/internal/resource"
 )
@@ -74,7 +74,7 @@ type Resource struct {
 	Change    rehearsal.Change `json:"change,omitempty"`
 	Publishes bool             `json:"publishes"`
 	// Reason and Message are those of its Ready condition once every approval is given.
-	Reason     plan.Reason          `json:"reason,omitempty"`
+	Reason     finding.Reason       `json:"reason,omitempty"`
 	Message    string               `json:"message,omitempty"`
 	Violations []v1alpha1.Violation `json:"violations"`
 	Warnings   []v1alpha1.Warning   `json:"warnings"`
@@ -149,12 +149,12 @@ func newResource(res *rehearsal.Resource) Resource {
 		Change: res.Change, Publishes: res.Publishes, Reason: report.Ready.Reason, Message: report.Ready.Message,
 	}
 	for _, v := range report.Violations {
-		if v.Reason != plan.Incompatible {
+		if v.Reason != finding.Incompatible {
 			out.Violations = append(out.Violations, v1alpha1.Violation{Field: v.Field, Constraint: string(v.Reason), Message: v.Message})
 		}
 	}
 	// Whatever is still waiting when all else has been done waits for good.
-	if reason := out.Reason; len(out.Violations) == 0 && reason != "" && !reason.True() && reason != plan.DryRun && reason != plan.Suspended {
+	if reason := out.Reason; len(out.Violations) == 0 && reason != "" && !reason.True() && reason != finding.DryRun && reason != finding.Suspended {
 		out.Violations = []v1alpha1.Violation{{Constraint: string(reason), Message: out.Message}}
 	}
 	for _, w := range report.Warnings {
@@ -170,7 +170,7 @@ func newResource(res *rehearsal.Resource) Resource {
 		}
 		out.Approvals = append(out.Approvals, approval)
 	}
-	if out.Reason == plan.DryRun {
+	if out.Reason == finding.DryRun {
 		out.Preview = convert(report.Effects)
 	}
 	return out

@@ -9,8 +9,8 @@ import (
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/cli/term"
-	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/rehearsal"
 )
 
@@ -57,7 +57,7 @@ func (l limits) warningGroups(r Resource) []group {
 		add := func(text string) {
 			g.items = append(g.items, item{mark: term.Yellow.Of("*"), label: reason, text: text})
 		}
-		if reason == plan.WarnOnlyInferred && l.alike > 0 {
+		if reason == finding.WarnOnlyInferred && l.alike > 0 {
 			add(onlyInferred(r.Target, byReason[reason]))
 			continue
 		}
@@ -115,9 +115,9 @@ func heldBackGroups(r Resource) []group {
 	switch {
 	case !r.isNews():
 		return nil
-	case r.Reason == plan.Suspended:
+	case r.Reason == finding.Suspended:
 		g.detail = "It differs from the live spec, and spec.suspend is set."
-	case r.Reason == plan.DryRun:
+	case r.Reason == finding.DryRun:
 		g.detail = "spec.dryRun is set. " + strings.Replace(r.Message, "and status.plan says what it would do", "with these effects", 1)
 		for _, e := range r.Preview {
 			g.items = append(g.items, effectItem(e))

@@ -10,7 +10,7 @@ import (
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
-	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/resource"
 )
 
@@ -33,10 +33,10 @@ type Resource struct {
 	State          State        `json:"state"`
 	NeedsAttention bool         `json:"needsAttention"`
 	// Reason and Message are those of the condition that decides the state.
-	Reason  plan.Reason `json:"reason"`
-	Message string      `json:"message"`
+	Reason  finding.Reason `json:"reason"`
+	Message string         `json:"message"`
 	// Effective is the reason of the Effective condition, if there is one.
-	Effective plan.Reason `json:"effective,omitempty"`
+	Effective finding.Reason `json:"effective,omitempty"`
 	// PlanID is the plan that waits for an approval.
 	PlanID   string             `json:"planID,omitempty"`
 	Warnings []v1alpha1.Warning `json:"warnings"`
@@ -78,13 +78,13 @@ func New(connections []v1alpha1.EstuaryConnection, objects []v1alpha1.Resource) 
 }
 
 func ofConnection(c v1alpha1.EstuaryConnection) Resource {
-	var ready plan.Condition
+	var ready finding.Condition
 	condition := meta.FindStatusCondition(c.Status.Conditions, v1alpha1.ConditionReady)
 	if condition != nil && condition.ObservedGeneration == c.Generation {
-		ready = plan.Condition{Reason: plan.Reason(condition.Reason), Message: condition.Message}
+		ready = finding.Condition{Reason: finding.Reason(condition.Reason), Message: condition.Message}
 	}
 	r := Resource{Kind: "EstuaryConnection", Namespace: c.Namespace, Name: c.Name}
-	r.set(judge(ready, plan.Condition{}))
+	r.set(judge(ready, finding.Condition{}))
 	return r
 }
 
@@ -99,7 +99,7 @@ func ofResource(object v1alpha1.Resource, hasConnection bool) Resource {
 	r.set(judge(ready, effective))
 	// The operator waits for a missing connection for ever, and no connection is listed as failing in its place.
 	if r.State == InProgress && !hasConnection {
-		r.set(Failing, plan.Condition{Reason: plan.ConnectionNotReady, Message: fmt.Sprintf(
+		r.set(Failing, finding.Condition{Reason: finding.ConnectionNotReady, Message: fmt.Sprintf(
 			"There is no EstuaryConnection %s in namespace %s; create it, or correct spec.connectionRef",
 			object.Controls().Connection(), r.Namespace)})
 	}
@@ -111,21 +111,21 @@ func ofResource(object v1alpha1.Resource, hasConnection bool) Resource {
 	return r
 }
 
-func (r *Resource) set(state State, c plan.Condition) {
+func (r *Resource) set(state State, c finding.Condition) {
 	r.State, r.Reason, r.Message = state, c.Reason, c.Message
 	r.NeedsAttention = state.rank() <= NotInEffect.rank()
 }
 
 // judge returns the state, and the condition that decides it.
-func judge(ready, effective plan.Condition) (State, plan.Condition) {
+func judge(ready, effective finding.Condition) (State, finding.Condition) {
 	switch reason := ready.Reason; {
 	case reason == "":
-		return InProgress, plan.Condition{Reason: "Pending", Message: "The operator has not reported on this generation yet"}
+		return InProgress, finding.Condition{Reason: "Pending", Message: "The operator has not reported on this generation yet"}
 	case reason.Stalled():
 		return Failing, ready
-	case reason == plan.AwaitingApproval:
+	case reason == finding.AwaitingApproval:
 		return AwaitingApproval, ready
-	case effective.Reason == plan.TaskFailing:
+	case effective.Reason == finding.TaskFailing:
 		return Failing, effective
 	case reason.Reconciling():
 		return InProgress, ready

@@ -39,6 +39,8 @@ type Effect struct {
 	Materialization, Table, Field, From, To string
 	// Destructive effects need an approval. Unverified ones rest on the prediction alone.
 	Destructive, Unverified bool
+	// MayDrop is true for a truncation that turns into a drop if a column does not fit, which could not be checked.
+	MayDrop bool
 	// Message says what happens, and what is lost.
 	Message string
 }

@@ -26,6 +26,7 @@ func Backfill(materialization string, s State, t Trigger) Effect {
 	}
 	e := backfilling(s.Endpoint, s.Endpoint.BackfillAction(!t.SourceReset), s.Binding.Key, why)
 	if t.SourceReset && e.Type == TableTruncated {
+		e.MayDrop = true
 		e.Message += ". No dry run can check its columns after a reset, and if one does not fit, the table is dropped instead"
 	}
 	if disables(s.Binding.Policy) {

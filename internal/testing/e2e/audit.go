@@ -20,7 +20,7 @@ import (
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
-	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/resource"
 	"tidegate.dev/tidegate/internal/testing/argotest"
 	"tidegate.dev/tidegate/internal/testing/sandbox"
@@ -79,8 +79,8 @@ func check(object *unstructured.Unstructured) error {
 		return err
 	}
 	conditions, seen := typed.Status.Conditions, typed.Status.ObservedGeneration == object.GetGeneration()
-	reasonOf := func(condition string) plan.Reason {
-		return plan.Reason(cmp.Or(meta.FindStatusCondition(conditions, condition), &metav1.Condition{}).Reason)
+	reasonOf := func(condition string) finding.Reason {
+		return finding.Reason(cmp.Or(meta.FindStatusCondition(conditions, condition), &metav1.Condition{}).Reason)
 	}
 	reason := reasonOf(v1alpha1.ConditionReady)
 	reconciling, stalled := meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionReconciling), meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionStalled)
@@ -108,7 +108,7 @@ func check(object *unstructured.Unstructured) error {
 	switch {
 	case seen && typed.Spec.Suspend:
 		wantArgo = argotest.Suspended
-	case seen && reasonOf(v1alpha1.ConditionEffective) == plan.TaskFailing && reason != plan.Publishing:
+	case seen && reasonOf(v1alpha1.ConditionEffective) == finding.TaskFailing && reason != finding.Publishing:
 		wantArgo = argotest.Degraded
 	}
 	health, message, argoErr := argotest.Health(object)

@@ -1,4 +1,4 @@
-package plan
+package finding
 
 import "slices"
 
@@ -97,7 +97,7 @@ func (r Reason) Reconciling() bool {
 	return slices.Contains([]Reason{Publishing, Retrying, ConnectionNotReady, WaitingForDependency}, r)
 }
 
-// Stalled reports whether a reason of Ready is a fault that a person has to mend.
+// Stalled reports whether a reason of Ready is a fault that a person has to fix.
 func (r Reason) Stalled() bool {
 	return !r.True() && !r.Reconciling() && !slices.Contains([]Reason{AwaitingApproval, DryRun, Suspended, Incompatible}, r)
 }

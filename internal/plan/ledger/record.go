@@ -1,0 +1,97 @@
+package ledger
+
+import (
+	"slices"
+	"time"
+
+	"tidegate.dev/tidegate/internal/catalog"
+)
+
+// Record is what a resource remembers from one pass to the next.
+type Record struct {
+	// Parts holds the claims on each binding, by its key, or on the collection, under "".
+	Parts    map[string]Holding
+	InFlight *InFlight
+	// PubID and BuildID are those of the publication in which the resource's last change was first seen.
+	PubID, BuildID catalog.ID
+	// Taken is true once the task was seen to run on that build.
+	Taken         bool
+	SpentApproval string
+	Progress      *Progress
+}
+
+// Holding is what a resource holds on one binding or collection.
+type Holding struct {
+	Claims []Held
+	// Lingering are fields that it no longer requires and that are still selected.
+	Lingering []string
+}
+
+// Held is a claim that is live or, while Pending, may become so. A pending one without a value is a release.
+type Held struct {
+	catalog.Address
+	Value, Displaced catalog.Value
+	Pending, Adopted bool
+	// ColumnAt is the backfill counter at which the field was last known to have a column from before the claim.
+	ColumnAt *uint32
+	// ColumnUnsure is true if that column may as well have been made with the claim.
+	ColumnUnsure bool
+	// ColumnDDL is the DDL that made that column, if it is known.
+	ColumnDDL catalog.Value
+}
+
+// IsBorrowed reports whether the value was somebody else's. Once they remove it and it is put back, it is ours.
+func (h Held) IsBorrowed() bool {
+	return h.Value == catalog.Required && h.Displaced == catalog.Required
+}
+
+// InFlight is a publication that was about to be sent.
+type InFlight struct {
+	ExpectPubID catalog.ID
+	Approval    string
+	Since       time.Time
+}
+
+// IsOpen reports whether the publication may still commit, given the live id and one that is known to be settled. f may be nil.
+func (f *InFlight) IsOpen(live, settled catalog.ID) bool {
+	return f != nil && f.ExpectPubID >= live && f.ExpectPubID != settled
+}
+
+// Forgets reports whether an earlier record has an address that this one lacks.
+func (r Record) Forgets(earlier Record) bool {
+	for key, holding := range earlier.Parts {
+		kept := map[catalog.Address]bool{}
+		for _, held := range r.Parts[key].Claims {
+			kept[held.Address] = true
+		}
+		if slices.ContainsFunc(holding.Claims, func(h Held) bool { return !kept[h.Address] }) {
+			return true
+		}
+	}
+	return false
+}
+
+// Phase is a step of a Backfill. It is stored in status.
+type Phase string
+
+// The phases, in order.
+const (
+	Raising     Phase = "Raising"
+	Applying    Phase = "Applying"
+	Withdrawing Phase = "Withdrawing"
+	Done        Phase = "Done"
+)
+
+// Progress is how far an approved Backfill has come.
+type Progress struct {
+	Phase   Phase
+	Binding string
+	// Counter is the value to reach. Recording that, and not "add one", is what makes it happen once.
+	Counter   uint32
+	OwnsFlag  bool
+	StartedAt time.Time
+	Failure   string
+}
+
+// HoldsFlag reports whether the Backfill may have turned the drop flag on and has yet to withdraw it. p may be nil.
+func (p *Progress) HoldsFlag() bool { return p != nil && p.OwnsFlag && p.Phase != Done }
