@@ -59,7 +59,7 @@ configs:
         return health("Progressing", describe(ready))
       end
 
-      -- Not Degraded: that would fail a sync before the later wave with the Backfill that makes the change effective.
+      -- Not Degraded, because the change is published and the task runs. A Backfill can make it effective later.
       if effective.status == "False" then
         return health("Healthy", "Published, but not in effect. " .. describe(effective))
       end

@@ -85,7 +85,9 @@ func (f *approveFlags) run(command *cobra.Command, reference string) error {
 	}
 	// The id names the very change that was shown, so it does no harm if the resource has moved on since.
 	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:%q}}}`, v1alpha1.ApproveAnnotation, waiting.ID)
-	if err := cluster.Patch(command.Context(), object, client.RawPatch(types.MergePatchType, patch)); err != nil {
+	// The default manager is the program's name, and Flux removes what kubectl-tidegate or any other kubectl* has set.
+	manager := client.FieldOwner("tidegate-approve")
+	if err := cluster.Patch(command.Context(), object, client.RawPatch(types.MergePatchType, patch), manager); err != nil {
 		return fmt.Errorf("approving %s: %w", resource.Name(object), err)
 	}
 	out.Gap()
