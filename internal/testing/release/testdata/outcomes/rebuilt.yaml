@@ -1,0 +1,5 @@
+losses: {}
+published: {}
+ready:
+  ColumnTypeOverride/orders: AwaitingApproval cf172a4bbc75
+  EstuaryConnection/default: Connected

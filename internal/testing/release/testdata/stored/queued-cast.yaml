@@ -1,0 +1,115 @@
+loaded:
+- author: support@estuary.dev
+  detail: loaded into the sandbox
+  id: 17156385ee000001
+  model: '{"writeSchema":{"type":"object","required":["id"],"properties":{"id":{"type":"integer"}}},"readSchema":{"$defs":{"flow://inferred-schema":{"$id":"flow://inferred-schema","type":"object","required":["id","region"],"additionalProperties":false,"properties":{"id":{"type":"integer"},"region":{"type":"string"},"total":{"type":"number"},"quantity":{"type":"integer"},"paid":{"type":"boolean"},"code":{"type":["integer","string"]},"notes":{"type":"string"},"ssn":{"type":"string"},"address":{"type":"object","additionalProperties":false,"properties":{"city":{"type":"string"},"zip":{"type":"string"}}}}}},"allOf":[{"$ref":"flow://relaxed-write-schema"},{"$ref":"flow://inferred-schema"}]},"key":["/id"]}'
+  name: acmeCo/orders
+  type: collection
+- author: support@estuary.dev
+  detail: loaded into the sandbox
+  id: 17156385ee000001
+  model: '{"schema":{"type":"object","required":["id"],"properties":{"id":{"type":"integer"},"name":{"type":"string"},"email":{"type":"string"},"paid":{"type":"boolean"},"balance":{"type":"number"}}},"key":["/id"]}'
+  name: acmeCo/customers
+  type: collection
+- author: support@estuary.dev
+  detail: loaded into the sandbox
+  id: 17156385ee000001
+  model: '{"endpoint":{"connector":{"image":"ghcr.io/estuary/materialize-postgres:v5","config":{"address":"db.example.com:5432","user":"flow","password_sops":"ENC[AES256_GCM,data:bWFkZSB1cA==,type:str]","schema":"public","sops":{"mac":"ENC[AES256_GCM,data:bWFj,type:str]","encrypted_suffix":"_sops"}}}},"bindings":[{"resource":{"table":"orders","_meta":{"path":["public","orders"]}},"source":"acmeCo/orders","fields":{"recommended":1}},{"resource":{"table":"customers","_meta":{"path":["public","customers"]}},"source":"acmeCo/customers","fields":{"recommended":1}}]}'
+  name: acmeCo/warehouse
+  type: materialization
+objects:
+- apiVersion: tidegate.dev/v1alpha1
+  kind: EstuaryConnection
+  metadata:
+    creationTimestamp: "2026-12-26T11:56:23Z"
+    generation: 1
+    name: default
+    namespace: data-30
+  spec:
+    interval: 1s
+    secretRef:
+      name: estuary
+  status:
+    api: GraphQL
+    conditions:
+    - lastTransitionTime: "2026-12-26T11:56:24Z"
+      message: The token works
+      observedGeneration: 1
+      reason: Connected
+      status: "True"
+      type: Ready
+    observedGeneration: 1
+- apiVersion: tidegate.dev/v1alpha1
+  kind: ColumnTypeOverride
+  metadata:
+    annotations:
+      tidegate.dev/approve: f7d66a94010a
+    creationTimestamp: "2026-12-26T11:56:23Z"
+    generation: 1
+    name: orders
+    namespace: data-30
+  spec:
+    binding:
+      source: acmeCo/orders
+    columns:
+    - castToString: true
+      field: paid
+    materialization: acmeCo/warehouse
+  status:
+    applied:
+    - bindings:
+      - public.orders
+      claims:
+      - key: castToString
+        name: paid
+        pending: true
+        slot: config
+        value: "true"
+      - name: paid
+        pending: true
+        slot: field
+        value: '"required"'
+    conditions:
+    - lastTransitionTime: "2026-12-26T11:56:24Z"
+      message: Publishing to acmeCo/warehouse
+      observedGeneration: 1
+      reason: Publishing
+      status: "False"
+      type: Ready
+    - lastTransitionTime: "2026-12-26T11:56:24Z"
+      message: Publishing to acmeCo/warehouse
+      observedGeneration: 1
+      reason: Publishing
+      status: "True"
+      type: Reconciling
+    inFlight:
+      approval: f7d66a94010a
+      expectPubID: 17156385ee000001
+      since: "2026-12-26T11:56:24Z"
+    observedGeneration: 1
+    plan:
+      effects:
+      - destructive: true
+        field: paid
+        from: BOOLEAN
+        materialization: acmeCo/warehouse
+        message: public.orders is dropped and created again, because column "paid"
+          cannot be converted from BOOLEAN to TEXT. It is incomplete until the backfill
+          ends, and rows that the collection no longer holds are lost. Any column
+          left behind by an earlier selection, or added by hand, vanishes too
+        table: public.orders
+        to: TEXT
+        type: TableRecreated
+      id: f7d66a94010a
+    warnings:
+    - field: paid
+      message: 'binding public.orders: only inference knows field "paid", so a dataflow
+        reset will fail to publish. To protect it, add a ReadSchemaOverride with collection:
+        acmeCo/orders and fields: [{path: "/paid", schema: {type: ["boolean"]}}]'
+      reason: OnlyInferred
+queued:
+  author: tidegate@example.com
+  detail: 'tidegate, namespace data-30: ColumnTypeOverride/orders (approved f7d66a94010a)'
+  model: '{"endpoint":{"connector":{"image":"ghcr.io/estuary/materialize-postgres:v5","config":{"address":"db.example.com:5432","user":"flow","password_sops":"ENC[AES256_GCM,data:bWFkZSB1cA==,type:str]","schema":"public","sops":{"mac":"ENC[AES256_GCM,data:bWFj,type:str]","encrypted_suffix":"_sops"}}}},"bindings":[{"resource":{"table":"orders","_meta":{"path":["public","orders"]}},"source":"acmeCo/orders","fields":{"recommended":1,"require":{"paid":{"castToString":true}}}},{"resource":{"table":"customers","_meta":{"path":["public","customers"]}},"source":"acmeCo/customers","fields":{"recommended":1}}]}'
+  name: acmeCo/warehouse
+takenAt: "2026-12-26T11:56:24Z"

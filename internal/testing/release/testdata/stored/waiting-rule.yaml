@@ -1,0 +1,126 @@
+loaded:
+- author: support@estuary.dev
+  detail: loaded into the sandbox
+  id: 1715634e01000001
+  model: '{"writeSchema":{"type":"object","required":["id"],"properties":{"id":{"type":"integer"}}},"readSchema":{"$defs":{"flow://inferred-schema":{"$id":"flow://inferred-schema","type":"object","required":["id","region"],"additionalProperties":false,"properties":{"id":{"type":"integer"},"region":{"type":"string"},"total":{"type":"number"},"quantity":{"type":"integer"},"paid":{"type":"boolean"},"code":{"type":["integer","string"]},"notes":{"type":"string"},"ssn":{"type":"string"},"address":{"type":"object","additionalProperties":false,"properties":{"city":{"type":"string"},"zip":{"type":"string"}}}}}},"allOf":[{"$ref":"flow://relaxed-write-schema"},{"$ref":"flow://inferred-schema"}]},"key":["/id"]}'
+  name: acmeCo/orders
+  type: collection
+- author: support@estuary.dev
+  detail: loaded into the sandbox
+  id: 1715634e01000001
+  model: '{"schema":{"type":"object","required":["id"],"properties":{"id":{"type":"integer"},"name":{"type":"string"},"email":{"type":"string"},"paid":{"type":"boolean"},"balance":{"type":"number"}}},"key":["/id"]}'
+  name: acmeCo/customers
+  type: collection
+- author: support@estuary.dev
+  detail: loaded into the sandbox
+  id: 1715634e01000001
+  model: '{"endpoint":{"connector":{"image":"ghcr.io/estuary/materialize-postgres:v5","config":{"address":"db.example.com:5432","user":"flow","password_sops":"ENC[AES256_GCM,data:bWFkZSB1cA==,type:str]","schema":"public","sops":{"mac":"ENC[AES256_GCM,data:bWFj,type:str]","encrypted_suffix":"_sops"}}}},"bindings":[{"resource":{"table":"orders","_meta":{"path":["public","orders"]}},"source":"acmeCo/orders","fields":{"recommended":1}},{"resource":{"table":"customers","_meta":{"path":["public","customers"]}},"source":"acmeCo/customers","fields":{"recommended":1}}]}'
+  name: acmeCo/warehouse
+  type: materialization
+objects:
+- apiVersion: tidegate.dev/v1alpha1
+  kind: EstuaryConnection
+  metadata:
+    creationTimestamp: "2026-12-26T11:55:54Z"
+    generation: 1
+    name: default
+    namespace: data-16
+  spec:
+    interval: 1s
+    secretRef:
+      name: estuary
+  status:
+    api: GraphQL
+    conditions:
+    - lastTransitionTime: "2026-12-26T11:55:55Z"
+      message: The token works
+      observedGeneration: 1
+      reason: Connected
+      status: "True"
+      type: Ready
+    observedGeneration: 1
+- apiVersion: tidegate.dev/v1alpha1
+  kind: ColumnTypeOverride
+  metadata:
+    creationTimestamp: "2026-12-26T11:55:54Z"
+    generation: 1
+    name: rule
+    namespace: data-16
+  spec:
+    binding:
+      sourcePrefix: acmeCo/
+    columns:
+    - castToString: true
+      field: paid
+    materialization: acmeCo/warehouse
+  status:
+    bindings:
+      applied: 0
+      failed: 0
+      firstWaiting:
+      - public.orders
+      - public.customers
+      matched: 2
+      waiting: 2
+    conditions:
+    - lastTransitionTime: "2026-12-26T11:55:55Z"
+      message: 'In acmeCo/warehouse, public.orders is dropped and created again, because
+        column "paid" cannot be converted from BOOLEAN to TEXT. It is incomplete until
+        the backfill ends, and rows that the collection no longer holds are lost.
+        Any column left behind by an earlier selection, or added by hand, vanishes
+        too. The plan has 1 more destructive effects. To approve, set the annotation
+        tidegate.dev/approve: e76bb76eafe1'
+      observedGeneration: 1
+      reason: AwaitingApproval
+      status: "False"
+      type: Ready
+    observedGeneration: 1
+    plan:
+      effects:
+      - destructive: true
+        field: paid
+        from: BOOLEAN
+        materialization: acmeCo/warehouse
+        message: public.orders is dropped and created again, because column "paid"
+          cannot be converted from BOOLEAN to TEXT. It is incomplete until the backfill
+          ends, and rows that the collection no longer holds are lost. Any column
+          left behind by an earlier selection, or added by hand, vanishes too
+        table: public.orders
+        to: TEXT
+        type: TableRecreated
+      - destructive: true
+        field: paid
+        from: BOOLEAN
+        materialization: acmeCo/warehouse
+        message: public.customers is dropped and created again, because column "paid"
+          cannot be converted from BOOLEAN to TEXT. It is incomplete until the backfill
+          ends, and rows that the collection no longer holds are lost. Any column
+          left behind by an earlier selection, or added by hand, vanishes too
+        table: public.customers
+        to: TEXT
+        type: TableRecreated
+      id: e76bb76eafe1
+    violations:
+    - constraint: INCOMPATIBLE
+      field: paid
+      message: 'binding public.customers of acmeCo/warehouse needs a backfill for
+        this change; approve the plan, or take the change back: conflict for field
+        "paid": field is required by the user''s field selection but connector cannot
+        support this field without a backfill (Field ''paid'' is already being materialized
+        as endpoint type ''BOOLEAN'' but endpoint type ''TEXT'' is required by its
+        schema ''{ type: [boolean] }'')'
+    - constraint: INCOMPATIBLE
+      field: paid
+      message: 'binding public.orders of acmeCo/warehouse needs a backfill for this
+        change; approve the plan, or take the change back: conflict for field "paid":
+        field is required by the user''s field selection but connector cannot support
+        this field without a backfill (Field ''paid'' is already being materialized
+        as endpoint type ''BOOLEAN'' but endpoint type ''TEXT'' is required by its
+        schema ''{ type: [boolean] }'')'
+    warnings:
+    - field: paid
+      message: 'binding public.orders: only inference knows field "paid", so a dataflow
+        reset will fail to publish. To protect it, add a ReadSchemaOverride with collection:
+        acmeCo/orders and fields: [{path: "/paid", schema: {type: ["boolean"]}}]'
+      reason: OnlyInferred
+takenAt: "2026-12-26T11:55:55Z"

@@ -1,0 +1,75 @@
+loaded:
+- author: support@estuary.dev
+  detail: loaded into the sandbox
+  id: 171563550d800001
+  model: '{"writeSchema":{"type":"object","required":["id"],"properties":{"id":{"type":"integer"}}},"readSchema":{"$defs":{"flow://inferred-schema":{"$id":"flow://inferred-schema","type":"object","required":["id","region"],"additionalProperties":false,"properties":{"id":{"type":"integer"},"region":{"type":"string"},"total":{"type":"number"},"quantity":{"type":"integer"},"paid":{"type":"boolean"},"code":{"type":["integer","string"]},"notes":{"type":"string"},"ssn":{"type":"string"},"address":{"type":"object","additionalProperties":false,"properties":{"city":{"type":"string"},"zip":{"type":"string"}}}}}},"allOf":[{"$ref":"flow://relaxed-write-schema"},{"$ref":"flow://inferred-schema"}]},"key":["/id"]}'
+  name: acmeCo/orders
+  type: collection
+- author: support@estuary.dev
+  detail: loaded into the sandbox
+  id: 171563550d800001
+  model: '{"schema":{"type":"object","required":["id"],"properties":{"id":{"type":"integer"},"name":{"type":"string"},"email":{"type":"string"},"paid":{"type":"boolean"},"balance":{"type":"number"}}},"key":["/id"]}'
+  name: acmeCo/customers
+  type: collection
+- author: support@estuary.dev
+  detail: loaded into the sandbox
+  id: 171563550d800001
+  model: '{"endpoint":{"connector":{"image":"ghcr.io/estuary/materialize-postgres:v5","config":{"address":"db.example.com:5432","user":"flow","password_sops":"ENC[AES256_GCM,data:bWFkZSB1cA==,type:str]","schema":"public","sops":{"mac":"ENC[AES256_GCM,data:bWFj,type:str]","encrypted_suffix":"_sops"}}}},"bindings":[{"resource":{"table":"orders","_meta":{"path":["public","orders"]}},"source":"acmeCo/orders","fields":{"recommended":1}},{"resource":{"table":"customers","_meta":{"path":["public","customers"]}},"source":"acmeCo/customers","fields":{"recommended":1}}]}'
+  name: acmeCo/warehouse
+  type: materialization
+objects:
+- apiVersion: tidegate.dev/v1alpha1
+  kind: EstuaryConnection
+  metadata:
+    creationTimestamp: "2026-12-26T11:55:58Z"
+    generation: 1
+    name: default
+    namespace: data-18
+  spec:
+    interval: 1s
+    secretRef:
+      name: estuary
+  status:
+    api: GraphQL
+    conditions:
+    - lastTransitionTime: "2026-12-26T11:55:59Z"
+      message: The token works
+      observedGeneration: 1
+      reason: Connected
+      status: "True"
+      type: Ready
+    observedGeneration: 1
+- apiVersion: tidegate.dev/v1alpha1
+  kind: Backfill
+  metadata:
+    creationTimestamp: "2026-12-26T11:55:58Z"
+    generation: 1
+    name: orders
+    namespace: data-18
+  spec:
+    binding:
+      source: acmeCo/orders
+    materialization: acmeCo/warehouse
+  status:
+    conditions:
+    - lastTransitionTime: "2026-12-26T11:55:59Z"
+      message: 'In acmeCo/warehouse, public.orders is emptied, because a backfill
+        is asked for. It is incomplete until the backfill ends, and rows that the
+        collection no longer holds are lost. To approve, set the annotation tidegate.dev/approve:
+        c35e5fb0aa9e'
+      observedGeneration: 1
+      reason: AwaitingApproval
+      status: "False"
+      type: Ready
+    observedGeneration: 1
+    plan:
+      effects:
+      - destructive: true
+        materialization: acmeCo/warehouse
+        message: public.orders is emptied, because a backfill is asked for. It is
+          incomplete until the backfill ends, and rows that the collection no longer
+          holds are lost
+        table: public.orders
+        type: TableTruncated
+      id: c35e5fb0aa9e
+takenAt: "2026-12-26T11:55:59Z"
