@@ -135,9 +135,9 @@ func basis(in *plan.Input) string {
 }
 
 func taskProgress(in *plan.Input) string {
-	text := fmt.Append(nil, in.Target.Task.Activated, in.Target.Task.Shards)
+	text := fmt.Append(nil, in.Target.Task)
 	for _, name := range slices.Sorted(maps.Keys(in.Related)) {
-		text = fmt.Append(text, in.Related[name].Task.Activated, in.Related[name].Task.Shards)
+		text = fmt.Append(text, in.Related[name].Task)
 	}
 	return string(text)
 }

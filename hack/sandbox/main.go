@@ -36,6 +36,7 @@ func main() {
 	})
 	flag.DurationVar(&options.BuildTime, "build-time", 300*time.Millisecond, "how long a job stays queued")
 	flag.DurationVar(&options.ActivationDelay, "activation-delay", time.Second, "time from a commit to its effect on tables")
+	flag.DurationVar(&options.ApplyDelay, "apply-delay", 0, "how much longer a task takes to load a build, while it reads OK")
 	flag.DurationVar(&options.RedirectWait, "redirect-wait", time.Second, "how long a refusal stays provisional")
 	flag.DurationVar(&options.TokenLifetime, "token-lifetime", time.Hour, "lifetime of an access token")
 	flag.Parse()

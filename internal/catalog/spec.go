@@ -13,8 +13,9 @@ import (
 // Type is the type of a catalog spec.
 type Type string
 
-// The types that tidegate edits.
+// The types that tidegate reads. It edits no capture.
 const (
+	TypeCapture         Type = "capture"
 	TypeCollection      Type = "collection"
 	TypeMaterialization Type = "materialization"
 )
@@ -39,41 +40,6 @@ type Stamp struct {
 	// BuildID also moves when the spec is rebuilt with the same model.
 	BuildID ID
 	Task    TaskStatus
-}
-
-// ShardStatus is the health of a task's shards. It is empty when Estuary reports none.
-type ShardStatus string
-
-// The states of a task's shards.
-const (
-	ShardsOK      ShardStatus = "OK"
-	ShardsPending ShardStatus = "PENDING"
-	ShardsFailed  ShardStatus = "FAILED"
-)
-
-// TaskStatus says how far a running task has followed its spec.
-type TaskStatus struct {
-	// Activated is the last build handed to the task.
-	Activated ID
-	Shards    ShardStatus
-	// FailedBuild and Failure describe the last failure, which may be long past.
-	FailedBuild ID
-	Failure     string
-}
-
-// Runs reports whether the task is healthy on the given build or a later one.
-func (t TaskStatus) Runs(build ID) bool {
-	return t.Activated >= build && t.Shards == ShardsOK
-}
-
-// FailsOn reports whether the task is down with a failure on the given build or a later one.
-func (t TaskStatus) FailsOn(build ID) bool {
-	return t.FailedBuild != "" && t.FailedBuild >= build && t.Shards != ShardsOK
-}
-
-// Lags reports whether the task is known to be still on its way to the given build.
-func (t TaskStatus) Lags(build ID) bool {
-	return t.Activated != "" && (t.Activated < build || t.Shards == ShardsPending)
 }
 
 // BuiltBinding is what Estuary selected for a binding when it last built it.

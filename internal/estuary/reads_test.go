@@ -58,7 +58,8 @@ var _ = Describe("Reading", func() {
 		Expect(errorOf(box.FailTask(warehouse, "syntax error\nnear "+sandbox.Password))).To(Succeed())
 		build := box.Spec(warehouse).BuildID
 		Expect(client.Stamps(ctx, []string{warehouse})).To(HaveKeyWithValue(warehouse, HaveField("Task", catalog.TaskStatus{
-			Activated: build, Shards: catalog.ShardsFailed, FailedBuild: build, Failure: "syntax error near [redacted]",
+			Activated: build, Shards: catalog.ShardsFailed, Reported: build, Started: true,
+			FailedBuild: build, Failure: "syntax error near [redacted]", RecentFailures: 3,
 		})))
 	})
 

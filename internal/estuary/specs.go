@@ -32,24 +32,7 @@ type specRef struct {
 		Model   jsontext.Value `json:"model"`
 		Built   builtSpec      `json:"builtSpec"`
 	} `json:"liveSpec"`
-	Status struct {
-		Controller struct {
-			Activation activation `json:"activation"`
-		} `json:"controller"`
-	} `json:"status"`
-}
-
-type activation struct {
-	LastActivated catalog.ID `json:"lastActivated"`
-	ShardStatus   struct {
-		Status catalog.ShardStatus `json:"status"`
-	} `json:"shardStatus"`
-	LastFailure struct {
-		Message string `json:"message"`
-		Shard   struct {
-			Build catalog.ID `json:"build"`
-		} `json:"shard"`
-	} `json:"lastFailure"`
+	Status specStatus `json:"status"`
 }
 
 // builtSpec names the little that is kept of a built spec. The decoder passes over the rest.
@@ -135,11 +118,7 @@ func (c *Client) lookUp(ctx context.Context, operation string, names []string, p
 func (r specRef) deleted() bool { return r.Live == nil }
 
 func (c *Client) stamp(ref specRef) catalog.Stamp {
-	task := ref.Status.Controller.Activation
-	return catalog.Stamp{PubID: ref.Live.PubID, BuildID: ref.Live.BuildID, Task: catalog.TaskStatus{
-		Activated:   task.LastActivated,
-		Shards:      task.ShardStatus.Status,
-		FailedBuild: task.LastFailure.Shard.Build,
-		Failure:     c.Scrub(task.LastFailure.Message),
-	}}
+	task := ref.Status.task(ref.Live.Type)
+	task.Failure = c.Scrub(task.Failure)
+	return catalog.Stamp{PubID: ref.Live.PubID, BuildID: ref.Live.BuildID, Task: task}
 }

@@ -124,6 +124,38 @@ func Materialization(collections ...string) *catalog.Spec {
 		Password, model.Array(bindings))}
 }
 
+// Dekaf is a materialization that serves collections to Kafka clients, for Load. It has no shards and no tables.
+func Dekaf(collections ...string) *catalog.Spec {
+	bindings := mapped(collections, func(name string) jsontext.Value {
+		return fmt.Appendf(nil, `{"resource":{"topic_name":%s},"source":%s,"fields":{"recommended":1}}`,
+			model.Encode(path.Base(name)), model.Encode(name))
+	})
+	return &catalog.Spec{Type: catalog.TypeMaterialization, Model: fmt.Appendf(nil,
+		`{"endpoint":{"dekaf":{"variant":"generic","config":{}}},"bindings":%s}`, model.Array(bindings))}
+}
+
+// Kafka is a materialization whose connector reports no status, for Load.
+func Kafka(collections ...string) *catalog.Spec {
+	bindings := mapped(collections, func(name string) jsontext.Value {
+		return fmt.Appendf(nil, `{"resource":{"topic":%s},"source":%s,"fields":{"recommended":1}}`,
+			model.Encode(path.Base(name)), model.Encode(name))
+	})
+	return &catalog.Spec{Type: catalog.TypeMaterialization, Model: fmt.Appendf(nil,
+		`{"endpoint":{"connector":{"image":"ghcr.io/estuary/materialize-kafka:v1","config":{}}},"bindings":%s}`,
+		model.Array(bindings))}
+}
+
+// Capture is a PostgreSQL capture that writes the given collections, for Load.
+func Capture(collections ...string) *catalog.Spec {
+	bindings := mapped(collections, func(name string) jsontext.Value {
+		return fmt.Appendf(nil, `{"resource":{"stream":%s},"target":%s}`, model.Encode(path.Base(name)), model.Encode(name))
+	})
+	return &catalog.Spec{Type: catalog.TypeCapture, Model: fmt.Appendf(nil,
+		`{"endpoint":{"connector":{"image":"ghcr.io/estuary/source-postgres:v3",`+
+			`"config":{"address":"source.example.com:5432","password_sops":%q}}},"bindings":%s}`,
+		Password, model.Array(bindings))}
+}
+
 func newBinding(collection string, recommended jsontext.Value) jsontext.Value {
 	return fmt.Appendf(nil, `{"resource":{"table":%s},"source":%s,"fields":{"recommended":%s}}`,
 		model.Encode(path.Base(collection)), model.Encode(collection), recommended)

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -154,7 +155,7 @@ func jsonOrNil(value jsontext.Value) *jsonScalar {
 	return &jsonScalar{value: value}
 }
 
-func (jsonScalar) ImplementsGraphQLType(name string) bool { return name == "JSON" }
+func (jsonScalar) ImplementsGraphQLType(name string) bool { return strings.HasPrefix(name, "JSON") }
 func (jsonScalar) Nullable()                              {}
 func (j jsonScalar) MarshalJSON() ([]byte, error)         { return j.value, nil }
 

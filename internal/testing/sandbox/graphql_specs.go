@@ -92,15 +92,24 @@ func (r *specRef) LiveSpec() *specNode {
 func (n *specNode) BuiltSpec() *jsonScalar { return jsonOrNil(n.ref.live.Built()) }
 
 func (n *specNode) ReadBy(args pageArgs) (*connection[*specRef], error) {
+	return n.neighbours(args, func(task *liveSpec) []string { return task.Reads })
+}
+
+func (n *specNode) WrittenBy(args pageArgs) (*connection[*specRef], error) {
+	return n.neighbours(args, func(task *liveSpec) []string { return task.Writes })
+}
+
+// neighbours pages over the tasks that have this collection among those that collectionsOf lists.
+func (n *specNode) neighbours(args pageArgs, collectionsOf func(*liveSpec) []string) (*connection[*specRef], error) {
 	c, name := n.ref.call, n.ref.live.name
 	defer c.lock()()
-	readers := slices.DeleteFunc(slices.Collect(maps.Keys(c.neighbours[name])), func(task string) bool {
-		return !slices.Contains(c.specs[task].Reads, name)
+	tasks := slices.DeleteFunc(slices.Collect(maps.Keys(c.neighbours[name])), func(task string) bool {
+		return !slices.Contains(collectionsOf(c.specs[task]), name)
 	})
-	if len(readers) == 0 {
+	if len(tasks) == 0 {
 		return nil, nil
 	}
-	return c.specPage(readers, args, func(*liveSpec) bool { return true })
+	return c.specPage(tasks, args, func(*liveSpec) bool { return true })
 }
 
 type historyItem struct {

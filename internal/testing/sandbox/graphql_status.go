@@ -1,8 +1,19 @@
 package sandbox
 
-import "tidegate.dev/tidegate/internal/catalog"
+import (
+	"time"
 
-type statusNode struct{ Controller *controllerNode }
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/testing/sandbox/model"
+)
+
+// retryBackoff is how long after its last failure a task that is down is said to be restarted.
+const retryBackoff = 15 * time.Minute
+
+type statusNode struct {
+	Controller *controllerNode
+	Connector  *connectorNode
+}
 
 type controllerNode struct {
 	Activation *activationNode
@@ -10,15 +21,25 @@ type controllerNode struct {
 }
 
 type activationNode struct {
-	LastActivated idScalar
-	ShardStatus   *shardStatusNode
-	LastFailure   *shardFailureNode
+	LastActivated      idScalar
+	ShardStatus        *shardStatusNode
+	LastFailure        *shardFailureNode
+	RecentFailureCount int32
+	NextRetry          *text
 }
 
 type shardStatusNode struct{ Status catalog.ShardStatus }
 
 type shardFailureNode struct {
 	Message string
+	Fields  jsonScalar
+	TS      text
+	Shard   shardNode
+}
+
+type connectorNode struct {
+	Message string
+	TS      text
 	Shard   shardNode
 }
 
@@ -28,19 +49,37 @@ func (r *specRef) Status() *statusNode {
 	if !r.live.exists() {
 		return nil
 	}
-	return &statusNode{&controllerNode{newActivationNode(r.live.task.TaskStatus), orNil(r.live.rebuildError)}}
+	controller := &controllerNode{newActivationNode(&r.live.task), orNil(r.live.rebuildError)}
+	return &statusNode{controller, newConnectorNode(&r.live)}
 }
 
-func newActivationNode(task catalog.TaskStatus) *activationNode {
-	if task.Activated == "" {
+func newActivationNode(t *task) *activationNode {
+	if t.activated == "" {
 		return &activationNode{LastActivated: idScalar(zeroID)}
 	}
-	node := &activationNode{LastActivated: idScalar(task.Activated)}
-	if task.Shards != "" {
-		node.ShardStatus = &shardStatusNode{task.Shards}
+	node := &activationNode{LastActivated: idScalar(t.activated), RecentFailureCount: int32(t.recentFailures)}
+	if t.shards != "" {
+		node.ShardStatus = &shardStatusNode{t.shards}
 	}
-	if task.FailedBuild != "" {
-		node.LastFailure = &shardFailureNode{task.Failure, shardNode{idScalar(task.FailedBuild)}}
+	if f := t.lastFailure; f != nil {
+		fields := jsonScalar{value: model.Encode(map[string]string{"error": f.cause})}
+		node.LastFailure = &shardFailureNode{"shard failed", fields, dateTime(f.at), shardNode{idScalar(f.build)}}
+	}
+	if t.shards == catalog.ShardsFailed {
+		node.NextRetry = new(dateTime(t.lastFailure.at.Add(retryBackoff)))
 	}
 	return node
+}
+
+// newConnectorNode gives only materializations the message "Running". No other connector is known to use it.
+func newConnectorNode(live *liveSpec) *connectorNode {
+	t := &live.task
+	if t.reported == "" {
+		return nil
+	}
+	message := "Reading documents"
+	if live.Type == catalog.TypeMaterialization {
+		message = "Running"
+	}
+	return &connectorNode{message, dateTime(t.reportedAt), shardNode{idScalar(t.reported)}}
 }

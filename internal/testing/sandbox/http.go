@@ -114,6 +114,9 @@ func (s *Sandbox) serve(r *http.Request) (*answer, Fault) {
 	if c.fault.Status != 0 {
 		c.fault.LoseAnswer = false
 		a = plain(c.fault.Status, cmp.Or(c.fault.Message, http.StatusText(c.fault.Status)))
+		if c.fault.RetryAfter != "" {
+			a.header.Set("Retry-After", c.fault.RetryAfter)
+		}
 	}
 	return a, c.fault
 }

@@ -28,7 +28,7 @@ func (s *Sandbox) Spec(name string) *catalog.Spec {
 	}
 	return &catalog.Spec{
 		Name: name, Type: live.Type, Model: live.Model.Clone(), Built: live.BuiltBindings(),
-		Stamp: catalog.Stamp{PubID: live.pubID, BuildID: live.buildID, Task: live.task.TaskStatus},
+		Stamp: catalog.Stamp{PubID: live.pubID, BuildID: live.buildID, Task: live.task.status()},
 	}
 }
 

@@ -110,7 +110,7 @@ func (s *Sandbox) forcedOutcome(fault JobFault, names []string) *outcome {
 		BuildFailed: "the build failed", TestFailed: "a catalog test failed", PublishFailed: "internal error",
 	}[fault.Status])
 	if text != "" {
-		o.errors = []build.Error{{Detail: text}}
+		o.errors = []build.Error{{Scope: fault.ErrorScope, Detail: text}}
 	}
 	for _, name := range names {
 		if live := s.specs[name]; live != nil && fault.Status == BuildIDLockFailure {

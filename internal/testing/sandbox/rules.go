@@ -57,6 +57,8 @@ type Fault struct {
 	Status int
 	// Message is the body of that answer. Alone, it is the error of a failed resolver, with HTTP 200.
 	Message string
+	// RetryAfter is the header of that name in that answer: seconds, or a date.
+	RetryAfter string
 	// Hang never answers.
 	Hang bool
 	// LoseAnswer acts on the request, and then breaks the connection, or else answers as Status or Hang say.
@@ -73,8 +75,10 @@ type JobFault struct {
 	// Times is how many jobs to end, or 0 for all until the fault is removed.
 	Times  int
 	Status JobStatus
-	// Error is the text of the job's one error, which has no scope. Some statuses have a default.
+	// Error is the text of the job's one error. Some statuses have a default.
 	Error string
+	// ErrorScope is the scope of that error, if it has one.
+	ErrorScope string
 }
 
 type hook struct {
@@ -157,7 +161,23 @@ func (s *Sandbox) FailJobs(fault JobFault) (remove func()) {
 	return addRule(s, &s.rules.jobFaults, fault.Scope, fault.Times, fault)
 }
 
-// Refuse gives the connectors of materializations a check of their own. An error fails the build, scoped to the task.
+// ExceedQuota puts a tenant, such as "acme/", over its quota. Its dry runs pass, and its publications fail.
+func (s *Sandbox) ExceedQuota(tenant string) (restore func()) {
+	return s.FailJobs(JobFault{
+		Scope: Scope{Name: tenant}, Kind: Publish, Status: PublishFailed,
+		ErrorScope: "flow://tenant-quotas/" + tenant + "tasks",
+		Error:      "tenant " + tenant + " has more tasks than its quota allows",
+	})
+}
+
+// TimeOut makes connectors miss the time limit for their answer to a build, which fails that build.
+func (s *Sandbox) TimeOut(scope Scope) (restore func()) {
+	return s.Refuse(scope, func(jsontext.Value) error {
+		return errors.New("Timeout while waiting for the connector's response") //nolint:staticcheck // Estuary's text
+	})
+}
+
+// Refuse gives the connectors of tasks a check of their own. An error fails the build, scoped to the task.
 func (s *Sandbox) Refuse(scope Scope, check func(model jsontext.Value) error) (remove func()) {
 	return addRule(s, &s.rules.refusals, scope, 0, check)
 }

@@ -33,6 +33,9 @@ type Options struct {
 	BuildTime time.Duration
 	// ActivationDelay is the time from a commit to its effect on tables. The task is handed the build halfway.
 	ActivationDelay time.Duration
+	// ApplyDelay is how much longer a task takes to load a build, as a warehouse with a sync schedule does.
+	// Its shards read OK meanwhile. Delay sets it for one task.
+	ApplyDelay time.Duration
 	// RedirectWait is how long a provisional refusal asks the client to wait.
 	RedirectWait time.Duration
 	// TokenLifetime is that of an access token. The default is an hour.

@@ -112,6 +112,14 @@ func (w *world) read(fields string, names ...string) reply {
 
 const node = "/data/liveSpecs/edges/0/node"
 
+func (w *world) status(name string) reply {
+	GinkgoHelper()
+	r := w.read(`status { connector { message shard { build } } controller { activation {
+		lastActivated shardStatus { status } recentFailureCount nextRetry lastFailure { message fields shard { build } } } } }`, name)
+	r.body = model.At(r.body, node+"/status")
+	return r
+}
+
 // changed is a live spec with changes, ready to be staged.
 func (w *world) changed(name string, changes ...sandbox.Change) vars {
 	GinkgoHelper()

@@ -26,22 +26,27 @@ var _ = Describe("A running task", func() {
 	table := func() sandbox.Table { return w.Table(warehouse, "public", "orders") }
 	ddl := func(text string) sandbox.Change { return binding("/fields/require/total", `{"DDL":"`+text+`"}`) }
 	activation := func() reply {
-		r := w.read("status { controller { activation { lastActivated shardStatus { status } lastFailure { message shard { build } } } } }", warehouse)
-		r.body = model.At(r.body, node+"/status/controller/activation")
+		r := w.status(warehouse)
+		r.body = model.At(r.body, "/controller/activation")
 		return r
 	}
 
-	It("is handed a build after the commit, and changes its table after that", func() {
+	It("is handed a build, reads OK, changes its table and reports its build, in that order", func() {
 		old := w.Spec(warehouse).BuildID
 		Expect(w.Edit(colleague, warehouse, binding("/fields/require/customer~1city", `{}`))).To(Succeed())
 		Expect(activation().text("/lastActivated")).To(BeEquivalentTo(old))
 		w.Step()
 		Expect(activation().text("/lastActivated")).To(BeEquivalentTo(w.Spec(warehouse).BuildID))
 		Expect(activation().text("/shardStatus/status")).To(Equal("PENDING"))
-		Expect(table().Column("customer/city")).To(BeNil())
 		w.Step()
 		Expect(activation().text("/shardStatus/status")).To(Equal("OK"))
+		Expect(table().Column("customer/city")).To(BeNil())
+		w.Step()
 		Expect(table().Column("customer/city").Type).To(Equal("text"))
+		Expect(w.status(warehouse).text("/connector/shard/build")).To(BeEquivalentTo(old))
+		w.Step()
+		Expect(w.status(warehouse).text("/connector/shard/build")).To(BeEquivalentTo(w.Spec(warehouse).BuildID))
+		Expect(w.status(warehouse).text("/connector/message")).To(Equal("Running"))
 		Expect(w.Step()).To(BeFalse())
 	})
 
@@ -62,12 +67,16 @@ var _ = Describe("A running task", func() {
 		w.mustPublish(warehouse, ddl("NUMBER(14,6)"), binding("/backfill", "1"), flags(connector.FlagAlwaysDrop))
 		bad := w.Spec(warehouse).BuildID
 		Expect(activation().text("/shardStatus/status")).To(Equal("FAILED"))
-		Expect(activation().text("/lastFailure/message")).To(ContainSubstring(`type "number" does not exist`))
+		Expect(activation().at("/recentFailureCount")).To(Equal("3"))
+		Expect(activation().text("/nextRetry")).NotTo(BeEmpty())
+		Expect(activation().text("/lastFailure/message")).To(Equal("shard failed"))
+		Expect(activation().text("/lastFailure/fields/error")).To(ContainSubstring(`type "number" does not exist`))
 		Expect(table().Columns).To(BeEmpty())
 
 		w.mustPublish(warehouse, ddl("NUMERIC(14,6)"))
 		Expect(activation().text("/shardStatus/status")).To(Equal("OK"))
 		Expect(activation().text("/lastFailure/shard/build")).To(BeEquivalentTo(bad))
+		Expect(activation().at("/recentFailureCount")).To(Equal("0"))
 		Expect(table().Changes()).To(HaveExactElements(sandbox.Created, sandbox.Dropped, sandbox.Created))
 	})
 
@@ -80,6 +89,44 @@ var _ = Describe("A running task", func() {
 		heal()
 		w.Settle()
 		Expect(table().Wipes()).To(Equal(1))
+	})
+
+	It("is restarted at once after a passing failure, which stays on record", func() {
+		Expect(w.CrashTask(warehouse, "connection reset")).To(Succeed())
+		Expect(activation().text("/shardStatus/status")).To(Equal("PENDING"))
+		w.Settle()
+		Expect(activation().text("/shardStatus/status")).To(Equal("OK"))
+		Expect(activation().at("/recentFailureCount")).To(Equal("1"))
+		Expect(activation().text("/lastFailure/fields/error")).To(Equal("connection reset"))
+	})
+
+	It("has no shards if it is Dekaf, and no connector status if it is Kafka", func() {
+		Expect(w.Load(map[string]*catalog.Spec{"acme/dekaf": sandbox.Dekaf(orders)})).To(Succeed())
+		Expect(w.status("acme/dekaf").at("/controller/activation/shardStatus")).To(Equal("null"))
+		Expect(w.status("acme/dekaf").text("/controller/activation/lastActivated")).To(BeEquivalentTo(w.Spec("acme/dekaf").BuildID))
+
+		Expect(w.Load(map[string]*catalog.Spec{"acme/kafka": sandbox.Kafka(orders)})).To(Succeed())
+		Expect(w.status("acme/kafka").text("/controller/activation/shardStatus/status")).To(Equal("OK"))
+		Expect(w.status("acme/kafka").at("/connector")).To(Equal("null"))
+	})
+
+	It("writes a collection if it is a capture, keeps its salt, and is asked about each change", func() {
+		const capture = "acme/source"
+		salt := func() string {
+			return w.read("liveSpec { builtSpec }", capture).text(node + "/liveSpec/builtSpec/redactSalt")
+		}
+		Expect(w.Load(map[string]*catalog.Spec{capture: sandbox.Capture(orders)})).To(Succeed())
+		writers := w.read("liveSpec { writtenBy { edges { node { catalogName } } } }", orders)
+		Expect(writers.at(node + "/liveSpec/writtenBy/edges")).To(MatchJSON(`[{"node":{"catalogName":"acme/source"}}]`))
+		Expect(salt()).NotTo(BeEmpty())
+
+		Expect(w.RemoveSalt(capture)).To(Succeed())
+		w.mustPublish(orders, overlay(`{"title":"a"}`))
+		Expect(w.status(capture).text("/connector/shard/build")).To(BeEquivalentTo(w.Spec(orders).BuildID))
+		Expect(salt()).To(BeEmpty())
+
+		w.TimeOut(sandbox.Scope{Name: capture})
+		Expect(w.publish(orders, overlay(`{"title":"b"}`)).errors).To(ConsistOf(HaveField("Scope", "flow://capture/acme/source")))
 	})
 
 	It("adds a column again that was dropped by hand", func() {

@@ -18,8 +18,12 @@ const (
 	Rebuild WorkKind = "rebuild"
 	// Activate hands a task its newest build, and leaves its shards pending.
 	Activate WorkKind = "activate"
-	// Apply has a task change its tables to suit the build that it was last handed.
+	// CheckShards reports a task's shards as OK if they are up, whichever build they run.
+	CheckShards WorkKind = "check shards"
+	// Apply has a task load the build that it was last handed, and change its tables to suit it.
 	Apply WorkKind = "apply"
+	// Report lets the connector's status, which names the build that it runs, reach the API.
+	Report WorkKind = "report"
 )
 
 // Work is something that Estuary has yet to do.
@@ -59,10 +63,7 @@ func (s *Sandbox) schedule(kind WorkKind, user string, names []string, run func(
 	if s.options.Manual {
 		return
 	}
-	wait := s.options.BuildTime
-	if kind == Activate || kind == Apply {
-		wait = s.options.ActivationDelay / 2
-	}
+	wait := s.options.delayOf(kind)
 	if d, found := s.rules.delays.first(user, names, func(d delay) bool { return w.isOneOf(d.kinds) }); found {
 		wait = d.duration
 	}
@@ -71,6 +72,21 @@ func (s *Sandbox) schedule(kind WorkKind, user string, names []string, run func(
 		w.due = true
 		s.start(w)
 	})
+}
+
+func (o Options) delayOf(kind WorkKind) time.Duration {
+	switch kind {
+	case Activate:
+		return o.ActivationDelay / 2
+	case CheckShards:
+		return o.ActivationDelay / 4
+	case Apply:
+		return o.ActivationDelay/2 + o.ApplyDelay
+	case Report:
+		return 0
+	default:
+		return o.BuildTime
+	}
 }
 
 // scheduleOnce queues work on one task, unless the same is queued: such work acts on what is newest when it runs.

@@ -34,6 +34,8 @@ type Outline struct {
 	// Reads and Writes are the collections of a task's enabled bindings.
 	Reads, Writes []string
 	Disabled      bool
+	// Derived is true of a collection that a derivation writes.
+	Derived bool
 
 	unknown []model.UnknownKey
 }
@@ -47,14 +49,12 @@ type Spec struct {
 	// Inferred is the inferred schema within a collection's model, or nil for the placeholder.
 	Inferred jsontext.Value
 
+	// RedactSalt salts the hashes that a capture or a derivation writes.
+	RedactSalt []byte
+
 	generation      catalog.ID
 	collection      *collection
 	materialization *materialization
-}
-
-// HasShards reports whether the spec is a task that runs.
-func (s *Spec) HasShards() bool {
-	return !s.Disabled && (s.Type == catalog.TypeMaterialization || s.Type == "capture")
 }
 
 // Draft is a spec that is about to be built. It is good for one build.
@@ -77,6 +77,8 @@ func NewDraft(name string, kind catalog.Type, value jsontext.Value) Draft {
 	case kind == catalog.TypeCollection:
 		d.collection, d.err = model.ParseCollection(value)
 		d.transient, d.unknown = d.collection.Transient, d.collection.UnknownKeys()
+		derive := model.At(value, "/derive")
+		d.Derived, d.Disabled = derive != nil, model.Decode[bool](model.At(derive, "/shards/disable"))
 	case kind == catalog.TypeMaterialization:
 		d.materialization, d.err = model.ParseMaterialization(value)
 		d.transient, d.unknown, d.Reads = d.materialization.Transient, d.materialization.UnknownKeys(), d.materialization.Sources()
@@ -192,11 +194,14 @@ func (b *builder) build() {
 	} else if b.live.Spec != nil {
 		spec.generation = b.live.Spec.generation
 	}
+	spec.RedactSalt = b.redactSalt()
 	switch b.Type {
 	case catalog.TypeCollection:
 		b.output.Spec = b.buildCollection(spec)
 	case catalog.TypeMaterialization:
 		b.output.Spec = b.buildMaterialization(spec)
+	case catalog.TypeCapture:
+		b.output.Spec = b.buildCapture(spec)
 	default:
 		b.output.Spec = spec
 	}

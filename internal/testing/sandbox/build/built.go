@@ -53,10 +53,17 @@ func (s *Spec) Built() jsontext.Value {
 	switch {
 	case s == nil:
 		return nil
+	case s.Derived:
+		var derivation catalog.Object
+		derivation.Set("redactSalt", s.saltJSON())
+		out := model.Members(s.collectionJSON(s.collection.Key, s.collection.json()))
+		out.Set("derivation", derivation.Value())
+		return out.Value()
 	case s.collection != nil:
 		return s.collectionJSON(s.collection.Key, s.collection.json())
 	}
 	out := catalog.Object{{Name: "name", Value: model.Encode(s.Name)}}
+	out.Set("redactSalt", s.saltJSON())
 	if m := s.materialization; m != nil {
 		out.Set("connectorType", model.Encode("IMAGE"))
 		out.Set("config", model.At(m.model.Endpoint, "/connector"))
@@ -64,6 +71,13 @@ func (s *Spec) Built() jsontext.Value {
 		out.Set("inactiveBindings", bindingsJSON(m.inactive(), m.bindingJSON))
 	}
 	return out.Value()
+}
+
+func (s *Spec) saltJSON() jsontext.Value {
+	if len(s.RedactSalt) == 0 {
+		return nil
+	}
+	return model.Encode(s.RedactSalt)
 }
 
 func (s *Spec) collectionJSON(key []string, projections jsontext.Value) jsontext.Value {

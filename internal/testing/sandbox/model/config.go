@@ -25,6 +25,11 @@ func (m *Materialization) Image() string {
 	return Decode[string](Members(m.Endpoint).Get("connector", "image"))
 }
 
+// IsDekaf reports whether the endpoint is Dekaf, in either of its spellings.
+func (m *Materialization) IsDekaf() bool {
+	return Members(m.Endpoint).Get("dekaf") != nil || strings.HasPrefix(m.Image(), "ghcr.io/estuary/dekaf-")
+}
+
 // Config is the connector's config.
 func (m *Materialization) Config() Config {
 	return Config(Members(m.Endpoint).Get("connector", "config"))
