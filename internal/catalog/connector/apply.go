@@ -166,6 +166,9 @@ func (f field) notNull(newTable bool) bool {
 	return alwaysPresent(&f.Location)
 }
 
+// NewColumn is the column that a new table has for a field.
+func (e Endpoint) NewColumn(b *Binding, field string) Column { return e.newColumn(b, field, true) }
+
 // newColumn is a field's column in a new table, or as it is added to one with rows.
 // Without a projection or a DDL, its type is not known.
 func (e Endpoint) newColumn(b *Binding, name string, newTable bool) Column {
@@ -214,7 +217,7 @@ func (e Endpoint) update(b *Binding, table *Table) *Table {
 			added = append(added, e.newColumn(b, field, false))
 			continue
 		}
-		written[column.Name] = true
+		written[column.Name], column.Field = true, field
 		if p != nil {
 			converted = e.updateColumn(column, b, p) || converted
 		}

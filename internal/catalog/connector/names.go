@@ -53,6 +53,15 @@ func (c *Connector) ColumnKey(field string) string {
 	return c.ColumnName(field)
 }
 
+// ColumnKeys holds the ColumnKey of each of the fields.
+func (c *Connector) ColumnKeys(fields []string) map[string]bool {
+	keys := make(map[string]bool, len(fields))
+	for _, field := range fields {
+		keys[c.ColumnKey(field)] = true
+	}
+	return keys
+}
+
 // TablePath guesses the resource path of a binding that Estuary has not validated yet, or returns nil.
 // It lacks the schema where the binding leaves that to the endpoint.
 func (c *Connector) TablePath(resource jsontext.Value) []string {

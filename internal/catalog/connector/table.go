@@ -22,7 +22,7 @@ type Table struct {
 // Column is one column of a table.
 type Column struct {
 	Name string
-	// Field is the field that the column was made for.
+	// Field is the field that was last written to the column. Several fields can have names that lead to it.
 	Field string
 	// Type is what the destination's information schema reports, or "" if the model cannot tell.
 	// In an unlisted destination, it is only the kind of the field, such as "integer".

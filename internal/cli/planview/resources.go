@@ -170,6 +170,7 @@ var headlines = map[effect.Type]string{
 	effect.BindingDisabled:  "disables the binding of %[1]s",
 	effect.TaskDisabled:     "disables the task that writes %[1]s",
 	effect.ConvertedInPlace: "can lose values in converting %[2]s of %[1]s",
+	effect.ColumnTakenOver:  "overwrites a column of %[1]s with the values of %[2]s",
 	effect.Unknown:          "may lose values in changing the type of %[2]s of %[1]s",
 	effect.RedactionAdded:   "redacts %[2]s",
 	effect.RedactionRemoved: "stops redacting %[2]s",

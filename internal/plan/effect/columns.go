@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"tidegate.dev/tidegate/internal/catalog/connector"
@@ -11,10 +12,13 @@ import (
 	"tidegate.dev/tidegate/internal/catalog/selection"
 )
 
+// describeColumns goes by columns and not by fields, since the names of two fields can lead to one column.
 func (f *forecast) describeColumns(action connector.Action) {
-	selected, excluded := f.next.Selected(), map[string]bool(nil)
+	c, selected := f.endpoint.Connector, f.next.Selected()
+	// Unless the destination has told its columns, an excluded field may have left one behind.
+	var excluded map[string]bool
 	if f.last != nil && f.change.Columns == nil {
-		excluded = set(f.last.Fields.Exclude)
+		excluded = c.ColumnKeys(f.last.Fields.Exclude)
 	}
 	for _, field := range selected {
 		column, p := f.columns.Of(field), f.next.Collection.Field(field)
@@ -22,24 +26,61 @@ func (f *forecast) describeColumns(action connector.Action) {
 			continue
 		}
 		f.describeIdleOptions(p)
+		takenOver := column != nil && f.isTakenOver(column, p)
+		if takenOver {
+			f.add(f.takeover(column, p))
+		}
 		switch {
-		case column == nil || action == connector.ActionRecreate && !f.wasSelected[field]:
-			f.describeNew(p, action, excluded[field])
+		case column == nil || action == connector.ActionRecreate && !f.wasSelected[column.Field] && !takenOver:
+			f.describeNew(p, action, excluded[c.ColumnKey(field)])
 		case action != connector.ActionRecreate:
-			f.describeKept(column, p, action)
+			f.describeKept(column, p, action, takenOver)
 		}
 	}
 	if f.last == nil {
 		return
 	}
-	isSelected := set(selected)
+	written := c.ColumnKeys(selected)
 	for _, field := range f.last.Selected() {
-		if !isSelected[field] && f.columns.Of(field) != nil {
+		if !written[c.ColumnKey(field)] && f.columns.Of(field) != nil {
 			f.describeDeselected(field, action)
 		}
 	}
-	if f.endpoint.Connector.ConvertsByCopy() && action != connector.ActionRecreate {
-		f.describeCopy(f.unwritten(isSelected), excluded)
+	if c.ConvertsByCopy() && action != connector.ActionRecreate {
+		f.describeCopy(f.unwritten(set(selected)), len(excluded) > 0)
+	}
+}
+
+// heldLocation is the pointer of the values that a column holds, or false if no spec tells it.
+func (f *forecast) heldLocation(column *connector.Column) (string, bool) {
+	if f.last == nil {
+		return "", false
+	}
+	p := f.last.Collection.Field(column.Field)
+	if p == nil {
+		return "", false
+	}
+	return p.Pointer, true
+}
+
+// isTakenOver reports whether a column gets the values of another location. Another name for the same one is harmless.
+func (f *forecast) isTakenOver(column *connector.Column, p *schema.Projection) bool {
+	if held, known := f.heldLocation(column); known {
+		return held != p.Pointer
+	}
+	return column.Field != p.Field && "/"+column.Field != p.Pointer
+}
+
+func (f *forecast) takeover(column *connector.Column, p *schema.Projection) Effect {
+	from, to := fmt.Sprintf("field %q", column.Field), fmt.Sprintf("field %q", p.Field)
+	if held, _ := f.heldLocation(column); column.Field == p.Field {
+		from, to = strconv.Quote(held), strconv.Quote(p.Pointer)
+	}
+	return Effect{
+		Type: ColumnTakenOver, Field: p.Field, Destructive: true, Loss: &Loss{Columns: []string{column.Name}},
+		Message: fmt.Sprintf("column %q of %s holds the values of %s, and gets those of %s from now on. "+
+			"The old values are overwritten as rows are written again. To keep both, give %q a name of its own "+
+			"with a FieldProjection", column.Name, f.name, from, to, p.Pointer),
 	}
 }
 
@@ -76,7 +117,7 @@ func (f *forecast) describeNew(p *schema.Projection, action connector.Action, wa
 		e.Message += "; existing rows have no value for it until they are written again"
 	}
 	if wasExcluded && f.keepsColumns() && action != connector.ActionRecreate {
-		e.Message += ". If the column was left behind when the field was excluded, it is used again with its old type instead"
+		e.Message += ". If the column was left behind by an exclusion, it is used again with its old type instead"
 	}
 	f.add(e)
 }
@@ -100,9 +141,9 @@ func (f *forecast) describeDeselected(field string, action connector.Action) {
 }
 
 // describeKept adds what happens to a column that exists and is written after the change.
-func (f *forecast) describeKept(column *connector.Column, p *schema.Projection, action connector.Action) {
+func (f *forecast) describeKept(column *connector.Column, p *schema.Projection, action connector.Action, takenOver bool) {
 	hasRows := action != connector.ActionTruncate
-	if !f.wasSelected[p.Field] {
+	if !f.wasSelected[column.Field] && !takenOver {
 		e := Effect{Type: ColumnAdded, Field: p.Field, To: column.Declared, Message: f.subject(p.Field) + " was left behind and is written again"}
 		if hasRows {
 			e.Message += "; existing rows keep a stale value, or none, until they are written again"
@@ -116,7 +157,7 @@ func (f *forecast) describeKept(column *connector.Column, p *schema.Projection, 
 	case hasRows && loss != connector.LosesNothing:
 		f.add(f.lossyConversion(column, p, loss, fit == connector.Converts))
 	case fit == connector.Converts:
-		f.add(f.conversion(column, p, hasRows))
+		f.add(f.conversion(column, p, hasRows && !takenOver))
 	}
 	if fit == connector.FitUnknown || fit == connector.Incompatible {
 		f.add(f.unknownFit(column, p, hasRows))
@@ -129,7 +170,7 @@ func (f *forecast) unknownFit(column *connector.Column, p *schema.Projection, ha
 	if f.endpoint.Connector == nil && hasRows && (column.Type != "" || column.DDL != "") {
 		e := f.typeEffect(Unknown, column, p, "%s changes its type%s, which is possibly destructive: "+
 			"a connector that tidegate does not know may drop the table, or lose the column's values in converting it")
-		e.Destructive = true
+		e.Destructive, e.Loss = true, &Loss{Columns: []string{column.Name}}
 		return e
 	}
 	return f.typeEffect(Unknown, column, p, "%s may need another type%s, and its present type is not known; "+
@@ -143,10 +184,10 @@ func (f *forecast) typeEffect(t Type, column *connector.Column, p *schema.Projec
 	return e
 }
 
-func (f *forecast) conversion(column *connector.Column, p *schema.Projection, hasRows bool) Effect {
+func (f *forecast) conversion(column *connector.Column, p *schema.Projection, keepsValues bool) Effect {
 	e := f.typeEffect(ConvertedInPlace, column, p, "%s is converted in place%s")
 	switch {
-	case !hasRows:
+	case !keepsValues:
 	case e.To == "ENUM":
 		e.Message += "; the task fails if a stored value is outside the enum"
 	case strings.HasPrefix(column.Type, "json") && e.To == "TEXT":
@@ -170,7 +211,10 @@ func (f *forecast) lossyConversion(column *connector.Column, p *schema.Projectio
 		verb = "is"
 	}
 	e := f.typeEffect(ConvertedInPlace, column, p, "%s "+verb+" converted in place%s; "+lossWording[loss])
-	e.Destructive = true
+	e.Destructive, e.Loss = true, &Loss{Columns: []string{column.Name}}
+	if loss == connector.LosesPrecision {
+		e.Loss = &Loss{Rounded: []string{column.Name}}
+	}
 	return e
 }
 
@@ -208,8 +252,8 @@ func (f *forecast) describeIdleOptions(p *schema.Projection) {
 
 // describePending adds a DDL that is set, changed or removed to no effect, since the column exists.
 func (f *forecast) describePending(column *connector.Column, p *schema.Projection, action connector.Action) {
-	before, after := f.config(f.last, p.Field), f.config(f.next, p.Field)
-	settled := before.DDL == after.DDL && f.wasSelected[p.Field] && (after.DDL == "" || action != connector.ActionTruncate)
+	before, after := f.config(f.last, column.Field), f.config(f.next, p.Field)
+	settled := before.DDL == after.DDL && f.wasSelected[column.Field] && (after.DDL == "" || action != connector.ActionTruncate)
 	if settled || column.DDL == after.DDL || !f.keepsColumns() {
 		return
 	}
@@ -226,15 +270,19 @@ func (f *forecast) describePending(column *connector.Column, p *schema.Projectio
 }
 
 // describeCopy adds the loss of the columns that are not written, where a conversion copies only the others.
-func (f *forecast) describeCopy(unwritten []string, excluded map[string]bool) {
-	i := slices.IndexFunc(f.Effects, func(e Effect) bool { return e.Type == ConvertedInPlace || e.Type == Unknown })
-	if i < 0 || len(unwritten)+len(excluded) == 0 {
+func (f *forecast) describeCopy(unwritten []string, mayHaveMore bool) {
+	i := slices.IndexFunc(f.Effects, func(e Effect) bool { return e.Type == ConvertedInPlace || e.Type == Unknown && e.Field != "" })
+	if i < 0 || len(unwritten) == 0 && !mayHaveMore {
 		return
 	}
-	field := f.Effects[i].Field
-	f.add(Effect{Type: ConvertedInPlace, Field: field, Destructive: true, Message: fmt.Sprintf(
+	field, loss := f.Effects[i].Field, &Loss{Columns: f.columnNames(unwritten), UnlistedColumns: true}
+	vanishing := "any that an excluded field left behind or that was added by hand"
+	if len(unwritten) > 0 {
+		vanishing = quoted(loss.Columns) + ", and " + vanishing
+	}
+	f.add(Effect{Type: ConvertedInPlace, Field: field, Destructive: true, Loss: loss, Message: fmt.Sprintf(
 		"to convert %s, the connector copies only the selected columns to a new table, so these vanish with their values: %s",
-		f.subject(field), cmp.Or(quoted(unwritten), "any that an excluded field left behind"))})
+		f.subject(field), vanishing)})
 }
 
 // fromTo words a change of type, as far as the types are known.

@@ -112,7 +112,8 @@ func replay(c Change) destination {
 	return d
 }
 
-// addUntyped adds the columns of which only the existence is known.
+// addUntyped adds the columns of which only the existence is known. A connector names every field that would be written
+// to such a column. Of those, one that is excluded is the likeliest to have left it behind.
 func (d destination) addUntyped(c *connector.Connector, fields []string) {
 	if len(fields) == 0 {
 		return
@@ -121,7 +122,9 @@ func (d destination) addUntyped(c *connector.Connector, fields []string) {
 	for _, column := range d.table.Columns {
 		taken[c.ColumnKey(column.Field)] = true
 	}
-	for _, field := range fields {
+	excluded := set(d.last.Fields.Exclude)
+	likeliest := slices.DeleteFunc(slices.Clone(fields), func(field string) bool { return !excluded[field] })
+	for _, field := range slices.Concat(likeliest, fields) {
 		if key := c.ColumnKey(field); !taken[key] {
 			taken[key] = true
 			d.table.Columns = append(d.table.Columns, connector.Column{Name: c.ColumnName(field), Field: field, Nullable: true})

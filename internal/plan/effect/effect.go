@@ -18,6 +18,7 @@ type Type string
 // The kinds of effect.
 const (
 	ColumnAdded       Type = "ColumnAdded"
+	ColumnTakenOver   Type = "ColumnTakenOver"
 	NoLongerWritten   Type = "NoLongerWritten"
 	ConvertedInPlace  Type = "ConvertedInPlace"
 	DDLPending        Type = "DDLPending"
@@ -43,6 +44,8 @@ type Effect struct {
 	MayDrop bool
 	// Message says what happens, and what is lost.
 	Message string
+	// Loss is set on the effects that destroy a table's data or load it again. It is shared, so it must not be changed.
+	Loss *Loss
 }
 
 // sortEffects puts destructive effects first, and the rest in a stable order.
@@ -107,11 +110,17 @@ type Prediction struct {
 	// Rejection is the connector's error.
 	Rejection string
 
-	Before   selection.Selection
-	After    selection.Result
+	Before selection.Selection
+	After  selection.Result
+	// NewConflicts are those of After that no backfill resolves, and that the binding did not have before the change.
+	NewConflicts []selection.Conflict
+	// Failures are the reasons, new with the change, for which the task would stop. No dry run shows them.
+	Failures []connector.Failure
+
+	// Triggers and Effects are given even if the publication is expected to be rejected, since Estuary may accept it.
+	// Effects are sorted.
 	Triggers []Trigger
-	// Effects are sorted. If the policy abort rejects the change, they are those of the backfill that it needs.
-	Effects []Effect
+	Effects  []Effect
 
 	// Columns are the fields that have a column before the change, as far as is known.
 	Columns map[string]bool

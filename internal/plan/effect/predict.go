@@ -7,6 +7,7 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/connector"
+	"tidegate.dev/tidegate/internal/catalog/selection"
 )
 
 // Predict follows a change through Estuary: the connector validates, the control plane selects fields and applies
@@ -60,6 +61,14 @@ func newForecast(c Change) *forecast {
 	return f
 }
 
+// columnNames are those of the fields' columns.
+func (f *forecast) columnNames(fields []string) (names []string) {
+	for _, field := range fields {
+		names = append(names, f.endpoint.Connector.ColumnName(field))
+	}
+	return names
+}
+
 // unwritten lists the fields of the columns that none of the selected fields is written to.
 func (f *forecast) unwritten(selected map[string]bool) []string {
 	written := make(map[*connector.Column]bool, len(selected))
@@ -87,31 +96,54 @@ func (f *forecast) publish() {
 	if regrouped {
 		f.next.Backfill = max(f.next.Backfill, f.last.Backfill) + 1
 	}
-	constraints, err := f.endpoint.Validate(f.next, f.last, f.table)
-	if err != nil {
-		f.Publication, f.Rejection = RejectedByConnector, err.Error()
-		f.add(Effect{Type: Unknown, Message: fmt.Sprintf("the connector is expected to refuse %s, so what happens to its columns is not known: %v", f.name, err)})
-		return
-	}
-	f.After = f.choose(f.endpoint, f.next, constraints)
-	f.next.Selection = f.After.Selection
+	rejection := f.selectFields()
 
 	// A collection's own key changes only by a reset, for which a backfill that was asked for is enough.
 	if regrouped || f.keyChanged() && f.next.Backfill == f.last.Backfill {
 		f.Triggers = append(f.Triggers, keyTrigger(f.Before.Keys, f.next.Keys()))
 	}
 	for _, conflict := range f.After.Conflicts {
-		if !incompatible(conflict) {
-			f.Publication, f.Triggers = RejectedBySelection, nil
-			return
+		if incompatible(conflict) {
+			f.Triggers = append(f.Triggers, f.fieldTrigger(conflict.Field, conflict.RejectDetail))
 		}
-		f.Triggers = append(f.Triggers, f.fieldTrigger(conflict.Field, conflict.RejectDetail))
 	}
 	if f.last != nil {
 		// A lowered counter is restored, and a trigger raises one that is not raised yet.
 		f.next.Backfill = max(f.next.Backfill, f.last.Backfill+uint32(min(len(f.Triggers), 1)))
 	}
 	f.apply()
+	if rejection != "" {
+		f.Publication, f.Action = rejection, ""
+	}
+}
+
+// selectFields validates the binding and selects its fields. It returns how Estuary would reject it, if it would.
+func (f *forecast) selectFields() (rejection string) {
+	constraints, err := f.endpoint.Validate(f.next, f.last, f.table)
+	if err != nil {
+		rejection, f.Rejection = RejectedByConnector, err.Error()
+		constraints = f.endpoint.Constraints(f.next, f.last, f.table)
+		f.add(Effect{Type: Unknown, Message: fmt.Sprintf(
+			"the connector is expected to refuse %s, so what happens to its columns is not known: %v", f.name, err)})
+	}
+	f.After = f.choose(f.endpoint, f.next, constraints)
+	f.next.Selection = f.After.Selection
+	for _, field := range f.next.Selected() {
+		if f.columns.Of(field) != nil {
+			f.Columns[field] = true
+		}
+	}
+	f.NewConflicts = slices.DeleteFunc(slices.Clone(f.After.Conflicts), incompatible)
+	if len(f.NewConflicts) == 0 {
+		return rejection
+	}
+	if f.last != nil {
+		old := f.choose(f.endpoint, f.last, f.endpoint.Constraints(f.last, f.last, f.table))
+		f.NewConflicts = slices.DeleteFunc(f.NewConflicts, func(c selection.Conflict) bool {
+			return old.Outcomes[c.Field] == c.Outcome
+		})
+	}
+	return cmp.Or(rejection, RejectedBySelection)
 }
 
 func (f *forecast) keyChanged() bool {
@@ -144,6 +176,19 @@ func (f *forecast) apply() {
 	if drops && len(f.Triggers) > 0 && !f.keyChanged() {
 		// A dry run may yet rule the backfill out, and then the other columns are converted with their rows.
 		f.describeLossyConversions()
+	}
+	f.findFailures(drops)
+}
+
+func (f *forecast) findFailures(drops bool) {
+	table := f.table
+	if drops {
+		table = nil
+	}
+	f.Failures = f.endpoint.Failures(f.next, table)
+	if len(f.Failures) > 0 && f.last != nil {
+		old := f.endpoint.Failures(f.last, f.table)
+		f.Failures = slices.DeleteFunc(f.Failures, func(x connector.Failure) bool { return slices.Contains(old, x) })
 	}
 }
 

@@ -77,7 +77,7 @@ var _ = Describe("Predict", func() {
 		Entry("a new group-by", setup{}, setup{fields: byShop}, "TableRecreated!", `the group-by changes from "id" to "id", "shop"`),
 		Entry("the same on an unknown connector", setup{connector: "new"}, setup{fields: byShop}, "TableRecreated!, Unknown", "may empty it or drop it"),
 		Entry("a conversion by copy", setup{connector: "azure-fabric-warehouse"}, setup{fields: castPaid + "," + withoutAmount},
-			"ConvertedInPlace! paid, NoLongerWritten amount, ConvertedInPlace paid", `vanish with their values: "amount"`),
+			"ConvertedInPlace! paid, NoLongerWritten amount, ConvertedInPlace paid", `vanish with their values: "amount", and any`),
 	)
 
 	DescribeTable("tells how the publication ends",
@@ -95,7 +95,7 @@ var _ = Describe("Predict", func() {
 		Entry("its removal, which Estuary undoes", setup{fields: `"groupBy":["order_id"]`}, setup{}, effect.Published, connector.ActionNone, 0),
 		Entry("a lowered counter", setup{binding: raised}, setup{}, effect.Published, connector.ActionNone, 0),
 		Entry("a drop that was asked for", setup{}, setup{fields: castPaid, binding: raised}, effect.Published, connector.ActionRecreate, 0),
-		Entry("a conflict beside an incompatible field", setup{}, setup{fields: castPaid + `,"exclude":["id"]`}, effect.RejectedBySelection, connector.Action(""), 0),
+		Entry("a conflict beside an incompatible field", setup{}, setup{fields: castPaid + `,"exclude":["id"]`}, effect.RejectedBySelection, connector.Action(""), 1),
 		Entry("a field that the connector forbids", setup{connector: "mongodb"}, setup{fields: `"require":{"qty":{}}`}, effect.RejectedBySelection, connector.Action(""), 0),
 		Entry("a field that an unknown connector may take", setup{connector: "new", properties: `"x":false`},
 			setup{properties: `"x":false`, fields: `"require":{"x":{"any":1}}`}, effect.Published, connector.ActionNone, 0),

@@ -24,21 +24,21 @@ const orders = `"amount":{"type":"number"},"qty":{"type":"integer"},"paid":{"typ
 
 // setup is a state in short. What is left out is a PostgreSQL binding of the orders, at depth 1.
 type setup struct {
-	connector, flags, properties string
+	connector, flags, properties, projections string
 	// advanced, fields and binding are further members of those objects.
-	advanced, fields, binding string
-	delta                     bool
+	advanced, source, fields, binding string
+	delta                             bool
 }
 
 func (s setup) state() effect.State {
 	members := func(text string) string { return strings.TrimSuffix(","+text, ",") }
 	m, err := catalog.ParseMaterialization(&catalog.Spec{Model: fmt.Appendf(nil, `{
 		"endpoint":{"connector":{"image":"materialize-%s","config":{"advanced":{"feature_flags":%q%s}}}},
-		"bindings":[{"source":"acme/orders","resource":{"_meta":{"path":["public","orders"]},"delta_updates":%t},"fields":{"recommended":1%s}%s}]}`,
-		cmp.Or(s.connector, "postgres"), s.flags, members(s.advanced), s.delta, members(s.fields), members(s.binding))})
+		"bindings":[{"source":{"name":"acme/orders"%s},"resource":{"_meta":{"path":["public","orders"]},"delta_updates":%t},"fields":{"recommended":1%s}%s}]}`,
+		cmp.Or(s.connector, "postgres"), s.flags, members(s.advanced), members(s.source), s.delta, members(s.fields), members(s.binding))})
 	Expect(err).NotTo(HaveOccurred())
-	fields, err := schema.Project(fmt.Appendf(nil, `{"key":["/id"],"projections":{"order_id":"/id"},"schema":{"type":"object","required":["id","shop"],
-		"properties":{"id":{"type":"integer"},"shop":{"type":"string"},%s}}}`, cmp.Or(s.properties, orders)))
+	fields, err := schema.Project(fmt.Appendf(nil, `{"key":["/id"],"projections":{"order_id":"/id"%s},"schema":{"type":"object","required":["id","shop"],
+		"properties":{"id":{"type":"integer"},"shop":{"type":"string"},%s}}}`, members(s.projections), cmp.Or(s.properties, orders)))
 	Expect(err).NotTo(HaveOccurred())
 	return effect.State{Endpoint: m.Endpoint, Binding: m.Bindings[0], Fields: fields}
 }

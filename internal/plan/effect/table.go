@@ -2,6 +2,7 @@ package effect
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,7 +25,16 @@ func Backfill(materialization string, s State, t Trigger) Effect {
 	case t.Field != "":
 		why = fmt.Sprintf("the column of field %q does not fit (%s)", t.Field, t.Detail)
 	}
-	e := backfilling(s.Endpoint, s.Endpoint.BackfillAction(!t.SourceReset), s.Binding.Key, why)
+	var selected, mergedBy []string
+	if s.Fields != nil {
+		result := Select(s)
+		selected = slices.Concat(result.Keys, result.Values, []string{result.Document})
+	}
+	if t.KeyChanged && mergesRows(s.Fields, builtKeys(s), s.Binding.Fields.GroupBy) {
+		mergedBy = keysOf(s)
+	}
+	action := s.Endpoint.BackfillAction(!t.SourceReset)
+	e := backfilling(s, action, why, reload(s, action, selected, mergedBy))
 	if t.SourceReset && e.Type == TableTruncated {
 		e.MayDrop = true
 		e.Message += ". No dry run can check its columns after a reset, and if one does not fit, the table is dropped instead"
@@ -34,6 +44,22 @@ func Backfill(materialization string, s State, t Trigger) Effect {
 	}
 	e.Materialization, e.Table = materialization, s.Binding.Key
 	return e
+}
+
+// builtKeys are the keys of the live table, or nil if they are not known.
+func builtKeys(s State) []string {
+	if s.Binding.Built == nil {
+		return nil
+	}
+	return s.Binding.Built.Keys
+}
+
+// keysOf is the group-by, as far as it is known.
+func keysOf(s State) []string {
+	if s.Fields == nil {
+		return s.Binding.Fields.GroupBy
+	}
+	return s.told(nil).Keys()
 }
 
 // DroppedAlong is what another table's Recreate may do to a table whose backfill a failing task has yet to apply.
@@ -51,11 +77,11 @@ func disabling(materialization string, b *catalog.Binding, why string) Effect {
 		"the binding of %s is disabled and the table is not updated any more, because %s", b.Key, why)}
 }
 
-func backfilling(e connector.Endpoint, action connector.Action, table, why string) Effect {
+func backfilling(s State, action connector.Action, why string, lost *Loss) Effect {
 	const loss = "It is incomplete until the backfill ends, and rows that the collection no longer holds are lost"
-	effect := Effect{Type: TableRecreated, Destructive: true}
+	effect, table := Effect{Type: TableRecreated, Destructive: true, Loss: lost}, s.Binding.Key
 	switch {
-	case e.Connector == nil:
+	case s.Endpoint.Connector == nil:
 		effect.Message = fmt.Sprintf("%s is backfilled, which may empty it or drop it, because %s. %s", table, why, loss)
 	case action == connector.ActionRefuse:
 		effect.Message = fmt.Sprintf("%s must be dropped and created again, because %s. The flag %s forbids that, "+
@@ -69,6 +95,7 @@ func backfilling(e connector.Endpoint, action connector.Action, table, why strin
 	default:
 		effect.Message = fmt.Sprintf("%s is dropped and created again, because %s. %s", table, why, loss)
 	}
+	effect.Message += lost.sentences()
 	return effect
 }
 
@@ -82,23 +109,27 @@ func (f *forecast) describe(after *connector.Table, action connector.Action) {
 	}
 }
 
-func (f *forecast) describeBackfill(after *connector.Table, action connector.Action) {
-	e := backfilling(f.endpoint, action, f.name, f.backfillCause(action))
+func (f *forecast) describeBackfill(table *connector.Table, action connector.Action) {
+	after := f.change.After
+	e := backfilling(after, action, f.backfillCause(action), reload(after, action, f.next.Selected(), f.mergedBy()))
 	if len(f.Triggers) == 1 && !f.Triggers[0].KeyChanged {
 		e.Field = f.Triggers[0].Field
 		if column, p := f.columns.Of(e.Field), f.next.Collection.Field(e.Field); column != nil && p != nil {
 			e.From, e.To = column.Declared, f.wantedType(p)
 		}
 	}
-	unwritten := quoted(f.unwritten(set(f.next.Selected())))
+	if e.Loss.Rows {
+		e.Loss.Columns = f.columnNames(f.unwritten(set(f.next.Selected())))
+	}
+	unwritten := quoted(e.Loss.Columns)
 	switch {
-	case unwritten != "" && action == connector.ActionRecreate:
+	case unwritten != "" && action != connector.ActionTruncate:
 		e.Message += ". These columns vanish with their values: " + unwritten
-	case unwritten != "" && action == connector.ActionTruncate:
+	case unwritten != "":
 		e.Message += ". These columns are not written, and stay empty: " + unwritten
 	}
 	if action == connector.ActionRecreate {
-		if retyped := f.retyped(after); retyped != "" {
+		if retyped := f.retyped(table); retyped != "" {
 			e.Message += ". These change type: " + retyped
 		}
 		if f.change.Columns == nil && f.change.Earlier == nil {
@@ -108,6 +139,18 @@ func (f *forecast) describeBackfill(after *connector.Table, action connector.Act
 		}
 	}
 	f.add(e)
+}
+
+// mergedBy is the new group-by if it merges rows. Under delta updates every document has a row of its own.
+func (f *forecast) mergedBy() []string {
+	c := f.endpoint.Connector
+	if f.last == nil || c.DeltaUpdates(f.next.Resource) {
+		return nil
+	}
+	if c.DeltaUpdates(f.last.Resource) || !isSubset(f.last.KeyPointers(), f.next.KeyPointers()) {
+		return f.next.Keys()
+	}
+	return nil
 }
 
 // backfillCause also says why a backfill that was asked for drops the table, where the change is the reason.

@@ -28,7 +28,7 @@ func predictUnreadable(c Change) Prediction {
 			p.Effects = append(p.Effects, Backfill(c.Materialization, c.After, p.Triggers[0]))
 		case after.Backfill > before.Backfill:
 			action = e.BackfillAction(false)
-			p.Effects = append(p.Effects, backfilling(e, action, after.Key, askedFor))
+			p.Effects = append(p.Effects, backfilling(c.After, action, askedFor, reload(c.After, action, nil, nil)))
 		default:
 			p.Effects = append(p.Effects, removedDDLs(c)...)
 		}
@@ -49,9 +49,12 @@ func removedDDLs(c Change) []Effect {
 	for field, config := range c.Before.Binding.Fields.Require {
 		ddl := destination.FieldConfig(config).DDL
 		if ddl != "" && !excluded[field] && destination.FieldConfig(after.Fields.Require[field]).DDL == "" {
-			effects = append(effects, Effect{Type: ConvertedInPlace, Field: field, From: ddl, Destructive: true, Message: fmt.Sprintf(
-				"column %q of %s may be converted from %s to the connector's own type, which can round the stored values",
-				destination.ColumnName(field), after.Key, ddl)})
+			column := destination.ColumnName(field)
+			effects = append(effects, Effect{
+				Type: ConvertedInPlace, Field: field, From: ddl, Destructive: true, Loss: &Loss{Rounded: []string{column}},
+				Message: fmt.Sprintf("column %q of %s may be converted from %s to the connector's own type, "+
+					"which can round the stored values", column, after.Key, ddl),
+			})
 		}
 	}
 	return effects
