@@ -73,6 +73,14 @@ func (d definition) size() int {
 	return n
 }
 
+// precision reads the arguments of an exact number. Those that are absent are 0.
+func (d definition) precision() (precision, scale int) {
+	first, second, _ := strings.Cut(d.arguments, ",")
+	precision, _ = strconv.Atoi(first)
+	scale, _ = strconv.Atoi(second)
+	return precision, scale
+}
+
 // full adds to a reported type the length or precision that the DDL gives. It is empty if there is none.
 func (d definition) full(reported string) string {
 	switch {

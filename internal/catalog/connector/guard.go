@@ -118,7 +118,8 @@ func (sc *scanner) next(rest string) (int, error) {
 	}
 	for _, marker := range slices.Concat([]string{"--", "/*", "*/"}, sc.comments) {
 		if strings.HasPrefix(rest, marker) {
-			return 0, fmt.Errorf("has the comment marker %q outside quotes, which can hide the rest of the statement; remove the comment", marker)
+			return 0, fmt.Errorf("has the comment marker %q outside quotes, which can hide the rest of the statement; "+
+				"remove the comment", marker)
 		}
 	}
 	return 1, sc.symbol(rest[0])
@@ -134,7 +135,8 @@ func (sc *scanner) symbol(char byte) error {
 	case char == ';':
 		return errors.New("has a ';' outside quotes, which would end the statement; remove it")
 	case char == ',' && len(sc.open) == 0:
-		return errors.New("has a ',' outside brackets and quotes, which would start another column or action; describe one column only")
+		return errors.New("has a ',' outside brackets and quotes, which would start another column or action; " +
+			"describe one column only")
 	case char == '<' && (!sc.angleTypes || !slices.Contains(angleTypeNames, strings.ToUpper(sc.previous))):
 		// A comparison.
 	case strings.IndexByte(openers, char) >= 0:

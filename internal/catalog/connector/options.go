@@ -146,7 +146,9 @@ func isMapping(value jsontext.Value) bool {
 	if json.Unmarshal(value, &mapping) != nil {
 		return false
 	}
-	maps.DeleteFunc(mapping, func(key, _ string) bool { return strings.EqualFold(key, "type") || strings.EqualFold(key, "format") })
+	maps.DeleteFunc(mapping, func(key, _ string) bool {
+		return strings.EqualFold(key, "type") || strings.EqualFold(key, "format")
+	})
 	return len(mapping) == 0
 }
 

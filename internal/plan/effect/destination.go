@@ -57,7 +57,9 @@ func (d destination) liveKeys() []string {
 	return d.last.Selection.Keys
 }
 
-func (d destination) choose(e connector.Endpoint, b *connector.Binding, constraints map[string][]selection.Constraint) selection.Result {
+func (d destination) choose(
+	e connector.Endpoint, b *connector.Binding, constraints map[string][]selection.Constraint,
+) selection.Result {
 	in := selection.Input{
 		Collection: b.Collection, Fields: b.Fields, Constraints: constraints,
 		CaseInsensitive: e.Connector != nil && e.Connector.CaseInsensitive,

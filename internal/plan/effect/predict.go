@@ -22,7 +22,8 @@ func Predict(c Change) Prediction {
 	f.distrustHistory()
 	if c.After.Endpoint.Connector == nil {
 		f.add(Effect{Type: Unknown, Message: fmt.Sprintf(
-			"the connector that writes %s is not one that tidegate knows, so these effects are those of a typical SQL destination; only a dry run can tell whether Estuary would backfill",
+			"the connector that writes %s is not one that tidegate knows, so these effects are those of a "+
+				"typical SQL destination; only a dry run can tell whether Estuary would backfill",
 			f.name)})
 	}
 	f.Known = !slices.ContainsFunc(f.Effects, func(e Effect) bool { return e.Type == Unknown })
@@ -147,7 +148,8 @@ func (f *forecast) selectFields() (rejection string) {
 }
 
 func (f *forecast) keyChanged() bool {
-	return f.last != nil && !f.endpoint.Connector.DeltaUpdates(f.next.Resource) && !slices.Equal(f.Before.Keys, f.next.Keys())
+	return f.last != nil && !f.endpoint.Connector.DeltaUpdates(f.next.Resource) &&
+		!slices.Equal(f.Before.Keys, f.next.Keys())
 }
 
 func keyTrigger(from, to []string) Trigger {
@@ -160,7 +162,8 @@ func (f *forecast) fieldTrigger(field, reason string) Trigger {
 	if column == nil || p == nil || f.endpoint.Fit(column, f.next, p) != connector.Incompatible {
 		return Trigger{Field: field, Detail: fmt.Sprintf("field %q cannot be added as the table stands (%s)", field, reason)}
 	}
-	detail := fmt.Sprintf("column %q cannot be converted%s%s", column.Name, fromTo(column.Declared, f.wantedType(p)), ifDDLApplied(column))
+	detail := fmt.Sprintf("column %q cannot be converted%s%s",
+		column.Name, fromTo(column.Declared, f.wantedType(p)), ifDDLApplied(column))
 	return Trigger{Field: field, Detail: detail}
 }
 
@@ -196,7 +199,8 @@ func (f *forecast) findFailures(drops bool) {
 // known, a past backfill may have dropped the table, and so put a DDL into effect.
 func (f *forecast) distrustHistory() {
 	c := f.change
-	if f.last == nil || !slices.ContainsFunc(c.Earlier, func(s State) bool { return s.Fields == nil && s.Binding.Backfill != f.last.Backfill }) {
+	isDoubtful := func(s State) bool { return s.Fields == nil && s.Binding.Backfill != f.last.Backfill }
+	if f.last == nil || !slices.ContainsFunc(c.Earlier, isDoubtful) {
 		return
 	}
 	rounds := func(e Effect) bool { return e.Type == ConvertedInPlace && e.Destructive }

@@ -76,6 +76,8 @@ var _ = Describe("Predict", func() {
 		Entry("a backfill of files", setup{connector: "s3-csv"}, setup{binding: raised}, "Resent!", "Nothing is deleted"),
 		Entry("a new group-by", setup{}, setup{fields: byShop}, "TableRecreated!", `the group-by changes from "id" to "id", "shop"`),
 		Entry("the same on an unknown connector", setup{connector: "new"}, setup{fields: byShop}, "TableRecreated!, Unknown", "may empty it or drop it"),
+		Entry("a conversion by copy of a table with no other known column", setup{connector: "azure-fabric-warehouse"},
+			setup{fields: castPaid}, "ConvertedInPlace paid", "without any column that was added by hand"),
 		Entry("a conversion by copy", setup{connector: "azure-fabric-warehouse"}, setup{fields: castPaid + "," + withoutAmount},
 			"ConvertedInPlace! paid, NoLongerWritten amount, ConvertedInPlace paid", `vanish with their values: "amount", and any`),
 	)

@@ -64,8 +64,12 @@ func keysOf(s State) []string {
 
 // DroppedAlong is what another table's Recreate may do to a table whose backfill a failing task has yet to apply.
 func DroppedAlong(materialization, table string) Effect {
-	return Effect{Type: TableRecreated, Materialization: materialization, Table: table, Destructive: true, Unverified: true, Message: fmt.Sprintf(
-		"%s is dropped and created again too, if the task has been down since that table's last backfill. To rule that out, mend the task first", table)}
+	return Effect{
+		Type: TableRecreated, Materialization: materialization, Table: table, Destructive: true, Unverified: true,
+		Loss: &Loss{Rows: true, UnlistedColumns: true},
+		Message: table + " is dropped and created again too, if the task has been down since that table's last backfill. " +
+			"To rule that out, fix the task first",
+	}
 }
 
 func disabling(materialization string, b *catalog.Binding, why string) Effect {
@@ -88,7 +92,8 @@ func backfilling(s State, action connector.Action, why string, lost *Loss) Effec
 			"so the whole task fails until the flag is removed, and then the table is dropped", table, why, connector.FlagRetainData)
 	case action == connector.ActionRetain:
 		effect.Type = Resent
-		effect.Message = fmt.Sprintf("every document is sent to %s again, because %s. Nothing is deleted, so there may be duplicates", table, why)
+		effect.Message = fmt.Sprintf("every document is sent to %s again, because %s. "+
+			"Nothing is deleted, so there may be duplicates", table, why)
 	case action == connector.ActionTruncate:
 		effect.Type = TableTruncated
 		effect.Message = fmt.Sprintf("%s is emptied, because %s. %s", table, why, loss)

@@ -12,7 +12,8 @@ func predictUnreadable(c Change) Prediction {
 	before, after, e := c.Before.Binding, c.After.Binding, c.After.Endpoint
 	p := Prediction{Publication: Published, Action: connector.ActionCreate, Columns: set(c.Columns)}
 	p.Effects = []Effect{{Type: Unknown, Message: fmt.Sprintf(
-		"the schema of %s cannot be read, so what happens to the columns of %s is not known; only a dry run can tell whether Estuary would backfill",
+		"the schema of %s cannot be read, so what happens to the columns of %s is not known; "+
+			"only a dry run can tell whether Estuary would backfill",
 		after.Source, after.Key)}}
 
 	if before != nil {
