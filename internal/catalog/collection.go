@@ -22,6 +22,8 @@ type Collection struct {
 	inferred             func() jsontext.Value
 	afterReset, unmarked func() *Collection
 	project              func() (*schema.Collection, error)
+	outline              func() (*schema.Outline, error)
+	copies               func() map[schema.Path][]schema.Path
 }
 
 // ParseCollection parses the top level of a collection's model. The rest is parsed when it is first needed.
@@ -40,6 +42,8 @@ func newCollection(name string, model jsontext.Value, object Object) *Collection
 	c.afterReset = sync.OnceValue(c.reset)
 	c.unmarked = sync.OnceValue(c.unmark)
 	c.project = sync.OnceValues(func() (*schema.Collection, error) { return schema.Project(model) })
+	c.outline = sync.OnceValues(func() (*schema.Outline, error) { return schema.NewOutline(model) })
+	c.copies = sync.OnceValue(c.readCopies)
 	return c
 }
 
@@ -53,10 +57,8 @@ func (c *Collection) readValues() map[Address]Value {
 	for _, projection := range members(c.object.Get("projections")) {
 		values[Address{Slot: SlotProjection, Name: projection.Name}] = Canonical(projection.Value)
 	}
-	for _, declared := range Declarations(Value(c.object.Get(writeSchemaKey(c.object)))) {
-		if strategy := declared.Keywords.Get("redact", "strategy"); strategy != nil {
-			values[Address{Slot: SlotRedaction, Name: declared.Pointer}] = Canonical(strategy)
-		}
+	for path, strategy := range readRedactions(c.object) {
+		values[Address{Slot: SlotRedaction, Name: path}] = strategy
 	}
 	return values
 }
@@ -72,6 +74,9 @@ func (c *Collection) Addresses(slot Slot) []Address {
 
 // Project runs the offline engine. An error means that the model is past its limits.
 func (c *Collection) Project() (*schema.Collection, error) { return c.project() }
+
+// Outline lists the collection's locations. An error means that the schemas cannot be read.
+func (c *Collection) Outline() (*schema.Outline, error) { return c.outline() }
 
 // Fields is the result of the offline engine, or nil if it cannot read the schemas. c may be nil.
 func (c *Collection) Fields() *schema.Collection {

@@ -2,49 +2,204 @@ package catalog
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"tidegate.dev/tidegate/internal/catalog/schema"
 )
 
-// Pattern matches field names. A * stays within one level, ** crosses levels, ? is one character, and a
-// backslash makes the next character literal. "debug/**" takes debug itself too, since that column would hold all the rest.
+// Pattern matches field names and locations. A * stays within one level, ** crosses levels, ? is one character, and
+// a backslash makes the next character literal. "debug/**" takes debug itself too, since that column would hold all
+// the rest.
 type Pattern struct {
-	expression *regexp.Regexp
+	// Text is the pattern as it was written.
+	Text string
 	// Cost is about the work of matching one byte.
 	Cost int
+
+	ignoreCase bool
+	except     []*Pattern
+	expression *regexp.Regexp
+	// literal is a text that every match contains. Looking for it is much quicker than the expression.
+	literal string
+	// levels are the parts between the slashes, in a pattern for locations.
+	levels []*Pattern
 }
 
-// ParsePattern compiles a pattern. Every text is a valid one.
-func ParsePattern(text string) *Pattern {
-	var out strings.Builder
-	for rest, atLevelStart := strings.ToValidUTF8(text, "\uFFFD"), true; rest != ""; {
-		token, translation := nextPatternToken(rest, atLevelStart)
+// anyName stands for an array's items or a map's values in a text that is matched. Only * and ** take it.
+const anyName = "\x00"
+
+var wildcardsAsAnyName = strings.NewReplacer(schema.Items, anyName, schema.Values, anyName)
+
+// ParsePattern compiles a pattern that minds case and has no exceptions.
+func ParsePattern(text string) *Pattern { return NewPattern(text, false, nil) }
+
+// NewPattern compiles a pattern for field names, which takes nothing that an exception takes. Every text is valid.
+func NewPattern(text string, ignoreCase bool, except []string) *Pattern {
+	p := &Pattern{Text: text, ignoreCase: ignoreCase}
+	var out, literal strings.Builder
+	for rest, atLevelStart := p.fold(strings.ToValidUTF8(text, "\uFFFD")), true; rest != ""; {
+		token, character, translation := nextPatternToken(rest, atLevelStart)
 		out.WriteString(translation)
+		if character == "" {
+			literal.Reset()
+		}
+		literal.WriteString(character)
+		if literal.Len() > len(p.literal) {
+			p.literal = literal.String()
+		}
 		rest, atLevelStart = rest[len(token):], strings.HasSuffix(token, "/")
 	}
-	return &Pattern{regexp.MustCompile(`(?s)^` + out.String() + `$`), 1 + strings.Count(out.String(), "*")}
+	p.expression, p.Cost = regexp.MustCompile(`(?s)^`+out.String()+`$`), 1+strings.Count(out.String(), "*")
+	for _, text := range except {
+		exception := NewPattern(text, ignoreCase, nil)
+		p.except, p.Cost = append(p.except, exception), p.Cost+exception.Cost
+	}
+	return p
 }
 
-func nextPatternToken(rest string, atLevelStart bool) (token, translation string) {
+// NewPathPattern is NewPattern for locations. Those are printed with a leading slash, so a pattern may have one.
+func NewPathPattern(text string, ignoreCase bool, except []string) *Pattern {
+	relative := make([]string, len(except))
+	for i := range except {
+		relative[i] = strings.TrimPrefix(except[i], "/")
+	}
+	p := NewPattern(strings.TrimPrefix(text, "/"), ignoreCase, relative)
+	p.Text = text
+	for level := range strings.SplitSeq(strings.TrimPrefix(text, "/"), "/") {
+		p.levels = append(p.levels, NewPattern(level, ignoreCase, nil))
+	}
+	return p
+}
+
+// nextPatternToken also gives the character that the token stands for, unless it is a wildcard.
+func nextPatternToken(rest string, atLevelStart bool) (token, character, translation string) {
 	switch {
 	case rest == "/**":
-		return rest, `(?:/.*)?`
+		return rest, "", `(?:/.*)?`
 	case atLevelStart && strings.HasPrefix(rest, "**/"):
-		return "**/", `(?:.*/)?`
+		return "**/", "", `(?:.*/)?`
 	case strings.HasPrefix(rest, "**"):
-		return "**", `.*`
+		return "**", "", `.*`
 	case rest[0] == '*':
-		return "*", `[^/]*`
+		return "*", "", `[^/]*`
 	case rest[0] == '?':
-		return "?", `[^/]`
+		return "?", "", `[^/\x00]`
 	}
 	escape := 0
 	if rest[0] == '\\' && len(rest) > 1 {
 		escape = 1
 	}
 	_, size := utf8.DecodeRuneInString(rest[escape:])
-	return rest[:escape+size], regexp.QuoteMeta(rest[escape : escape+size])
+	character = rest[escape : escape+size]
+	return rest[:escape+size], character, regexp.QuoteMeta(character)
+}
+
+func (p *Pattern) fold(text string) string {
+	if p.ignoreCase {
+		return strings.ToLower(text)
+	}
+	return text
 }
 
 // Match reports whether the pattern takes the field.
-func (p *Pattern) Match(field string) bool { return p.expression.MatchString(field) }
+func (p *Pattern) Match(field string) bool { return p.takes(field) && !p.excepts(field) }
+
+func (p *Pattern) takes(text string) bool {
+	text = p.fold(text)
+	return strings.Contains(text, p.literal) && p.expression.MatchString(text)
+}
+
+func (p *Pattern) excepts(text string) bool {
+	return slices.ContainsFunc(p.except, func(exception *Pattern) bool { return exception.takes(text) })
+}
+
+func pathText(path schema.Path) string {
+	text := strings.TrimPrefix(string(path), "/")
+	if path.IsPointer() {
+		return text
+	}
+	return wildcardsAsAnyName.Replace(text)
+}
+
+// MatchPath reports whether the pattern takes a location, whatever the keys of the maps on the way are.
+func (p *Pattern) MatchPath(path schema.Path) bool { return path != "" && p.Match(pathText(path)) }
+
+// ExceptsPath reports whether one of the exceptions takes a location.
+func (p *Pattern) ExceptsPath(path schema.Path) bool { return p.excepts(pathText(path)) }
+
+// MayMatchPath reports whether a pattern from NewPathPattern takes a location for some keys of the maps on the way.
+// With orBeneath, any location further down counts too.
+func (p *Pattern) MayMatchPath(path schema.Path, orBeneath bool) bool {
+	text := pathText(path)
+	if p.excepts(text) && (!orBeneath || (p.excepts(text+"/"+anyName) && p.excepts(text+"/"+anyName+"/"+anyName))) {
+		return false
+	}
+	// reached[i] says that the levels so far can take the first i segments.
+	segments := path.Segments()
+	reached := make([]bool, len(segments)+1)
+	reached[0] = true
+	for _, level := range p.levels {
+		if orBeneath && reached[len(segments)] {
+			return true
+		}
+		if strings.Contains(level.Text, "**") {
+			for i := range segments {
+				reached[i+1] = reached[i+1] || reached[i]
+			}
+			continue
+		}
+		for i, segment := range slices.Backward(segments) {
+			reached[i+1] = reached[i] && (segment == schema.Values || level.takes(pathText(schema.Path(segment))))
+		}
+		reached[0] = false
+	}
+	return reached[len(segments)]
+}
+
+var (
+	regularExpression = regexp.MustCompile(`\.[*+]|^\^|\$$|\(.*\|.*\)|\\[.dw]|\[.+\]|\(\?i\)`)
+	alternatives      = regexp.MustCompile(`\{.*,.*\}|[,|]`)
+)
+
+// Slip guesses why a pattern takes none of the names, and says what to write instead. It is "" without a guess.
+func (p *Pattern) Slip(names []string) string {
+	finds := func(text string, ignoreCase bool) bool {
+		return slices.ContainsFunc(names, NewPattern(text, ignoreCase, nil).takes)
+	}
+	text := strings.TrimPrefix(p.Text, "/")
+	dotted := strings.ReplaceAll(text, ".", "/")
+	switch {
+	case slices.ContainsFunc(names, p.takes):
+		return "its exceptions take all that it matches"
+	case regularExpression.MatchString(text):
+		return "it looks like a regular expression, but a pattern has only *, ** and ?"
+	case alternatives.MatchString(text):
+		return "a pattern has no braces or other alternatives, so give one pattern for each"
+	case finds(text, p.ignoreCase):
+		return "a field's name has no leading slash"
+	case finds(text, true):
+		return "it would match in another case, so set ignoreCase or correct the case"
+	case finds("**/"+text, true):
+		return "a * stays within one level, so begin it with **/ to match nested fields"
+	case finds(dotted, true):
+		return "levels are joined by slashes, not by dots"
+	case finds(strings.ReplaceAll(text, "%", "*"), true):
+		return "the wildcard is *, not %"
+	case finds("**/*"+text+"*", true):
+		return "a pattern must match the whole name, so put a * at each end"
+	}
+	return ""
+}
+
+// PathSlip is Slip for locations.
+func (p *Pattern) PathSlip(outline *schema.Outline) string {
+	var names []string
+	for site := range outline.Root.All {
+		if site.Path != "" && site.Gap != schema.Open {
+			names = append(names, pathText(site.Path))
+		}
+	}
+	return p.Slip(names)
+}

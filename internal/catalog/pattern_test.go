@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/schema"
 )
 
 var _ = DescribeTable("A pattern", func(pattern, takes, leaves string) {
@@ -24,6 +25,57 @@ var _ = DescribeTable("A pattern", func(pattern, takes, leaves string) {
 	Entry(nil, "debug/**", "debug debug/a debug/a/b", "debugger a/debug"),
 	Entry(nil, "a?c", "abc aéc", "a/c ac"),
 	Entry(nil, `a\*.(b)`, "a*.(b)", "ax.(b) a*x(b)"),
+)
+
+var _ = Describe("A pattern for locations", func() {
+	It("can ignore case, in its exceptions too", func() {
+		pattern := catalog.NewPathPattern("/**/*Email*", true, []string{"/**/EMAIL_verified"})
+		Expect(pattern.MatchPath("/user/WorkEMAIL")).To(BeTrue())
+		Expect(pattern.MatchPath("/user/Email_Verified")).To(BeFalse())
+	})
+
+	DescribeTable("takes items and values with * and ** alone", func(pattern string, takes bool) {
+		for _, path := range []schema.Path{"/to/~#/email", "/to/~*/email"} {
+			Expect(catalog.NewPathPattern(pattern, false, nil).MatchPath(path)).To(Equal(takes))
+		}
+	},
+		Entry(nil, "to/*/email", true),
+		Entry(nil, "**/email", true),
+		Entry(nil, "to/?/email", false),
+		Entry(nil, `to/\*/email`, false),
+		Entry(nil, "to/email", false),
+	)
+
+	DescribeTable("knows what it may take where names are unknown", func(pattern, path string, orBeneath, may bool) {
+		p := catalog.NewPathPattern(pattern, false, []string{"debug/**"})
+		Expect(p.MayMatchPath(schema.Path(path), orBeneath)).To(Equal(may))
+	},
+		Entry(nil, "**/*ssn*", "/tags/~*", false, true),
+		Entry(nil, "**/*ssn*", "/tags/~#", false, false),
+		Entry(nil, "**/*ssn*", "/tags/~#", true, true),
+		Entry(nil, "**/*ssn*", "/tags/~*/name", false, false),
+		Entry(nil, "**/*ssn*", "/debug/~*", true, false),
+		Entry(nil, "*ssn*", "/tags/~*", true, false),
+		Entry(nil, "user/ssn", "/~*", false, false),
+		Entry(nil, "user/ssn", "/~*", true, true),
+		Entry(nil, "to/bob/email", "/to/~*/email", false, true),
+	)
+})
+
+var _ = DescribeTable("The likely slip in a pattern", func(pattern, slip string) {
+	names := []string{"id", "password", "user/ssn", "work_email_2"}
+	Expect(catalog.ParsePattern(pattern).Slip(names)).To(MatchRegexp(slip))
+},
+	Entry(nil, ".*password.*", "regular expression"),
+	Entry(nil, "^password$", "regular expression"),
+	Entry(nil, "{password,ssn}", "braces"),
+	Entry(nil, "Password", "case"),
+	Entry(nil, "/password", "leading slash"),
+	Entry(nil, "*ssn", `\*\*/`),
+	Entry(nil, "user.ssn", "slashes"),
+	Entry(nil, "%email%", "not %"),
+	Entry(nil, "email", "whole name"),
+	Entry(nil, "*_secret", "^$"),
 )
 
 func FuzzPattern(f *testing.F) {

@@ -5,11 +5,14 @@ import (
 	"strings"
 )
 
-// The strategies of redact and reduce that the rules single out.
+// The strategies of redact.
 const (
-	redactBlock  = "block"
-	redactSHA256 = "sha256"
+	RedactBlock  = "block"
+	RedactSHA256 = "sha256"
+)
 
+// The strategies of reduce that the rules single out.
+const (
 	reduceLastWriteWins = "lastWriteWins"
 	reduceMerge         = "merge"
 	reduceSet           = "set"
@@ -21,10 +24,10 @@ const (
 
 func redactionOf(keyword *node) string {
 	switch keyword.get("strategy").text() {
-	case redactBlock:
-		return redactBlock
-	case redactSHA256:
-		return redactSHA256
+	case RedactBlock:
+		return RedactBlock
+	case RedactSHA256:
+		return RedactSHA256
 	default:
 		return ""
 	}

@@ -13,6 +13,7 @@ const maxFaultsNamed = 3
 type bundle struct {
 	*analysis
 	name string // for messages, such as "the read schema"
+	root *node
 
 	addresses  map[address]*node // of the root, and of each $id and anchor
 	references []reference
@@ -31,6 +32,7 @@ func (a *analysis) newBundle(name string) *bundle {
 
 // check reports whether a schema is well formed and all its references lead somewhere.
 func (b *bundle) check(root *node) bool {
+	b.root = root
 	b.addresses[address{resource: rootBase.String()}] = root
 	b.checkSchema(root, rootBase, rootPath())
 	if len(b.faults) > 0 {

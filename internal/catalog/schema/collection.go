@@ -45,20 +45,27 @@ func newAnalysis() *analysis {
 // Project analyses a collection's model. What Estuary would refuse is among the result's Problems.
 // An error means that the text is not a model at all, or is past a limit (ErrLimit).
 func Project(source []byte) (*Collection, error) {
+	c, _, _, err := analyse(source)
+	return c, err
+}
+
+// analyse also returns the parsed schemas, which are too large to keep with every collection.
+func analyse(source []byte) (c *Collection, read, write *bundle, err error) {
 	m, err := parseModel(source)
 	if err != nil {
-		return nil, err
+		return nil, nil, nil, err
 	}
 	a := newAnalysis()
-	c := &Collection{Key: m.key}
+	c = &Collection{Key: m.key}
 	switch {
 	case m.schema != nil && m.writeSchema == nil && m.readSchema == nil:
-		c.read = a.process("the schema", m.schema)
-		c.write = c.read
+		read = a.newBundle("the schema")
+		c.read = read.process(m.schema)
+		write, c.write = read, c.read
 	case m.schema == nil && m.writeSchema != nil && m.readSchema != nil:
 		a.assemble(m.readSchema, m.writeSchema)
-		c.read = a.process("the read schema", m.readSchema)
-		c.write = a.process("the write schema", m.writeSchema)
+		read, write = a.newBundle("the read schema"), a.newBundle("the write schema")
+		c.read, c.write = read.process(m.readSchema), write.process(m.writeSchema)
 	default:
 		a.report(ProblemSchemaCombination, "", "a collection must have either schema, or both writeSchema and readSchema")
 	}
@@ -67,21 +74,20 @@ func Project(source []byte) (*Collection, error) {
 		c.Projections = p.project()
 	}
 	if a.err != nil {
-		return nil, a.err
+		return nil, nil, nil, a.err
 	}
 	c.Problems = a.problems
-	return c, nil
+	return c, read, write, nil
 }
 
 // process gives the shape of one of a collection's schemas, or nil if it is unusable.
-func (a *analysis) process(name string, schema *node) *shape {
-	b := a.newBundle(name)
+func (b *bundle) process(schema *node) *shape {
 	if !b.check(schema) {
 		return nil
 	}
 	root := b.infer(schema)
 	if root.types != Object {
-		a.report(ProblemSchemaNotObject, "", "%s must allow only objects, but its types are [%s]; set type: object", name, root.types)
+		b.report(ProblemSchemaNotObject, "", "%s must allow only objects, but its types are [%s]; set type: object", b.name, root.types)
 		return nil
 	}
 	in := inspector{bundle: b, usesInference: mentions(schema, InferredURL)}

@@ -50,10 +50,10 @@ func (in *inspector) inspectValue(s *shape, at path, mustExist bool) {
 	if mustExist && s.types == 0 {
 		in.flag(ProblemImpossibleMustExist, at, "is required, but no value satisfies it; make its types agree, or make it optional")
 	}
-	if mustExist && s.redact == redactBlock {
+	if mustExist && s.redact == RedactBlock {
 		in.flag(ProblemBlockMustExist, at, "is required, so redaction cannot block it; make it optional, or use sha256")
 	}
-	if s.redact == redactSHA256 && s.types != 0 && !s.allows(String) {
+	if s.redact == RedactSHA256 && s.types != 0 && !s.allows(String) {
 		in.flag(ProblemSHA256NotString, at, "cannot hold a string, which is what sha256 redaction writes; allow strings, or use block")
 	}
 	if s.defaultValue != nil && !s.defaultValue.valid {

@@ -30,10 +30,7 @@ func tokensOf(pointer string) iter.Seq[string] {
 			return
 		}
 		for token := range strings.SplitSeq(strings.TrimPrefix(pointer, "/"), "/") {
-			if strings.Contains(token, "~") {
-				token = tokenUnescaper.Replace(token)
-			}
-			if !yield(token) {
+			if !yield(UnescapeToken(token)) {
 				return
 			}
 		}

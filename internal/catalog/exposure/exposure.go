@@ -1,0 +1,178 @@
+// Package exposure says where the values of a collection's documents end up. It is pure.
+package exposure
+
+import (
+	"cmp"
+	"slices"
+
+	"tidegate.dev/tidegate/internal/catalog/connector"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/catalog/selection"
+)
+
+// State says in what form new documents store a value.
+type State string
+
+// The values of State. Unknown is for what cannot be proved.
+const (
+	Clear   State = "Clear"
+	Hashed  State = "Hashed"
+	Blocked State = "Blocked"
+	Unknown State = "Unknown"
+)
+
+// Via says how a column comes to hold a value.
+type Via string
+
+// The values of Via.
+const (
+	// OwnColumn is a column of the location itself, under any name, or of a part of it.
+	OwnColumn    Via = "OwnColumn"
+	ParentColumn Via = "ParentColumn"
+	Document     Via = "Document"
+	// LeftBehind is a column that is no longer written, and keeps the values that it had.
+	LeftBehind Via = "LeftBehind"
+)
+
+// Place is a column that holds a value.
+type Place struct {
+	Materialization string `json:"materialization"`
+	Table           string `json:"table"`
+	Column          string `json:"column"`
+	Via             Via    `json:"via"`
+	// Field is the field that the column is for.
+	Field string `json:"field"`
+}
+
+// Exposure is where the value at one location ends up.
+type Exposure struct {
+	Path  schema.Path
+	State State
+	// Places is empty for a value that reaches no table.
+	Places []Place
+}
+
+// Table is a table that the collection is written to, or was.
+type Table struct {
+	// Name is the binding's key.
+	Materialization, Name string
+	// Connector is nil if it is unknown.
+	Connector *connector.Connector
+	Written   selection.Selection
+	// LeftBehind are the fields that have a column and are not written.
+	LeftBehind []string
+}
+
+// Map knows the columns of each location of one collection.
+type Map struct {
+	outline  *schema.Outline
+	columns  map[schema.Path][]column
+	departed []schema.Path
+}
+
+type column struct {
+	table      *Table
+	field      string
+	leftBehind bool
+}
+
+// New indexes the tables of a collection.
+func New(outline *schema.Outline, tables []Table) *Map {
+	m := &Map{outline: outline, columns: map[schema.Path][]column{}}
+	for i := range tables {
+		table := &tables[i]
+		for _, field := range slices.Concat(table.Written.Keys, table.Written.Values, []string{table.Written.Document}) {
+			m.add(column{table: table, field: field})
+		}
+		for _, field := range table.LeftBehind {
+			m.add(column{table: table, field: field, leftBehind: true})
+		}
+	}
+	return m
+}
+
+func (m *Map) add(c column) {
+	if c.field == "" || c.field == schema.PublishedAtField || c.field == schema.TruncatedField {
+		return
+	}
+	// A field that has left the collection is known only by its name.
+	path := schema.Path("/" + c.field)
+	if projection := m.outline.Fields.Field(c.field); projection != nil {
+		path = schema.Path(projection.Pointer)
+		if site := m.outline.Holder(projection.Pointer); site != nil {
+			path = site.Path
+		}
+	} else if m.outline.Find(path) == nil && m.columns[path] == nil {
+		m.departed = append(m.departed, path)
+	}
+	m.columns[path] = append(m.columns[path], c)
+}
+
+// Departed lists the locations that the schema no longer names and that still have a column.
+func (m *Map) Departed() []schema.Path { return m.departed }
+
+// Of says where the value at a location ends up. Its copies are locations of their own.
+func (m *Map) Of(path schema.Path) Exposure {
+	site := m.outline.At(path)
+	e := Exposure{Path: site.Path, State: StateOf(site)}
+	add := func(holder schema.Path, via Via, isBlocked bool) {
+		for _, c := range m.columns[holder] {
+			if c.leftBehind || !isBlocked {
+				e.Places = append(e.Places, c.place(via))
+			}
+		}
+	}
+	for part := range site.All {
+		add(part.Path, OwnColumn, StateOf(part) == Blocked)
+	}
+	for parent := site.Path; parent != ""; {
+		parent = parent.Parent()
+		via := ParentColumn
+		if parent == "" {
+			via = Document
+		}
+		add(parent, via, e.State == Blocked)
+	}
+	slices.SortStableFunc(e.Places, func(a, b Place) int {
+		return cmp.Or(cmp.Compare(a.Materialization, b.Materialization), cmp.Compare(a.Table, b.Table))
+	})
+	return e
+}
+
+// WithCopies is Of for a location and then for each of its copies.
+func (m *Map) WithCopies(path schema.Path) []Exposure {
+	exposures := []Exposure{m.Of(path)}
+	for _, other := range m.outline.Copies(exposures[0].Path) {
+		exposures = append(exposures, m.Of(other))
+	}
+	return exposures
+}
+
+func (c column) place(via Via) Place {
+	if c.leftBehind {
+		via = LeftBehind
+	}
+	return Place{c.table.Materialization, c.table.Name, c.table.Connector.ColumnName(c.field), via, c.field}
+}
+
+// StateOf is the state of a site. An object or an array is as exposed as the most exposed value in it.
+func StateOf(site *schema.Site) State {
+	switch {
+	case site.Redaction == schema.RedactBlock:
+		return Blocked
+	case site.Redaction == schema.RedactSHA256:
+		return Hashed
+	case len(site.Children) == 0 || site.Types&^(schema.Object|schema.Array|schema.Null) != 0:
+		return Clear
+	}
+	state := Blocked
+	for _, child := range site.Children {
+		switch StateOf(child) {
+		case Clear:
+			return Clear
+		case Hashed:
+			state = Hashed
+		}
+	}
+	return state
+}
