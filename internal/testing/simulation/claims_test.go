@@ -101,7 +101,7 @@ func (f facts) demands(c claim) (places []place) {
 		}
 		return []place{c.place}
 	}
-	for _, source := range []string{orders, customers, refunds} {
+	for _, source := range collections {
 		names := []string{c.name}
 		if c.isPattern() {
 			names = []string{"debug_a", "debug_b"}

@@ -40,6 +40,10 @@ func (p *process) RoundTrip(request *http.Request) (*http.Response, error) {
 	if call.OperationName == "Publish" {
 		p.adoptJob(passOf(request.Context()))
 	}
+	if err == nil && p.sabotage.answer != nil {
+		body, err = io.ReadAll(response.Body)
+		response.Body = io.NopCloser(bytes.NewReader(p.sabotage.answer(body)))
+	}
 	if fault.Hang {
 		p.pause(time.Minute)
 		err = os.ErrDeadlineExceeded
@@ -88,6 +92,8 @@ func (p *process) adoptJob(by *pass) {
 	job := p.model.submitted(jobs[index], by)
 	if job.Kind == sandbox.Publish {
 		p.ambush(job)
+	} else {
+		p.resetBeforeDryRun()
 	}
 	p.after(p.delay(time.Second, p.faults.lateness, 2*time.Minute), func() {
 		p.begin(func() {

@@ -16,8 +16,6 @@ import (
 const (
 	truncates = "TableTruncated"
 	recreates = "TableRecreated"
-	// mayDropInstead is how the plan of a truncation warns that it cannot be sure.
-	mayDropInstead = "the table is dropped instead"
 )
 
 // ledger accounts for every backfill and every disabling.
@@ -33,6 +31,8 @@ type ledger struct {
 	unbuilt map[place]bool
 	// touchedAt is the version in which somebody else last changed each spec.
 	touchedAt map[string]int
+	// dryRunAt is the version on which the last dry run for each resource was built.
+	dryRunAt map[string]int
 	// unexpanded are our publications of orders that could not rebuild the lake, and that its next build takes up.
 	unexpanded []*job
 	// completed has each Backfill as it was when it said so, since it may be deleted before its table is looked at.
@@ -47,7 +47,8 @@ type raise struct {
 func newLedger() ledger {
 	return ledger{
 		approvals: map[string][]v1alpha1.Effect{}, spent: map[string]bool{}, raises: map[place][]raise{},
-		backfills: map[string]int{}, unbuilt: map[place]bool{}, touchedAt: map[string]int{}, completed: objects{},
+		backfills: map[string]int{}, unbuilt: map[place]bool{}, touchedAt: map[string]int{}, dryRunAt: map[string]int{},
+		completed: objects{},
 	}
 }
 
@@ -98,7 +99,9 @@ func (m *model) worked(work sandbox.Work) {
 	m.reach(readerRebuiltLater)
 	before, stamps := m.live(), maps.Clone(m.stamps)
 	changes := m.look()
-	m.checkDestruction(m.unexpanded[0], before, changes, stamps)
+	cause := *m.unexpanded[0]
+	cause.rebuiltLater = true
+	m.checkDestruction(&cause, before, changes, stamps)
 	m.forgetRemoved(changes)
 }
 
@@ -125,7 +128,7 @@ func (m *model) checkDestruction(j *job, before, changes facts, stamps map[strin
 
 func (m *model) checkRaise(j *job, at place, from, to int) {
 	effects := m.spend(j, at, truncates, recreates)
-	if effects == nil && !m.isUnbuilt(at) && m.isUnapplied(at, from) {
+	if effects == nil && !m.isForeign(j, at) && m.isUnapplied(at, from) {
 		// Until the task has applied a backfill, every build finds the table incompatible again. That is harmless
 		// only if the table is wiped once for both, so the second raise is not entered, and allows no wipe.
 		m.reach(raiseRepeated)
@@ -160,7 +163,7 @@ func (m *model) spend(j *job, at place, types ...string) (approved []string) {
 			}
 			if there && slices.Contains(types, e.Type) && !m.spent[key] {
 				approved, keys = append(approved, e.Type), append(keys, key)
-				if strings.Contains(e.Message, mayDropInstead) {
+				if e.MayDrop {
 					approved = append(approved, recreates)
 				}
 			}
@@ -172,19 +175,23 @@ func (m *model) spend(j *job, at place, types ...string) (approved []string) {
 	return approved
 }
 
-// excuse lets Estuary's own fixes pass where no dry run could have seen their cause: somebody else's change
-// to a spec that the publication did not stage, which Estuary has yet to build, or which came after the pass began.
+// excuse lets Estuary's own fixes pass where no dry run could have seen their cause.
 func (m *model) excuse(j *job, at place) {
-	if m.isUnbuilt(at) || m.touchedAt[at.binding] > j.since {
+	if m.isForeign(j, at) {
 		m.reach(fixedByEstuary)
 		return
 	}
 	m.violate(onlyApproved, "the publication for %v changed %s, with the approvals %v", j.resources, at, maps.Collect(j.approvalsOf()))
 }
 
-func (m *model) isUnbuilt(at place) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(m.unbuilt)), func(unbuilt place) bool {
-		return unbuilt.spec == at.spec && (unbuilt.binding == at.binding || at.binding == "")
+// isForeign reports whether somebody else changed a source after the publication's dry run. A reader that the
+// publication may not rebuild has no dry run, and Estuary's own rebuild of it takes up the earlier changes as well.
+func (m *model) isForeign(j *job, at place) bool {
+	return slices.ContainsFunc(collections, func(source string) bool {
+		if at.binding != source && (at.binding != "" || !m.live().binds(at.spec, source)) {
+			return false
+		}
+		return m.touchedAt[source] > j.dryRunAt || j.rebuiltLater && m.unbuilt[place{spec: at.spec, binding: source}]
 	})
 }
 
@@ -204,7 +211,7 @@ func (j *job) approvalsOf(others ...*job) iter.Seq2[string, string] {
 // checkTables wants a rise of the counter behind every loss of rows, and one that allows it behind every drop.
 func (m *model) checkTables() {
 	for _, task := range []string{warehouse, lake} {
-		for _, source := range []string{orders, customers, refunds} {
+		for _, source := range collections {
 			at, applied := place{spec: task, binding: source, slot: counter}, 0
 			for _, e := range m.estuary.Table(task, tableOf(source)).History {
 				if e.Change != sandbox.Truncated && e.Change != sandbox.Dropped {

@@ -61,6 +61,10 @@ type job struct {
 	sandbox.Job
 	*pass
 	resources []string
+	// dryRunAt is the version on which the last dry run for any of its resources was built.
+	dryRunAt int
+	// rebuiltLater is true while it answers for Estuary's own rebuild of a reader.
+	rebuiltLater bool
 }
 
 func newModel(r *run) *model {
@@ -137,8 +141,18 @@ func (m *model) submitted(queued sandbox.Job, by *pass) *job {
 	m.logf("%s of %v queued for %v", j.Kind, j.Names, j.resources)
 	if j.Kind == sandbox.Publish {
 		m.acted("a publication of " + j.Names[0])
+		j.dryRunAt = m.lastDryRun(j)
 	}
 	return j
+}
+
+// lastDryRun takes a publication that never had a dry run to have seen all that there was to see.
+func (m *model) lastDryRun(j *job) int {
+	last := 0
+	for _, name := range j.resources {
+		last = max(last, m.dryRunAt[name])
+	}
+	return cmp.Or(last, len(m.versions)-1)
 }
 
 func (m *model) ended(j *job) {
@@ -149,6 +163,11 @@ func (m *model) ended(j *job) {
 	m.logf("%s of %v for %v: %s %.200s", j.Kind, j.Names, j.resources, j.Status, failure)
 	if strings.Contains(failure, "expected publication ID") {
 		m.reach(raceLost)
+	}
+	if j.Kind == sandbox.DryRun && (j.Status == sandbox.Success || j.Status == sandbox.BuildFailed) {
+		for _, name := range j.resources {
+			m.dryRunAt[name] = len(m.versions) - 1
+		}
 	}
 	if j.Kind != sandbox.Publish || j.Status != sandbox.Success {
 		return

@@ -26,6 +26,7 @@ const (
 )
 
 var (
+	collections  = []string{orders, customers, refunds}
 	specNames    = []string{warehouse, lake, orders, customers, refunds}
 	steadyFields = []string{
 		"id: integer required", "region: string required", "total: number", "paid: boolean",
@@ -95,6 +96,17 @@ func (r *run) outsider() {
 	}
 }
 
+// resetBeforeDryRun resets a collection just in time for a dry run to see it, and often before its readers are rebuilt.
+func (r *run) resetBeforeDryRun() {
+	if !r.outsiders || !r.chance(r.faults.resets) {
+		return
+	}
+	r.faults.resets /= 2
+	collection := string(pick(r.dice, r.theme.collections...))
+	r.act(wasReset, collection, r.estuary.Reset(collection))
+	r.infer(collection)
+}
+
 func (r *run) act(what situation, on string, refusal error) {
 	if refusal != nil {
 		r.logf("refused: %s: %s: %.200s", what, on, strings.ReplaceAll(refusal.Error(), "\n", " "))
@@ -137,7 +149,7 @@ func (r *run) undo() {
 		return
 	}
 	at := pick(r.dice, ours...)
-	binding := "/bindings/" + strconv.Itoa(slices.Index([]string{orders, customers, refunds}, at.binding))
+	binding := "/bindings/" + strconv.Itoa(slices.Index(collections, at.binding))
 	change := sandbox.Set(binding+"/fields", `{"recommended":1}`)
 	switch at.slot {
 	case notBefore:

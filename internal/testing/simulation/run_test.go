@@ -27,11 +27,13 @@ const (
 type mix struct {
 	approvals, outsiders bool
 	sabotage             sabotage
+	// stress, if it is set, changes the chances of faults, to get into a rare situation sooner.
+	stress func(*faults)
 }
 
 // faults are the chances that something goes wrong. Each run has its own, and some are zero.
 type faults struct {
-	requests, writes, crashes, slowness, staleness, lateness, ambushes float64
+	requests, writes, crashes, slowness, staleness, lateness, ambushes, resets float64
 }
 
 // run is one seed.
@@ -127,7 +129,11 @@ func (r *run) tearDown() {
 func (r *run) storm() {
 	rate := func(high float64) float64 { return pick(r.dice, 0, high/3, high) }
 	r.faults = faults{
-		requests: rate(0.06), writes: rate(0.08), crashes: rate(0.008), slowness: rate(0.05), staleness: rate(0.3), lateness: rate(0.4), ambushes: rate(0.7),
+		requests: rate(0.06), writes: rate(0.08), crashes: rate(0.008), slowness: rate(0.05), staleness: rate(0.3),
+		lateness: rate(0.4), ambushes: rate(0.7), resets: rate(0.3),
+	}
+	if r.stress != nil {
+		r.stress(&r.faults)
 	}
 	r.theme = pick(r.dice, themes...)
 	r.logf("faults: %+.3v", r.faults)

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 
@@ -14,6 +15,7 @@ import (
 // sabotage takes a safeguard out of the operator, from outside.
 type sabotage struct {
 	request     func(body []byte) []byte
+	answer      func(body []byte) []byte
 	read        func(client.Object) client.Object
 	dropsStatus func(v1alpha1.Resource) bool
 }
@@ -21,6 +23,16 @@ type sabotage struct {
 var expectPubID = regexp.MustCompile(`"expectPubId":"[0-9a-f]+",`)
 
 func stripExpectPubID(body []byte) []byte { return expectPubID.ReplaceAll(body, nil) }
+
+// overlookResets takes out the gate on resets: to the operator, a dry run that found one has passed.
+func overlookResets(body []byte) []byte {
+	if !bytes.Contains(body, []byte("was reset")) || !bytes.Contains(body, []byte(`"buildFailed"`)) {
+		return body
+	}
+	return []byte(`{"data":{"publication":{"status":{"type":"success"},"pubId":"0000000000000001","errors":[]}}}`)
+}
+
+func resetOften(f *faults) { *f = faults{resets: 1, lateness: 0.4} }
 
 // approveEverything holds the gate open: to the operator, every plan comes with its approval.
 func approveEverything(object client.Object) client.Object {
@@ -32,19 +44,22 @@ func approveEverything(object client.Object) client.Object {
 
 func recordsIntent(resource v1alpha1.Resource) bool { return resource.State().InFlight != nil }
 
-var _ = DescribeTable("The simulation catches an operator", func(s sabotage, broken promise) {
+var _ = DescribeTable("The simulation catches an operator", func(s sabotage, broken promise, stress func(*faults)) {
 	const patience = 200
-	caught := false
+	sound := mix{approvals: true, outsiders: true, stress: stress}
+	sabotaged, caught := sound, false
+	sabotaged.sabotage = s
 	for seed := uint64(1); seed <= patience && !caught; seed++ {
-		r := simulate(suite, kubernetes, seed, mix{approvals: true, outsiders: true, sabotage: s})
+		r := simulate(suite, kubernetes, seed, sabotaged)
 		if caught = len(r.violations) > 0 && r.violations[0].promise == broken; caught {
 			AddReportEntry(fmt.Sprintf("Caught by seed %d", seed), r.violations[0].detail)
-			Expect(simulate(suite, kubernetes, seed, everything).violations).To(BeEmpty(), "the same seed without the sabotage")
+			Expect(simulate(suite, kubernetes, seed, sound).violations).To(BeEmpty(), "the same seed without the sabotage")
 		}
 	}
 	Expect(caught).To(BeTrue(), "no seed up to %d broke the promise that %s", patience, broken)
 },
-	Entry("without expectPubId", sabotage{request: stripExpectPubID}, editsSurvive),
-	Entry("without the gate", sabotage{read: approveEverything}, onlyApproved),
-	Entry("without the write-ahead record", sabotage{dropsStatus: recordsIntent}, claimsOwned),
+	Entry("without expectPubId", sabotage{request: stripExpectPubID}, editsSurvive, nil),
+	Entry("without the gate", sabotage{read: approveEverything}, onlyApproved, nil),
+	Entry("without the gate on resets", sabotage{answer: overlookResets}, onlyApproved, resetOften),
+	Entry("without the write-ahead record", sabotage{dropsStatus: recordsIntent}, claimsOwned, nil),
 )
