@@ -35,6 +35,8 @@ func main() {
 		return nil
 	})
 	flag.DurationVar(&options.BuildTime, "build-time", 300*time.Millisecond, "how long a job stays queued")
+	flag.DurationVar(&options.CommitDelay, "commit-delay", 0, "time from a publication's reads to its commit")
+	flag.IntVar(&options.MaxAnswer, "max-answer", sandbox.HostedMaxAnswer, "bytes in the largest answer, or 0 for no limit")
 	flag.DurationVar(&options.ActivationDelay, "activation-delay", time.Second, "time from a commit to its effect on tables")
 	flag.DurationVar(&options.ApplyDelay, "apply-delay", 0, "how much longer a task takes to load a build, while it reads OK")
 	flag.DurationVar(&options.RedirectWait, "redirect-wait", time.Second, "how long a refusal stays provisional")

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -74,6 +75,11 @@ type Outcome struct {
 	Columns []ExistingColumns
 }
 
+// IsSlowFault reports whether the job waited minutes for a connector. Such a job is worth repeating, but not soon.
+func (o Outcome) IsSlowFault() bool {
+	return slices.ContainsFunc(o.Errors, func(e BuildError) bool { return e.Cause == CauseTimeout })
+}
+
 // ExistingColumns names the fields that have a column in one table.
 type ExistingColumns struct {
 	Materialization string
@@ -98,6 +104,8 @@ const (
 	CauseUnknownOption    Cause = "UnknownOption" // the connector refuses a key of a field's config
 	CausePermissionDenied Cause = "PermissionDenied"
 	CauseStale            Cause = "Stale"
+	CauseQuota            Cause = "Quota"   // fails every publication of a tenant, and no dry run
+	CauseTimeout          Cause = "Timeout" // a connector did not answer the build
 	CauseOther            Cause = "Other"
 )
 

@@ -31,6 +31,10 @@ type Spec struct {
 	Stamp
 	// Built lists a materialization's bindings as last built, inactive ones included. It is nil for a spec from a file.
 	Built []BuiltBinding
+	// BuiltUnknown is true of a live spec whose built form Estuary did not send, as when it is too large.
+	BuiltUnknown bool
+	// Unsalted is true of a capture or a derivation that is known to have been built with no salt for its hashes.
+	Unsalted bool
 }
 
 // Stamp is what a poll learns of a spec without reading its body. It is comparable.

@@ -34,7 +34,7 @@ func newRunCommand() *cobra.Command {
 			ctrl.SetLogger(logger)
 			klog.SetLogger(logger)
 
-			settings.Estuary.RESTKey = os.Getenv(restKeyVariable)
+			settings.Estuary.RESTKey, settings.Estuary.FirstPoll = os.Getenv(restKeyVariable), firstPoll()
 			if err := settings.Estuary.Validate(); err != nil {
 				return err
 			}
@@ -48,7 +48,7 @@ func newRunCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&settings.Estuary.URL, "estuary-url", estuary.DefaultURL, "address of Estuary's API")
 	flags.StringVar(&settings.Estuary.RESTURL, "estuary-rest-url", "", "address of Estuary's REST API, whose key is read from ESTUARY_REST_API_KEY")
-	flags.Float64Var(&settings.Estuary.QPS, "estuary-qps", 150, "most requests a second to Estuary for each connection, or 0 for no limit")
+	flags.Float64Var(&settings.Estuary.QPS, "estuary-qps", estuary.DefaultQPS, "most requests a second to Estuary for each connection, or 0 for no limit")
 	flags.StringVar(&kubeconfig.ExplicitPath, "kubeconfig", "", "kubeconfig to use outside a cluster")
 	flags.StringSliceVar(&settings.Namespaces, "namespaces", nil, "the only namespaces to watch (default all)")
 	flags.BoolVar(&settings.LeaderElect, "leader-elect", false, "act only while holding the lease, so that several replicas can run")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,10 +18,17 @@ import (
 )
 
 const (
-	tokenVariable   = "FLOW_AUTH_TOKEN"
-	urlVariable     = "TIDEGATE_ESTUARY_URL"
-	restKeyVariable = "ESTUARY_REST_API_KEY"
+	tokenVariable     = "FLOW_AUTH_TOKEN"
+	urlVariable       = "TIDEGATE_ESTUARY_URL"
+	restKeyVariable   = "ESTUARY_REST_API_KEY"
+	firstPollVariable = "TIDEGATE_FIRST_POLL"
 )
+
+// firstPoll lets tests against a sandbox poll sooner. Without a valid duration it is zero, which is the default.
+func firstPoll() time.Duration {
+	duration, _ := time.ParseDuration(os.Getenv(firstPollVariable))
+	return max(duration, 0)
+}
 
 // accountFlags say where Estuary is.
 type accountFlags struct{ url, restURL string }
@@ -35,6 +43,7 @@ func (f *accountFlags) addTo(command *cobra.Command, drafts bool) {
 func (f *accountFlags) config() estuary.Config {
 	return estuary.Config{
 		URL: cmp.Or(f.url, os.Getenv(urlVariable), estuary.DefaultURL), RESTURL: f.restURL, RESTKey: os.Getenv(restKeyVariable), AllowAccessToken: true,
+		FirstPoll: firstPoll(),
 	}
 }
 

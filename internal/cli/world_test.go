@@ -91,6 +91,7 @@ func (w *world) start(ts *testscript.TestScript, file string) {
 	// The token never comes without the address, so no script can reach Estuary.
 	ts.Setenv("TIDEGATE_ESTUARY_URL", w.url)
 	ts.Setenv("FLOW_AUTH_TOKEN", w.token)
+	ts.Setenv("TIDEGATE_FIRST_POLL", "20ms")
 }
 
 // publish does what flowctl would with a file.

@@ -159,7 +159,7 @@ func (e *exam) checkDryRun(ctx context.Context) (Status, string) {
 }
 
 var verdicts = map[catalog.Result]string{
-	catalog.Rejected: "Estuary refuses the spec as it is, so no change to it can be published until this is mended:",
+	catalog.Rejected: "Estuary refuses the spec as it is, so no change to it can be published until this is fixed:",
 	catalog.LostRace: "somebody published the spec during the check, so run it again:",
 	catalog.Faulted:  "Estuary failed for a reason of its own, so run the check again:",
 }

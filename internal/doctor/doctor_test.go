@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	. "github.com/onsi/ginkgo/v2"
@@ -45,6 +46,7 @@ func open(api sandbox.API) *account {
 		"acme/orders": sandbox.Collection("id: integer"), warehouse: sandbox.Materialization("acme/orders"),
 	})).To(Succeed())
 	config := estuary.Config{URL: server.URL, RESTURL: server.URL + sandbox.RESTPath, RESTKey: sandbox.RESTKey, AllowAccessToken: true}
+	config.FirstPoll = 10 * time.Millisecond
 	return &account{box, config, box.Token(user, admin), warehouse}
 }
 

@@ -3,12 +3,14 @@
 package estuary
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -16,16 +18,24 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// DefaultURL is the address of Estuary's hosted control plane.
-const DefaultURL = "https://api.estuary.dev"
+const (
+	// DefaultURL is the address of Estuary's hosted control plane.
+	DefaultURL = "https://api.estuary.dev"
+	// hostedRESTURL is the address of its REST API.
+	hostedRESTURL = "https://eyrcnmuzzyriypdajwdk.supabase.co/rest/v1"
+	// DefaultQPS is low because every tenant's calls go to one database, and Estuary does not limit them.
+	DefaultQPS = 10
+)
 
 // Config says where Estuary is and how to call it.
 type Config struct {
 	URL string
-	// RESTURL and RESTKey set up the REST API. It is used only if both are given.
+	// RESTURL and RESTKey set up the REST API. It is used only with a key, and only DefaultURL implies a RESTURL.
 	RESTURL, RESTKey string
 	// QPS limits the requests of one client. Zero is no limit.
 	QPS float64
+	// FirstPoll is how long a job runs before it is first polled. The default is a second, as in flowctl.
+	FirstPoll time.Duration
 	// HTTP is optional. Its redirect policy is not used.
 	HTTP *http.Client
 	// Observe, if set, is told of every request. Operations and results come from short fixed lists.
@@ -35,7 +45,14 @@ type Config struct {
 }
 
 // HasREST reports whether the REST API is set up.
-func (c Config) HasREST() bool { return c.RESTURL != "" && c.RESTKey != "" }
+func (c Config) HasREST() bool { return c.restURL() != "" && c.RESTKey != "" }
+
+func (c Config) restURL() string {
+	if baseURL(c.RESTURL) == "" && baseURL(c.URL) == DefaultURL {
+		return hostedRESTURL
+	}
+	return baseURL(c.RESTURL)
+}
 
 // API is a way to make drafts and publications.
 type API string
@@ -53,11 +70,14 @@ type Client struct {
 	limiter *rate.Limiter
 	session *session
 	api     atomic.Pointer[API]
+	// pausedUntil is the end of the last Retry-After.
+	pausedUntil atomic.Pointer[time.Time]
+	oversized   oversizedSpecs
 }
 
 // New checks the form of the token and of the addresses. It makes no request.
 func New(config Config, token string) (*Client, error) {
-	config.URL, config.RESTURL = baseURL(config.URL), baseURL(config.RESTURL)
+	config.URL, config.RESTURL = baseURL(config.URL), config.restURL()
 	config.RESTKey = strings.TrimSpace(config.RESTKey)
 	if err := config.Validate(); err != nil {
 		return nil, err
@@ -97,14 +117,27 @@ func isBaseURL(address string) bool {
 		u.User == nil && !strings.ContainsAny(address, "?#")
 }
 
+// FirstPoll is how long to let a job run before its first poll, and the shortest time between polls.
+func (c *Client) FirstPoll() time.Duration { return cmp.Or(c.config.FirstPoll, time.Second) }
+
+type probeResult struct {
+	Mutations struct {
+		Fields []schemaField `json:"fields"`
+	} `json:"__type"`
+}
+
+type schemaField struct {
+	Name string `json:"name"`
+}
+
 // Probe finds the API that publications go through, and remembers it.
 func (c *Client) Probe(ctx context.Context) (API, error) {
 	if api := c.api.Load(); api != nil {
 		return *api, nil
 	}
 	api := GraphQL
-	_, err := query[struct{}](ctx, c, "Probe", variables{})
-	if says(err, "field") && says(err, "publication") {
+	result, err := opProbe.run(ctx, c, struct{}{})
+	if err == nil && !slices.Contains(result.Mutations.Fields, schemaField{"createPublication"}) {
 		api, err = REST, c.CheckREST(ctx)
 		if errors.Is(err, ErrNoPublicationAPI) {
 			err = fmt.Errorf("this Estuary does not publish through GraphQL, and %w", err)

@@ -2,6 +2,7 @@ package estuary
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -94,11 +95,22 @@ func (c created) id(operation string, err error) (catalog.ID, error) {
 	return c.ID, err
 }
 
+type createDraftVariables struct {
+	Detail string `json:"detail"`
+}
+
+type createDraftResult struct {
+	Draft created `json:"createDraft"`
+}
+
 func (d graphQLDrafts) Create(ctx context.Context, detail string) (catalog.ID, error) {
-	data, err := query[struct {
-		Draft created `json:"createDraft"`
-	}](ctx, d.client, "CreateDraft", variables{Detail: detail})
-	return data.Draft.id("CreateDraft", err)
+	result, err := opCreateDraft.run(ctx, d.client, createDraftVariables{detail})
+	return result.Draft.id(opCreateDraft.name, err)
+}
+
+type stageVariables struct {
+	DraftID catalog.ID   `json:"draftId"`
+	Specs   []stagedSpec `json:"specs"`
 }
 
 type stagedSpec struct {
@@ -112,50 +124,67 @@ func (d graphQLDrafts) Stage(ctx context.Context, draft catalog.ID, specs []cata
 	rows, err := encodeStaged(specs, func(s catalog.Staged) stagedSpec {
 		return stagedSpec{s.Name(), s.Type(), s.ExpectPubID(), s.Model()}
 	})
-	if err == nil {
-		_, err = query[struct{}](ctx, d.client, "Stage", variables{DraftID: draft, Specs: rows})
+	if err != nil {
+		return err
+	}
+	_, err = opStage.run(ctx, d.client, stageVariables{draft, rows})
+	if errors.Is(err, ErrTooLarge) {
+		// REST writes to the same draft, and takes larger requests.
+		if restErr := restDrafts(d).Stage(ctx, draft, specs); !errors.Is(restErr, ErrNoPublicationAPI) {
+			return restErr
+		}
 	}
 	return err
 }
 
+type publishVariables struct {
+	DraftID catalog.ID `json:"draftId"`
+	DryRun  bool       `json:"dryRun"`
+	Detail  string     `json:"detail,omitzero"`
+}
+
+type publishResult struct {
+	Job created `json:"createPublication"`
+}
+
 func (d graphQLDrafts) Publish(ctx context.Context, draft catalog.ID, dryRun bool, detail string) (catalog.ID, error) {
-	data, err := query[struct {
-		Job created `json:"createPublication"`
-	}](ctx, d.client, "Publish", variables{DraftID: draft, DryRun: &dryRun, Detail: detail})
-	return data.Job.id("Publish", err)
+	result, err := opPublish.run(ctx, d.client, publishVariables{draft, dryRun, detail})
+	return result.Job.id(opPublish.name, err)
+}
+
+type pollResult struct {
+	Job struct {
+		Status struct {
+			Type         string `json:"type"`
+			LockFailures []struct {
+				Name string `json:"catalogName"`
+			} `json:"lockFailures"`
+		} `json:"status"`
+		PubID  catalog.ID   `json:"pubId"`
+		Errors []DraftError `json:"errors"`
+	} `json:"publication"`
 }
 
 func (d graphQLDrafts) Poll(ctx context.Context, _, job catalog.ID) (Publication, error) {
-	data, err := query[struct {
-		Job struct {
-			Status struct {
-				Type         string `json:"type"`
-				LockFailures []struct {
-					Name string `json:"catalogName"`
-				} `json:"lockFailures"`
-			} `json:"status"`
-			PubID  catalog.ID   `json:"pubId"`
-			Errors []DraftError `json:"errors"`
-		} `json:"publication"`
-	}](ctx, d.client, "Poll", variables{ID: job})
-	publication := Publication{Status: data.Job.Status.Type, PubID: data.Job.PubID, Errors: data.Job.Errors}
-	for _, lock := range data.Job.Status.LockFailures {
+	result, err := opPoll.run(ctx, d.client, idVariables{job})
+	publication := Publication{Status: result.Job.Status.Type, PubID: result.Job.PubID, Errors: result.Job.Errors}
+	for _, lock := range result.Job.Status.LockFailures {
 		publication.Moved = append(publication.Moved, lock.Name)
 	}
 	return publication, err
 }
 
 func (d graphQLDrafts) Delete(ctx context.Context, draft catalog.ID) error {
-	_, err := query[struct{}](ctx, d.client, "DeleteDraft", variables{ID: draft})
+	_, err := opDeleteDraft.run(ctx, d.client, idVariables{draft})
 	return err
 }
 
-type draftsPage struct {
+type draftsResult struct {
 	Drafts connection[Draft] `json:"drafts"`
 }
 
-func (p draftsPage) nodes() connection[Draft] { return p.Drafts }
+func (r draftsResult) page() connection[Draft] { return r.Drafts }
 
 func (d graphQLDrafts) List(ctx context.Context) ([]Draft, error) {
-	return list(ctx, d.client, "Drafts", draftsPage.nodes, variables{})
+	return list(ctx, d.client, opDrafts, func(at cursor) cursor { return at })
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"tidegate.dev/tidegate/internal/catalog"
@@ -22,7 +23,8 @@ var (
 	ErrTokenRevoked = errors.New("the token was revoked, has expired or was for a single use: " +
 		"create a new refresh token or API key")
 	ErrNoPublicationAPI = errors.New("the REST API cannot be used: " +
-		"set --estuary-rest-url to Estuary's REST address, which ends in /rest/v1, and ESTUARY_REST_API_KEY to its public key")
+		"set --estuary-rest-url to Estuary's REST address, which ends in /rest/v1 (the hosted service's is the default), " +
+		"and ESTUARY_REST_API_KEY to its public key")
 	ErrPermissionDenied = errors.New("the token lacks a grant: it needs read to read a spec, and admin to publish one")
 	ErrTooLarge         = errors.New("a request or its answer is over the size limit: split the largest spec involved")
 )
@@ -42,6 +44,8 @@ type Error struct {
 	// faulted means that Estuary or the network broke down, and not that the request was refused.
 	faulted bool
 	write   bool
+	// retryAfter is how long Estuary asked to be left alone.
+	retryAfter time.Duration
 }
 
 func (e *Error) Error() string {
@@ -62,12 +66,6 @@ func (e *Error) Unwrap() error { return e.kind }
 
 // Is matches ErrMaybeSubmitted.
 func (e *Error) Is(target error) bool { return target == ErrMaybeSubmitted && e.write && e.faulted }
-
-// says reports whether err is a failed request whose text holds the phrase.
-func says(err error, phrase string) bool {
-	var failure *Error
-	return errors.As(err, &failure) && strings.Contains(failure.Text, phrase)
-}
 
 // MaxTextBytes bounds each of Estuary's texts that is passed on.
 const MaxTextBytes = 2 << 10

@@ -1,103 +1,75 @@
 package estuary
 
 import (
-	"bytes"
 	"context"
-	"embed"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 
 	"github.com/go-json-experiment/json"
-
-	"tidegate.dev/tidegate/internal/catalog"
 )
-
-// Each operation is a document of its own, because a server refuses a whole document for one field that it lacks.
-//
-//go:embed queries/*.graphql
-var queries embed.FS
 
 // maxPages stops a listing that does not end.
 const maxPages = 1000
 
-// variables are those of all the operations.
-type variables struct {
-	ID      catalog.ID   `json:"id,omitzero"`
-	DraftID catalog.ID   `json:"draftId,omitzero"`
-	Name    string       `json:"name,omitzero"`
-	Names   []string     `json:"names,omitzero"`
-	Prefix  *string      `json:"prefix,omitzero"`
-	First   int          `json:"first,omitzero"`
-	Last    int          `json:"last,omitzero"`
-	After   string       `json:"after,omitzero"`
-	Models  *bool        `json:"models,omitzero"`
-	DryRun  *bool        `json:"dryRun,omitzero"`
-	Detail  string       `json:"detail,omitzero"`
-	Specs   []stagedSpec `json:"specs,omitzero"`
-}
-
-type graphQLRequest struct {
+type graphQLRequest[Variables any] struct {
 	Query         string    `json:"query"`
 	OperationName string    `json:"operationName"`
-	Variables     variables `json:"variables"`
+	Variables     Variables `json:"variables"`
 }
 
-// query runs the named operation and returns its data.
-func query[Data any](ctx context.Context, c *Client, operation string, v variables) (data Data, err error) {
-	document, err := queries.ReadFile("queries/" + operation + ".graphql")
+type graphQLAnswer[Result any] struct {
+	Data   *Result `json:"data"`
+	Errors []struct {
+		Message string `json:"message"`
+	} `json:"errors"`
+}
+
+// run sends the operation. Its answer is decoded as it arrives, so what Result has no field for is never held.
+func (op operation[Variables, Result]) run(ctx context.Context, c *Client, v Variables) (result Result, err error) {
+	document, err := queries.ReadFile("queries/" + op.name + ".graphql")
 	if err != nil {
-		return data, err
+		return result, err
 	}
 	err = c.do(ctx, request{
-		operation: operation, method: http.MethodPost, url: c.config.URL + "/api/graphql",
-		body:  graphQLRequest{string(document), operation, v},
-		write: bytes.HasPrefix(document, []byte("mutation")),
-		decode: func(body []byte) error {
-			var answer struct {
-				Data   *Data `json:"data"`
-				Errors []struct {
-					Message string `json:"message"`
-				} `json:"errors"`
-			}
-			switch err := json.Unmarshal(body, &answer); {
+		operation: op.name, method: http.MethodPost, url: c.config.URL + "/api/graphql", write: op.write,
+		body: graphQLRequest[Variables]{string(document), op.name, v},
+		decode: func(body io.Reader) error {
+			var answer graphQLAnswer[Result]
+			switch err := json.UnmarshalRead(body, &answer); {
 			case err != nil:
 				return err
-			case len(answer.Errors) > 0 && isAlreadyDone(operation, answer.Errors[0].Message):
-				return nil
 			case len(answer.Errors) > 0:
-				return resolverError(answer.Errors[0].Message)
+				return op.resolverError(answer.Errors[0].Message)
 			case answer.Data == nil:
 				return errors.New("no data")
 			}
-			data = *answer.Data
+			result = *answer.Data
 			return nil
 		},
 	})
-	return data, err
-}
-
-// isAlreadyDone tells the error that is no failure: a publication that succeeds deletes its own draft.
-func isAlreadyDone(operation, message string) bool {
-	return operation == "DeleteDraft" && strings.Contains(message, "draft not found")
+	return result, err
 }
 
 // resolverError goes by the text, because not every version of the server gives a code.
-func resolverError(message string) *Error {
-	failure := &Error{Status: http.StatusOK, Text: message}
-	if strings.Contains(message, "PermissionDenied") {
-		failure.kind = ErrPermissionDenied
-	} else {
-		failure.faulted = strings.Contains(message, "please retry")
+func (op operation[Variables, Result]) resolverError(message string) error {
+	switch {
+	case op.alreadyDone != "" && strings.Contains(message, op.alreadyDone):
+		return nil
+	case strings.Contains(message, "PermissionDenied"):
+		return &Error{Status: http.StatusOK, Text: message, kind: ErrPermissionDenied}
 	}
-	return failure
+	return &Error{Status: http.StatusOK, Text: message, faulted: strings.Contains(message, "please retry")}
 }
 
 type connection[Node any] struct {
 	PageInfo struct {
-		HasNextPage bool   `json:"hasNextPage"`
-		EndCursor   string `json:"endCursor"`
+		HasNextPage     bool   `json:"hasNextPage"`
+		EndCursor       string `json:"endCursor"`
+		HasPreviousPage bool   `json:"hasPreviousPage"`
+		StartCursor     string `json:"startCursor"`
 	} `json:"pageInfo"`
 	Edges []struct {
 		Node Node `json:"node"`
@@ -112,27 +84,35 @@ func (c connection[Node]) first() (node Node) {
 	return node
 }
 
+// paged is a result that holds one page of a listing.
+type paged[Node any] interface{ page() connection[Node] }
+
 // list runs an operation for each of its pages, and returns all their nodes.
-func list[Page, Node any](ctx context.Context, c *Client, operation string, nodesOf func(Page) connection[Node], v variables) ([]Node, error) {
-	var nodes []Node
+func list[Variables any, Result paged[Node], Node any](
+	ctx context.Context, c *Client, op operation[Variables, Result], variablesAt func(cursor) Variables,
+) ([]Node, error) {
+	var (
+		nodes []Node
+		at    cursor
+	)
 	for range maxPages {
-		data, err := query[Page](ctx, c, operation, v)
+		result, err := op.run(ctx, c, variablesAt(at))
 		if err != nil {
 			return nil, err
 		}
-		found := nodesOf(data)
-		for _, edge := range found.Edges {
+		page := result.page()
+		for _, edge := range page.Edges {
 			nodes = append(nodes, edge.Node)
 		}
-		if !found.PageInfo.HasNextPage || len(found.Edges) == 0 {
+		if !page.PageInfo.HasNextPage || len(page.Edges) == 0 {
 			return nodes, nil
 		}
-		if found.PageInfo.EndCursor == v.After {
+		if page.PageInfo.EndCursor == at.After {
 			break
 		}
-		v.After = found.PageInfo.EndCursor
+		at.After = page.PageInfo.EndCursor
 	}
-	return nil, endless(operation)
+	return nil, endless(op.name)
 }
 
 func endless(operation string) error {

@@ -1,43 +1,65 @@
 package estuary
 
 import (
-	"cmp"
 	"context"
 	"slices"
-	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"tidegate.dev/tidegate/internal/catalog"
 )
 
-type grantsPage struct {
+type grantsVariables struct {
+	cursor
+	Capability string `json:"capability"`
+}
+
+type grantsResult struct {
 	Prefixes connection[prefixRef] `json:"prefixes"`
 }
 
-func (p grantsPage) nodes() connection[prefixRef] { return p.Prefixes }
+func (r grantsResult) page() connection[prefixRef] { return r.Prefixes }
 
 type prefixRef struct {
-	Prefix       string   `json:"prefix"`
-	Legacy       string   `json:"userCapability"`
-	Capabilities []string `json:"capabilities"`
+	Prefix string `json:"prefix"`
 }
 
 // Grants lists the prefixes that the token may read, and says which of them it may publish to.
+// It asks twice, because the fields that describe a prefix's capabilities differ between versions of the server.
 func (c *Client) Grants(ctx context.Context) (catalog.Grants, error) {
-	prefixes, err := list(ctx, c, "Grants", grantsPage.nodes, variables{})
-	var grants catalog.Grants
-	for _, p := range prefixes {
-		// Capabilities have been renamed before, and admin has always allowed publishing.
-		edit := slices.Contains(p.Capabilities, "SpecEdit") || p.Legacy == "admin"
-		grants = append(grants, catalog.Grant{Prefix: p.Prefix, Edit: edit})
+	readable, err := c.prefixes(ctx, "read")
+	if err != nil {
+		return nil, err
 	}
-	return grants, err
+	editable, err := c.prefixes(ctx, "admin")
+	if err != nil {
+		return nil, err
+	}
+	var grants catalog.Grants
+	for _, prefix := range readable {
+		_, edit := slices.BinarySearch(editable, prefix)
+		grants = append(grants, catalog.Grant{Prefix: prefix, Edit: edit})
+	}
+	return grants, nil
+}
+
+// prefixes lists, in order, those on which the token has at least the given capability.
+func (c *Client) prefixes(ctx context.Context, capability string) ([]string, error) {
+	refs, err := list(ctx, c, opGrants, func(at cursor) grantsVariables { return grantsVariables{at, capability} })
+	var prefixes []string
+	for _, ref := range refs {
+		prefixes = append(prefixes, ref.Prefix)
+	}
+	slices.Sort(prefixes)
+	return prefixes, err
+}
+
+type namesVariables struct {
+	cursor
+	Prefix string `json:"prefix"`
 }
 
 // Names lists the specs under a prefix.
 func (c *Client) Names(ctx context.Context, prefix string) (map[string]catalog.Type, error) {
-	refs, err := list(ctx, c, "Names", specsPage.nodes, variables{Prefix: &prefix})
+	refs, err := list(ctx, c, opNames, func(at cursor) namesVariables { return namesVariables{at, prefix} })
 	if err != nil {
 		return nil, err
 	}
@@ -48,60 +70,41 @@ func (c *Client) Names(ctx context.Context, prefix string) (map[string]catalog.T
 	return names, nil
 }
 
-type readersPage struct {
+type neighboursVariables struct {
+	cursor
+	Name string `json:"name"`
+}
+
+type neighboursResult struct {
 	LiveSpecs connection[struct {
 		Live struct {
-			ReadBy connection[specRef] `json:"readBy"`
+			Tasks connection[specRef] `json:"tasks"`
 		} `json:"liveSpec"`
 	}] `json:"liveSpecs"`
 }
 
-func (p readersPage) nodes() connection[specRef] { return p.LiveSpecs.first().Live.ReadBy }
+func (r neighboursResult) page() connection[specRef] { return r.LiveSpecs.first().Live.Tasks }
 
-// Readers lists, in order, the materializations that read a collection. Those that the token may not read are left out.
+// Readers lists, in order, the materializations that read a collection and that the token may read.
 func (c *Client) Readers(ctx context.Context, collection string) ([]string, error) {
-	refs, err := list(ctx, c, "Readers", readersPage.nodes, variables{Name: collection})
+	return c.neighbours(ctx, opReaders, collection, catalog.TypeMaterialization)
+}
+
+// Writers lists, in order, the captures that write a collection and that the token may read.
+func (c *Client) Writers(ctx context.Context, collection string) ([]string, error) {
+	return c.neighbours(ctx, opWriters, collection, catalog.TypeCapture)
+}
+
+func (c *Client) neighbours(
+	ctx context.Context, op operation[neighboursVariables, neighboursResult], collection string, kind catalog.Type,
+) ([]string, error) {
+	refs, err := list(ctx, c, op, func(at cursor) neighboursVariables { return neighboursVariables{at, collection} })
 	var names []string
 	for _, ref := range refs {
-		if !ref.deleted() && ref.Live.Type == catalog.TypeMaterialization {
+		if !ref.deleted() && ref.Live.Type == kind {
 			names = append(names, ref.Name)
 		}
 	}
 	slices.Sort(names)
 	return names, err
-}
-
-type historyData struct {
-	LiveSpecs connection[struct {
-		History connection[historyItem] `json:"publicationHistory"`
-	}] `json:"liveSpecs"`
-}
-
-type historyItem struct {
-	PubID       catalog.ID     `json:"publicationId"`
-	PublishedAt time.Time      `json:"publishedAt"`
-	UserID      string         `json:"userId"`
-	UserEmail   string         `json:"userEmail"`
-	Detail      string         `json:"detail"`
-	Model       jsontext.Value `json:"model"`
-}
-
-// History returns a spec's last publications, oldest first, with their models if asked.
-func (c *Client) History(ctx context.Context, name string, last int, models bool) ([]catalog.Revision, error) {
-	if last <= 0 {
-		return nil, nil
-	}
-	data, err := query[historyData](ctx, c, "History", variables{Name: name, Last: last, Models: &models})
-	var revisions []catalog.Revision
-	for _, edge := range data.LiveSpecs.first().History.Edges {
-		item := edge.Node
-		if item.Model.Kind() != '{' {
-			item.Model = nil
-		}
-		revisions = append(revisions, catalog.Revision{
-			PubID: item.PubID, PublishedAt: item.PublishedAt, Author: cmp.Or(item.UserEmail, item.UserID),
-			Detail: item.Detail, Model: item.Model,
-		})
-	}
-	return revisions, err
 }

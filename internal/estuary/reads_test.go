@@ -3,9 +3,11 @@ package estuary_test
 import (
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -98,6 +100,32 @@ var _ = Describe("Reading", func() {
 		Expect(client.Readers(ctx, "acme/never")).To(BeEmpty())
 	})
 
+	It("reads grants from a server that describes no capabilities", func(ctx context.Context) {
+		client := answeredBy(func(w http.ResponseWriter, r *http.Request) {
+			request, _ := io.ReadAll(r.Body)
+			body := `{"data":{"prefixes":{"edges":[{"node":{"prefix":"a/"}},{"node":{"prefix":"b/"}}]}}}`
+			if strings.Contains(string(request), "userCapability") {
+				body = `{"errors":[{"message":"Unknown field \"userCapability\" on type \"PrefixRef\"."}]}`
+			} else if strings.Contains(string(request), "admin") {
+				body = `{"data":{"prefixes":{"edges":[{"node":{"prefix":"b/"}}]}}}`
+			}
+			answer(http.StatusOK, body)(w, r)
+		})
+		Expect(client.Grants(ctx)).To(Equal(catalog.Grants{{Prefix: "a/"}, {Prefix: "b/", Edit: true}}))
+	})
+
+	It("lists the captures of a collection, and tells which have no salt", func(ctx context.Context) {
+		Expect(box.Load(map[string]*catalog.Spec{
+			"acme/new": sandbox.Capture(orders), "acme/old": sandbox.Capture(orders), "other/source": sandbox.Capture(orders),
+		})).To(Succeed())
+		Expect(box.RemoveSalt("acme/old")).To(Succeed())
+		Expect(client.Writers(ctx, orders)).To(Equal([]string{"acme/new", "acme/old"}))
+		specs, err := client.Specs(ctx, []string{"acme/new", "acme/old", orders})
+		Expect(err).NotTo(HaveOccurred())
+		Expect([]bool{specs["acme/new"].Unsalted, specs["acme/old"].Unsalted, specs[orders].Unsalted}).To(Equal([]bool{false, true, false}))
+		Expect(specs["acme/new"].Task.Applied(specs["acme/new"].BuildID)).To(BeTrue())
+	})
+
 	It("gives the last publications, oldest first", func(ctx context.Context) {
 		for _, editor := range []string{"a@example.com", "b@example.com"} {
 			Expect(box.Edit(editor, warehouse)).To(Succeed())
@@ -125,6 +153,7 @@ var _ = Describe("The probe", func() {
 		Entry("both", sandbox.BothAPIs, estuary.GraphQL),
 		Entry("GraphQL only", sandbox.GraphQLOnly, estuary.GraphQL),
 		Entry("REST only", sandbox.RESTOnly, estuary.REST),
+		Entry("GraphQL that can read a job and cannot start one", sandbox.NoMutations, estuary.REST),
 	)
 
 	DescribeTable("says what to set if neither API can be used",
@@ -146,7 +175,7 @@ var _ = Describe("The probe", func() {
 	It("does not take a fault for a missing API", func(ctx context.Context) {
 		box, config := start(sandbox.Options{})
 		client := connect(withREST(config), box.Token(user, admin))
-		heal := box.Inject(sandbox.Fault{Operation: sandbox.OpPublication, Status: http.StatusBadGateway})
+		heal := box.Inject(sandbox.Fault{Operation: sandbox.OpSchema, Status: http.StatusBadGateway})
 		Expect(errorOf(client.Probe(ctx))).To(MatchError(ContainSubstring("HTTP 502")))
 		heal()
 		Expect(client.Probe(ctx)).To(Equal(estuary.GraphQL))

@@ -3,6 +3,7 @@ package estuary
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -45,11 +46,12 @@ func rest[Row any](ctx context.Context, c *Client, call restCall) (rows []Row, e
 	err = c.do(ctx, request{
 		operation: call.operation, method: call.method, url: c.config.RESTURL + "/" + call.table + "?" + call.query.Encode(),
 		header: header, body: call.body, write: call.method != http.MethodGet, explain: restMessage, lasting: restLasting,
-		decode: func(body []byte) error {
-			if len(body) == 0 && call.method != http.MethodGet {
+		decode: func(body io.Reader) error {
+			err := json.UnmarshalDecode(jsontext.NewDecoder(body), &rows)
+			if errors.Is(err, io.EOF) && call.method != http.MethodGet {
 				return nil
 			}
-			return json.Unmarshal(body, &rows)
+			return err
 		},
 	})
 	if errors.Is(err, ErrNoPublicationAPI) {

@@ -2,7 +2,6 @@ package estuary
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -16,11 +15,27 @@ const (
 	specsPerRequest = 10
 )
 
-type specsPage struct {
+type lookupVariables struct {
+	cursor
+	Names []string `json:"names"`
+	First int      `json:"first"`
+}
+
+// lookupOf asks for more than can come, because Estuary announces another page after any full one.
+func lookupOf(names []string, at cursor) lookupVariables {
+	return lookupVariables{at, names, len(names) + 1}
+}
+
+type specsVariables struct {
+	lookupVariables
+	Built bool `json:"built"`
+}
+
+type specsResult struct {
 	LiveSpecs connection[specRef] `json:"liveSpecs"`
 }
 
-func (p specsPage) nodes() connection[specRef] { return p.LiveSpecs }
+func (r specsResult) page() connection[specRef] { return r.LiveSpecs }
 
 type specRef struct {
 	Name string `json:"catalogName"`
@@ -30,15 +45,20 @@ type specRef struct {
 		PubID   catalog.ID     `json:"lastPubId"`
 		BuildID catalog.ID     `json:"lastBuildId"`
 		Model   jsontext.Value `json:"model"`
-		Built   builtSpec      `json:"builtSpec"`
+		Built   *builtSpec     `json:"builtSpec"`
 	} `json:"liveSpec"`
 	Status specStatus `json:"status"`
 }
 
-// builtSpec names the little that is kept of a built spec. The decoder passes over the rest.
+// builtSpec names the little that is kept of a built spec. The decoder skips the rest.
 type builtSpec struct {
 	Bindings         []builtBinding `json:"bindings"`
 	InactiveBindings []builtBinding `json:"inactiveBindings"`
+	// RedactSalt is a capture's.
+	RedactSalt string `json:"redactSalt"`
+	Derivation *struct {
+		RedactSalt string `json:"redactSalt"`
+	} `json:"derivation"`
 }
 
 type builtBinding struct {
@@ -53,7 +73,7 @@ type builtBinding struct {
 	} `json:"fieldSelection"`
 }
 
-func (b builtSpec) bindings() []catalog.BuiltBinding {
+func (b *builtSpec) bindings() []catalog.BuiltBinding {
 	bindings := make([]catalog.BuiltBinding, 0, len(b.Bindings)+len(b.InactiveBindings))
 	for _, built := range slices.Concat(b.Bindings, b.InactiveBindings) {
 		bindings = append(bindings, catalog.BuiltBinding{
@@ -67,53 +87,59 @@ func (b builtSpec) bindings() []catalog.BuiltBinding {
 
 // Specs reads whole specs. Names that are missing or deleted are absent from the result.
 // One name that the token may not read fails the whole call with ErrPermissionDenied.
+// A spec whose built form is too large to be sent comes without it, and has BuiltUnknown set.
 func (c *Client) Specs(ctx context.Context, names []string) (map[string]*catalog.Spec, error) {
-	refs, err := c.lookUp(ctx, "Specs", names, specsPerRequest)
-	if errors.Is(err, ErrTooLarge) && len(names) > 1 {
-		refs, err = c.lookUp(ctx, "Specs", names, 1)
-	}
-	if err != nil {
-		return nil, err
-	}
-	specs := make(map[string]*catalog.Spec, len(refs))
-	for _, ref := range refs {
-		if ref.Live.Model.Kind() != '{' {
-			continue
+	specs := make(map[string]*catalog.Spec, len(names))
+	for batch := range slices.Chunk(distinct(names), specsPerRequest) {
+		if err := c.readFitting(ctx, batch, specs); err != nil {
+			return nil, err
 		}
-		spec := &catalog.Spec{Name: ref.Name, Type: ref.Live.Type, Model: ref.Live.Model, Stamp: c.stamp(ref)}
-		if spec.Type == catalog.TypeMaterialization {
-			spec.Built = ref.Live.Built.bindings()
-		}
-		specs[ref.Name] = spec
 	}
 	return specs, nil
 }
 
+// readSpecs adds the named specs to those given, with one request.
+func (c *Client) readSpecs(ctx context.Context, names []string, built bool, specs map[string]*catalog.Spec) error {
+	refs, err := list(ctx, c, opSpecs, func(at cursor) specsVariables { return specsVariables{lookupOf(names, at), built} })
+	for _, ref := range refs {
+		if !ref.deleted() && ref.Live.Model.Kind() == '{' {
+			specs[ref.Name] = c.spec(ref)
+		}
+	}
+	return err
+}
+
+func (c *Client) spec(ref specRef) *catalog.Spec {
+	spec := &catalog.Spec{Name: ref.Name, Type: ref.Live.Type, Model: ref.Live.Model, Stamp: c.stamp(ref)}
+	switch built := ref.Live.Built; {
+	case built == nil:
+		spec.BuiltUnknown = true
+	case spec.Type == catalog.TypeMaterialization:
+		spec.Built = built.bindings()
+	case spec.Type == catalog.TypeCapture:
+		spec.Unsalted = built.RedactSalt == ""
+	case built.Derivation != nil:
+		spec.Unsalted = built.Derivation.RedactSalt == ""
+	}
+	return spec
+}
+
 // Stamps is Specs without the bodies. It makes one request for every 500 names.
 func (c *Client) Stamps(ctx context.Context, names []string) (map[string]catalog.Stamp, error) {
-	refs, err := c.lookUp(ctx, "Stamps", names, stampsPerRequest)
-	if err != nil {
-		return nil, err
-	}
-	stamps := make(map[string]catalog.Stamp, len(refs))
-	for _, ref := range refs {
-		stamps[ref.Name] = c.stamp(ref)
+	stamps := make(map[string]catalog.Stamp, len(names))
+	for batch := range slices.Chunk(distinct(names), stampsPerRequest) {
+		refs, err := list(ctx, c, opStamps, func(at cursor) lookupVariables { return lookupOf(batch, at) })
+		if err != nil {
+			return nil, err
+		}
+		for _, ref := range slices.DeleteFunc(refs, specRef.deleted) {
+			stamps[ref.Name] = c.stamp(ref)
+		}
 	}
 	return stamps, nil
 }
 
-func (c *Client) lookUp(ctx context.Context, operation string, names []string, perRequest int) ([]specRef, error) {
-	var refs []specRef
-	for batch := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(names))), perRequest) {
-		// Estuary announces another page after any full one, so ask for more than can come.
-		found, err := list(ctx, c, operation, specsPage.nodes, variables{Names: batch, First: len(batch) + 1})
-		if err != nil {
-			return nil, err
-		}
-		refs = append(refs, found...)
-	}
-	return slices.DeleteFunc(refs, specRef.deleted), nil
-}
+func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
 func (r specRef) deleted() bool { return r.Live == nil }
 

@@ -92,7 +92,5 @@ var _ = It("has only queries that are valid in Estuary's schema", func() {
 		document, problems := gqlparser.LoadQuery(schema, string(text))
 		Expect(problems).To(BeEmpty(), file)
 		Expect(document.Operations).To(ConsistOf(HaveField("Name", strings.TrimSuffix(filepath.Base(file), ".graphql"))))
-		// The client tells a write by how its document starts.
-		Expect(string(text)).To(HavePrefix(string(document.Operations[0].Operation)))
 	}
 })

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"io"
 	"net/http"
 	"regexp"
 	"time"
@@ -96,7 +97,7 @@ func (c *Client) exchange(ctx context.Context) (string, error) {
 		body: map[string]string{
 			"grant_type": "refresh_token", "refresh_token_id": c.session.refresh.ID, "secret": c.session.refresh.Secret,
 		},
-		decode: func(body []byte) error { return json.Unmarshal(body, &answer) },
+		decode: func(body io.Reader) error { return json.UnmarshalRead(body, &answer) },
 		lasting: map[int]error{
 			http.StatusUnauthorized:        ErrTokenRevoked,
 			http.StatusBadRequest:          ErrInvalidToken,

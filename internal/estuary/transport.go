@@ -23,8 +23,6 @@ const (
 	MaxAnswerBytes = 64 << 20
 	maxErrorBytes  = 16 << 10
 	maxRedirects   = 5
-	readRetries    = 2
-	retryDelay     = 100 * time.Millisecond
 )
 
 // request is one call to either API.
@@ -37,32 +35,11 @@ type request struct {
 	write     bool
 	anonymous bool
 	// decode reads the body of a successful answer. It may return an *Error that the body reports.
-	decode func(body []byte) error
+	decode func(body io.Reader) error
 	// explain, if set, finds the message in the body of a failed answer.
 	explain func(body []byte) string
 	// lasting says which HTTP statuses stand for which of the lasting errors.
 	lasting map[int]error
-}
-
-// do sends a request, and repeats a read that met a fault.
-func (c *Client) do(ctx context.Context, r request) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	for retries, delay := 0, retryDelay; ; retries, delay = retries+1, 4*delay {
-		err := c.authorized(ctx, r)
-		// An exchange on the way has had its own retries.
-		var failure *Error
-		if !errors.As(err, &failure) || failure.Operation != r.operation || r.write || retries == readRetries ||
-			!failure.faulted && failure.Status != http.StatusTooManyRequests {
-			return err
-		}
-		select {
-		case <-time.After(delay):
-		case <-ctx.Done():
-			failure.kind, failure.faulted = ctx.Err(), true
-			return failure
-		}
-	}
 }
 
 // authorized repeats a request once with a new access token. That is safe for a write too:
@@ -89,9 +66,11 @@ func (c *Client) authorized(ctx context.Context, r request) error {
 func (c *Client) send(ctx context.Context, r request, token string) error {
 	outgoing, err := r.build(ctx, token)
 	if err == nil {
-		err = c.limiter.Wait(ctx)
+		err = c.awaitTurn(ctx, r.operation)
 	}
-	if err != nil {
+	if RetryAfter(err) > 0 {
+		return err
+	} else if err != nil {
 		return fmt.Errorf("preparing Estuary's %s call: %w", r.operation, err)
 	}
 
@@ -106,6 +85,9 @@ func (c *Client) send(ctx context.Context, r request, token string) error {
 	failure.Operation, failure.write, failure.Text = r.operation, r.write, c.Scrub(failure.Text)
 	if failure.faulted {
 		failure.kind = ctx.Err()
+	}
+	if failure.retryAfter > 0 {
+		c.pausedUntil.Store(new(time.Now().Add(failure.retryAfter)))
 	}
 	return failure
 }
@@ -141,21 +123,44 @@ func (c *Client) roundTrip(outgoing *http.Request, r request) *Error {
 		return r.refused(response)
 	}
 
-	body, err := io.ReadAll(io.LimitReader(response.Body, MaxAnswerBytes+1))
-	switch {
-	case err != nil:
-		return unanswered(err)
-	case len(body) > MaxAnswerBytes:
-		return &Error{Text: fmt.Sprintf("the answer is longer than %d MiB", MaxAnswerBytes>>20), kind: ErrTooLarge}
-	case r.decode == nil:
-		return nil
+	if response.ContentLength > MaxAnswerBytes {
+		return answerTooLarge()
 	}
-	var failure *Error
-	if err := r.decode(body); err != nil && !errors.As(err, &failure) {
+	body := &answerReader{body: response.Body}
+	err = r.decode(body)
+	failure, isReported := errors.AsType[*Error](err)
+	switch {
+	case body.failure != nil:
+		return body.failure
+	case err != nil && !isReported:
 		// The decoder's own message can quote the answer.
 		return &Error{Status: response.StatusCode, Text: "the answer is not the JSON that Estuary sends", faulted: true}
 	}
 	return failure
+}
+
+// answerReader bounds an answer, and tells a failure to read it from a failure to decode it.
+type answerReader struct {
+	body    io.Reader
+	size    int
+	failure *Error
+}
+
+func (a *answerReader) Read(buffer []byte) (int, error) {
+	n, err := a.body.Read(buffer)
+	a.size += n
+	switch {
+	case a.size > MaxAnswerBytes:
+		a.failure = answerTooLarge()
+		return 0, a.failure
+	case err != nil && !errors.Is(err, io.EOF):
+		a.failure = unanswered(err)
+	}
+	return n, err
+}
+
+func answerTooLarge() *Error {
+	return &Error{Text: fmt.Sprintf("the answer is longer than %d MiB", MaxAnswerBytes>>20), kind: ErrTooLarge}
 }
 
 // unanswered leaves out the addresses and ids of one attempt, so that a fault that lasts reads the same each time.
@@ -176,6 +181,9 @@ func unanswered(err error) *Error {
 func (r request) refused(response *http.Response) *Error {
 	status := response.StatusCode
 	failure := &Error{Status: status, kind: r.lasting[status], faulted: status >= http.StatusInternalServerError}
+	if status == http.StatusTooManyRequests || failure.faulted {
+		failure.retryAfter = parseRetryAfter(response.Header)
+	}
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
 	switch {
 	case status < http.StatusBadRequest:

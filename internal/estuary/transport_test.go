@@ -83,6 +83,40 @@ var _ = Describe("A passing fault", func() {
 		Expect(box.Count().ByOperation[sandbox.OpLiveSpecs]).To(Equal(3))
 	})
 
+	It("is retried no sooner than Retry-After says", func(ctx context.Context) {
+		box.Inject(sandbox.Fault{Operation: sandbox.OpLiveSpecs, Status: http.StatusTooManyRequests, RetryAfter: "1", Times: 1})
+		start := time.Now()
+		Expect(client.Stamps(ctx, []string{orders})).To(HaveKey(orders))
+		Expect(time.Since(start)).To(BeNumerically(">=", time.Second))
+	})
+
+	DescribeTable("with a long Retry-After stops every request of the client",
+		func(ctx context.Context, status int, header func() string, want time.Duration) {
+			box.Inject(sandbox.Fault{Operation: sandbox.OpLiveSpecs, Status: status, RetryAfter: header(), Times: 1})
+			Expect(estuary.RetryAfter(errorOf(client.Specs(ctx, []string{orders, warehouse})))).To(BeNumerically("~", want, time.Minute))
+			sent := box.Count().Requests
+			err := errorOf(client.Grants(ctx))
+			Expect(err).To(MatchError(ContainSubstring("asked for a pause")))
+			Expect(estuary.RetryAfter(err)).To(BeNumerically("~", want, time.Minute))
+			Expect(box.Count().Requests).To(Equal(sent))
+		},
+		Entry("in seconds", http.StatusTooManyRequests, func() string { return "300" }, 5*time.Minute),
+		Entry("as a date", http.StatusServiceUnavailable,
+			func() string { return time.Now().Add(10 * time.Minute).UTC().Format(http.TimeFormat) }, 10*time.Minute),
+		Entry("but not for days", http.StatusTooManyRequests, func() string { return "864000" }, 15*time.Minute),
+	)
+
+	It("is retried after delays that vary", func() {
+		delays := map[time.Duration]bool{}
+		for range 100 {
+			delay := estuary.Jittered(time.Second)
+			Expect(delay).To(And(BeNumerically(">=", time.Second), BeNumerically("<=", 1500*time.Millisecond)))
+			delays[delay.Round(50*time.Millisecond)] = true
+			time.Sleep(time.Microsecond)
+		}
+		Expect(len(delays)).To(BeNumerically(">", 3))
+	})
+
 	It("ends a call that hangs when its context does", func(ctx context.Context) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
@@ -93,8 +127,8 @@ var _ = Describe("A passing fault", func() {
 	It("does not send what is over the rate limit", func(ctx context.Context) {
 		config.QPS, config.AllowAccessToken = 0.001, true
 		client = connect(config, box.AccessToken(user, admin))
-		Expect(client.Grants(ctx)).To(HaveLen(1))
-		Expect(errorOf(client.Grants(ctx))).To(MatchError(ContainSubstring("rate")))
+		Expect(client.Stamps(ctx, []string{orders})).To(HaveLen(1))
+		Expect(errorOf(client.Stamps(ctx, []string{orders}))).To(MatchError(ContainSubstring("rate")))
 		Expect(box.Count().Requests).To(Equal(1))
 	})
 })
@@ -160,3 +194,9 @@ var _ = DescribeTable("An address that is not a base URL is refused",
 	Entry(nil, estuary.Config{URL: "http://user:hunter2@127.0.0.1"}, "--estuary-url"),
 	Entry(nil, estuary.Config{URL: "http://127.0.0.1", RESTURL: "/rest/v1"}, "--estuary-rest-url"),
 )
+
+var _ = It("knows the REST address of the hosted service, and of no other", func() {
+	Expect(estuary.Config{URL: estuary.DefaultURL + "/", RESTKey: "key"}.HasREST()).To(BeTrue())
+	Expect(estuary.Config{URL: estuary.DefaultURL}.HasREST()).To(BeFalse())
+	Expect(estuary.Config{URL: "http://127.0.0.1", RESTKey: "key"}.HasREST()).To(BeFalse())
+})

@@ -40,9 +40,10 @@ func judge(p estuary.Publication) catalog.Outcome {
 	switch {
 	// A stale id comes as an ordinary failed build, and the errors beside it were made on a stale input.
 	case p.Status == estuary.StatusBuildIDLockFailure, p.Status == estuary.StatusExpectPubIDMismatch,
-		slices.ContainsFunc(errs, func(e catalog.BuildError) bool { return e.Cause == catalog.CauseStale }):
+		hasCause(errs, catalog.CauseStale):
 		result, unexplained.Cause = catalog.LostRace, catalog.CauseStale
-	case p.Status == estuary.StatusPublishFailed:
+	// A build that a connector did not answer is incomplete, whatever else it found.
+	case hasCause(errs, catalog.CauseTimeout), p.Status == estuary.StatusPublishFailed && !hasCause(errs, catalog.CauseQuota):
 		result = catalog.Faulted
 	case p.Status == "":
 		result, unexplained.Detail = catalog.Faulted, "Estuary no longer knows the job"
@@ -51,6 +52,10 @@ func judge(p estuary.Publication) catalog.Outcome {
 		errs = append(errs, unexplained)
 	}
 	return catalog.Outcome{Result: result, Errors: errs}
+}
+
+func hasCause(errs []catalog.BuildError, cause catalog.Cause) bool {
+	return slices.ContainsFunc(errs, func(e catalog.BuildError) bool { return e.Cause == cause })
 }
 
 // wording is a phrase of Estuary's. Its groups field, quoted, pointer, option and spec capture what it names.
@@ -70,6 +75,8 @@ func means(cause catalog.Cause, phrase string) wording {
 var wordings = []wording{
 	means(catalog.CauseStale, `expected publication ID|This spec was updated while you were editing`),
 	means(catalog.CauseStale, `has been superseded by a larger|due to reaching retry limit`),
+
+	means(catalog.CauseTimeout, `Timeout while waiting for the connector's response|Timeout starting remote proxy for connector`),
 
 	means(catalog.CausePermissionDenied, `is not authorized to (?:create or change|read|access prefix or name) '(?P<spec>[^']*)'`),
 	means(catalog.CausePermissionDenied, `is not authorized to .* catalog name|is not (?:read|write)-authorized to`),
@@ -105,6 +112,9 @@ func classify(raw estuary.DraftError) catalog.BuildError {
 	e.Pointer, e.Option = named["pointer"], unescape(named["option"])
 
 	switch {
+	case where.kind == "tenant-quotas":
+		e.Cause, e.Spec = catalog.CauseQuota, ""
+		e.Detail = "the tenant is over its quota, so Estuary publishes nothing until that is raised or tasks are disabled: " + raw.Detail
 	case where.kind == "unauthorized":
 		e.Cause = catalog.CausePermissionDenied
 	case named["quoted"] != "":

@@ -13,6 +13,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/estuary"
 	"tidegate.dev/tidegate/internal/publisher"
 	"tidegate.dev/tidegate/internal/testing/sandbox"
 )
@@ -112,6 +113,20 @@ var _ = DescribeTableSubtree("Publishing", func(api sandbox.API) {
 		Entry(nil, sandbox.ExpectPubIDMismatch, catalog.LostRace),
 	)
 
+	It("is rejected over a quota, which a dry run does not show", func(ctx context.Context) {
+		w.ExceedQuota("acme/")
+		Expect(w.run(ctx, dryRun(w.stage(ctx, warehouse))).Result).To(Equal(catalog.Succeeded))
+		Expect(w.run(ctx, publish(w.stage(ctx, warehouse)))).To(endsAs(catalog.Rejected,
+			HaveField("Cause", catalog.CauseQuota), HaveField("Spec", ""), HaveField("Detail", ContainSubstring("over its quota"))))
+	})
+
+	It("meets a slow fault when a connector times out", func(ctx context.Context) {
+		w.TimeOut(sandbox.Scope{Name: warehouse})
+		outcome := w.run(ctx, dryRun(w.stage(ctx, orders)))
+		Expect(outcome).To(endsAs(catalog.Faulted, HaveField("Spec", warehouse)))
+		Expect(outcome.IsSlowFault()).To(BeTrue())
+	})
+
 	It("is rejected without the right to publish", func(ctx context.Context) {
 		w.SetGrants(user, catalog.Grant{Prefix: "acme/"})
 		Expect(w.run(ctx, dryRun(w.stage(ctx, warehouse)))).To(endsAs(catalog.Rejected,
@@ -151,7 +166,7 @@ var _ = DescribeTableSubtree("Publishing", func(api sandbox.API) {
 			Expect(w.Jobs()).To(ConsistOf(HaveField("Names", HaveLen(5))))
 		})
 		It("names the one that Estuary cannot take", func(ctx context.Context) {
-			Expect(w.run(ctx, publish(w.stage(ctx, warehouse), padded(ctx, orders, 2<<20)))).To(endsAs(catalog.Rejected,
+			Expect(w.run(ctx, publish(w.stage(ctx, warehouse), padded(ctx, orders, 16<<20)))).To(endsAs(catalog.Rejected,
 				HaveField("Spec", orders), HaveField("Detail", ContainSubstring("too large"))))
 			Expect(w.Jobs()).To(BeEmpty())
 		})
@@ -223,6 +238,21 @@ var _ = DescribeTableSubtree("Publishing", func(api sandbox.API) {
 	Entry("through GraphQL", sandbox.GraphQLOnly),
 	Entry("through REST", sandbox.RESTOnly),
 )
+
+var _ = It("stages through REST a spec that GraphQL cannot take, and publishes it through GraphQL", func(ctx context.Context) {
+	w := start(sandbox.Options{MaxBody: 64 << 10})
+	description := `"` + strings.Repeat("x", 100<<10) + `"`
+	Expect(w.run(ctx, publish(w.stage(ctx, orders, sandbox.Set("/writeSchema/description", description)))).Result).To(Equal(catalog.Succeeded))
+	Expect(w.Get(orders, "/writeSchema/description")).To(HaveLen(len(description)))
+})
+
+var _ = It("first polls a job after a second, and then less often", func() {
+	client, err := estuary.New(estuary.Config{URL: "http://127.0.0.1", AllowAccessToken: true}, "a.b.c")
+	Expect(err).NotTo(HaveOccurred())
+	delay := publisher.New(client, "test").PollDelay
+	Expect([]time.Duration{delay(0), delay(6 * time.Second), delay(time.Hour)}).To(
+		Equal([]time.Duration{time.Second, 3 * time.Second, 5 * time.Second}))
+})
 
 var _ = It("rejects a job whose status it does not know", func(ctx context.Context) {
 	w := start(sandbox.Options{API: sandbox.RESTOnly})

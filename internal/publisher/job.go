@@ -72,7 +72,8 @@ func tooLarge(batch []catalog.Staged) *catalog.Outcome {
 	largest := slices.MaxFunc(batch, func(a, b catalog.Staged) int { return len(a.Model()) - len(b.Model()) })
 	return &catalog.Outcome{Result: catalog.Rejected, Errors: []catalog.BuildError{{
 		Cause: catalog.CauseOther, Spec: largest.Name(), Binding: catalog.NoBinding,
-		Detail: fmt.Sprintf("%s is too large for Estuary to take in one request (HTTP 413): split it or shorten its schema", largest.Name()),
+		Detail: fmt.Sprintf("%s is too large for Estuary to take in one request (HTTP 413): "+
+			"set up the REST API, which takes larger ones, or split the spec", largest.Name()),
 	}}}
 }
 
@@ -118,12 +119,15 @@ func (j *Job) Abandon(ctx context.Context) {
 	j.deleted = j.drafts.Delete(ctx, j.draft) == nil
 }
 
+// connectorCauses are those of errors that a connector may have written, and that may so quote its config.
+var connectorCauses = []catalog.Cause{catalog.CauseOther, catalog.CauseUnknownOption, catalog.CauseTimeout}
+
 // conceal makes errors fit to show.
 func (j *Job) conceal(errs []catalog.BuildError) {
 	values := map[string]catalog.ConfigValues{}
 	for i := range errs {
 		e := &errs[i]
-		if e.Binding == catalog.NoBinding && (e.Cause == catalog.CauseOther || e.Cause == catalog.CauseUnknownOption) {
+		if e.Binding == catalog.NoBinding && slices.Contains(connectorCauses, e.Cause) {
 			if _, known := values[e.Spec]; !known {
 				values[e.Spec] = catalog.ConfigValuesOf(j.request.models(e.Spec)...)
 			}

@@ -23,8 +23,7 @@ const (
 	batchBytes = 1 << 20
 	batchSpecs = 100
 
-	firstPoll = 20 * time.Millisecond
-	lastPoll  = time.Second
+	longestPoll = 5 * time.Second
 	// grace is how long the making or deleting of a draft may outlive its context.
 	grace = 5 * time.Second
 )
@@ -109,11 +108,11 @@ func (p *Publisher) Run(ctx context.Context, request Request) (catalog.Outcome, 
 		return catalog.Outcome{}, err
 	}
 	defer job.Abandon(ctx)
-	for delay := firstPoll; err == nil; delay = min(2*delay, lastPoll) {
+	for started := time.Now(); err == nil; {
 		select {
 		case <-ctx.Done():
 			err = ctx.Err()
-		case <-time.After(delay):
+		case <-time.After(p.PollDelay(time.Since(started))):
 			var outcome *catalog.Outcome
 			if outcome, err = job.Poll(ctx); outcome != nil {
 				return *outcome, nil
@@ -124,6 +123,11 @@ func (p *Publisher) Run(ctx context.Context, request Request) (catalog.Outcome, 
 		err = fmt.Errorf("%w: %w", ErrMaybeSubmitted, err)
 	}
 	return catalog.Outcome{}, err
+}
+
+// PollDelay is how long to wait before polling a job that has run for the given time.
+func (p *Publisher) PollDelay(elapsed time.Duration) time.Duration {
+	return max(min(elapsed/2, longestPoll), p.client.FirstPoll())
 }
 
 // Sweep deletes the owner's drafts that were made before the given time and that no job of this Publisher holds.

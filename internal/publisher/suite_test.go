@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -46,7 +47,7 @@ func start(options sandbox.Options) *world {
 	})).To(Succeed())
 
 	client, err := estuary.New(
-		estuary.Config{URL: server.URL, RESTURL: server.URL + sandbox.RESTPath, RESTKey: sandbox.RESTKey},
+		estuary.Config{URL: server.URL, RESTURL: server.URL + sandbox.RESTPath, RESTKey: sandbox.RESTKey, FirstPoll: 10 * time.Millisecond},
 		box.Token(user, catalog.Grant{Prefix: "acme/", Edit: true}))
 	Expect(err).NotTo(HaveOccurred())
 	return &world{box, client, publisher.New(client, "test")}

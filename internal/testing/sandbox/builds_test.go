@@ -4,6 +4,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"time"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/testing/sandbox"
@@ -258,4 +259,17 @@ var _ = Describe("Building a collection", func() {
 			Expect(w.publish(warehouse).errors).To(ConsistOf(HaveField("Detail", "Specification 'acme/warehouse' is not read-authorized to 'acme/orders'.")))
 		})
 	})
+})
+
+var _ = It("builds a publication again if a spec that it read moves before its commit", func() {
+	w := start(sandbox.Options{Manual: true, CommitDelay: time.Second})
+	job := w.submit(w.draft(w.changed(warehouse, binding("/fields/exclude", `["note"]`))), false)
+	w.Step()
+	Expect(w.Pending()).To(ConsistOf(HaveField("Kind", sandbox.Commit)))
+	Expect(w.Touch(warehouse)).To(Succeed())
+	w.Step()
+	Expect(w.poll(job).status).To(Equal(sandbox.Queued))
+	Expect(w.Pending()).To(ContainElement(HaveField("Kind", sandbox.Commit)))
+	w.Settle()
+	Expect(w.poll(job).status).To(Equal(sandbox.Success))
 })

@@ -24,12 +24,18 @@ import (
 var schemaText string
 
 var (
-	currentSchema = sync.OnceValue(func() *graphql.Schema { return parseSchema(schemaText) })
-	olderSchema   = sync.OnceValue(func() *graphql.Schema {
-		publicationAPI := regexp.MustCompile(`(?m)^(  ".*\n)?  (mutation:|drafts\(|publication\().*\n`)
-		return parseSchema(publicationAPI.ReplaceAllString(schemaText, ""))
-	})
+	currentSchema  = sync.OnceValue(func() *graphql.Schema { return parseSchema(schemaText) })
+	readOnlySchema = schemaWithout(mutations)
+	olderSchema    = schemaWithout(mutations + `|(?m)^(  ".*\n)?  (drafts|publication)\(.*\n`)
 )
+
+const mutations = `  mutation: .*\n|type MutationRoot \{[^}]*\}`
+
+func schemaWithout(pattern string) func() *graphql.Schema {
+	return sync.OnceValue(func() *graphql.Schema {
+		return parseSchema(regexp.MustCompile(pattern).ReplaceAllString(schemaText, ""))
+	})
+}
 
 func parseSchema(text string) *graphql.Schema {
 	return graphql.MustParseSchema(text, &resolver{}, graphql.UseFieldResolvers(), graphql.DisableFieldSelections())
@@ -61,8 +67,17 @@ func (c *call) serveGraphQL() *answer {
 		return plain(http.StatusBadRequest, "Failed to parse the request body as JSON: expected one object with a query")
 	}
 	schema := currentSchema
-	if c.options.API == RESTOnly {
+	switch c.options.API {
+	case RESTOnly:
 		schema = olderSchema
+	case NoMutations:
+		schema = readOnlySchema
+	default:
+	}
+	if strings.Contains(request.Query, "__type(") {
+		if err := c.admit(OpSchema); err != nil {
+			return jsonAnswer(http.StatusOK, fmt.Appendf(nil, `{"errors":[{"message":%s}]}`, model.Encode(err.Error())))
+		}
 	}
 	// A server finishes what it has begun, whether or not the client waits.
 	ctx := context.WithValue(context.WithoutCancel(c.request.Context()), callKey{}, c)
@@ -77,7 +92,11 @@ func (c *call) serveGraphQL() *answer {
 	if len(response.Errors) > 0 {
 		body.Set("errors", model.Encode(response.Errors))
 	}
-	return jsonAnswer(http.StatusOK, body.Value())
+	answer := body.Value()
+	if limit := c.options.MaxAnswer; limit > 0 && len(answer) > limit {
+		return plain(http.StatusInternalServerError, "")
+	}
+	return jsonAnswer(http.StatusOK, answer)
 }
 
 var jsonVariable = regexp.MustCompile(`\$(\w+)\s*:\s*JSON\b`)
@@ -195,8 +214,8 @@ type connection[T any] struct {
 }
 
 type pageInfo struct {
-	HasNextPage bool
-	EndCursor   *string
+	HasNextPage, HasPreviousPage bool
+	EndCursor, StartCursor       *string
 }
 
 type edge[T any] struct{ Node T }

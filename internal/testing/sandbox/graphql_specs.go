@@ -119,12 +119,27 @@ type historyItem struct {
 	Model               *jsonScalar
 }
 
-func (r *specRef) PublicationHistory(args struct{ Last *int32 }) *connection[historyItem] {
-	history := r.live.history[:min(len(r.live.history), 10)]
-	if args.Last != nil {
-		history = r.live.history[len(r.live.history)-min(len(r.live.history), max(int(*args.Last), 0)):]
+// PublicationHistory pages backwards, with times as cursors.
+func (r *specRef) PublicationHistory(args struct {
+	Last   *int32
+	Before *string
+},
+) *connection[historyItem] {
+	cursor := func(r catalog.Revision) string { return string(dateTime(r.PublishedAt)) }
+	history := slices.DeleteFunc(slices.Clone(r.live.history), func(r catalog.Revision) bool {
+		return args.Before != nil && cursor(r) >= *args.Before
+	})
+	var info pageInfo
+	if args.Last == nil {
+		history = history[:min(len(history), 10)]
+	} else {
+		history = history[len(history)-min(len(history), max(int(*args.Last), 0)):]
+		info.HasPreviousPage = len(history) == int(*args.Last)
 	}
-	return &connection[historyItem]{Edges: mapped(history, func(r catalog.Revision) edge[historyItem] {
+	if len(history) > 0 {
+		info.StartCursor = new(cursor(history[0]))
+	}
+	return &connection[historyItem]{PageInfo: info, Edges: mapped(history, func(r catalog.Revision) edge[historyItem] {
 		return edge[historyItem]{historyItem{
 			PublicationID: idScalar(r.PubID), PublishedAt: dateTime(r.PublishedAt), UserID: text(userID(r.Author)),
 			UserEmail: orNil(r.Author), Detail: orNil(r.Detail), Model: jsonOrNil(r.Model),

@@ -123,15 +123,18 @@ func (s *Sandbox) serve(r *http.Request) (*answer, Fault) {
 
 func (c *call) route() *answer {
 	var err error
-	if c.body, err = io.ReadAll(io.LimitReader(c.request.Body, c.options.MaxBody+1)); err != nil {
+	path, limit := c.request.URL.Path, c.options.MaxBody
+	if strings.HasPrefix(path, RESTPath+"/") {
+		limit *= 8
+	}
+	if c.body, err = io.ReadAll(io.LimitReader(c.request.Body, limit+1)); err != nil {
 		return plain(http.StatusBadRequest, "failed to read the request body")
 	}
-	if int64(len(c.body)) > c.options.MaxBody {
+	if int64(len(c.body)) > limit {
 		// A client that is still sending would see a reset, and not the answer.
 		_, _ = io.CopyN(io.Discard, c.request.Body, 64<<20)
 		return plain(http.StatusRequestEntityTooLarge, "Failed to buffer the request body: length limit exceeded")
 	}
-	path := c.request.URL.Path
 	if table, found := strings.CutPrefix(path, RESTPath+"/"); found && c.options.API != GraphQLOnly {
 		return c.serveREST(table)
 	}

@@ -67,20 +67,31 @@ type attempt struct {
 }
 
 // publish builds without the lock, and so can lose a race as the real server can.
-func (s *Sandbox) publish(p publication) *outcome {
-	for try := 1; ; try++ {
-		a := s.gather(p)
-		if len(a.errors) == 0 || a.stale {
-			outputs, errs := build.Run(a.Input)
-			a.outputs, a.errors = outputs, append(a.errors, errs...)
-		}
-		if p.client != nil && !p.dryRun && len(a.errors) == 0 {
-			s.runHooks(Commit, p.author, stagedNames(p.staged))
-		}
+func (s *Sandbox) publish(p publication) *outcome { return s.tryPublishing(p, 1) }
+
+// tryPublishing returns nil if the commit is queued. Only a client's publication can be, and p.finish learns its end.
+func (s *Sandbox) tryPublishing(p publication, try int) *outcome {
+	a := s.gather(p)
+	if len(a.errors) == 0 || a.stale {
+		outputs, errs := build.Run(a.Input)
+		a.outputs, a.errors = outputs, append(a.errors, errs...)
+	}
+	end := func() *outcome {
 		if s.conclude(p, a, try == commitAttempts) {
 			return &a.outcome
 		}
+		return s.tryPublishing(p, try+1)
 	}
+	switch {
+	case p.client == nil || p.dryRun || len(a.errors) > 0:
+	case s.options.CommitDelay > 0:
+		defer s.lock()()
+		s.schedule(Commit, p.author, stagedNames(p.staged), func() { end() })
+		return nil
+	default:
+		s.runHooks(Commit, p.author, stagedNames(p.staged))
+	}
+	return end()
 }
 
 func (s *Sandbox) conclude(p publication, a *attempt, isLast bool) (done bool) {

@@ -32,6 +32,7 @@ type Operation string
 // The operations. Those on a draft or a job involve the names that are staged.
 const (
 	OpToken             Operation = "token"
+	OpSchema            Operation = "__type"
 	OpPrefixes          Operation = "prefixes"
 	OpLiveSpecs         Operation = "liveSpecs"
 	OpCreateDraft       Operation = "createDraft"

@@ -24,13 +24,21 @@ const (
 	GraphQLOnly
 	// RESTOnly is a server whose GraphQL schema has no drafts or publications yet.
 	RESTOnly
+	// NoMutations is a server whose GraphQL schema can read drafts and publications, and cannot make them yet.
+	NoMutations
 )
+
+// HostedMaxAnswer is the largest answer that the platform which hosts Estuary's API lets through.
+const HostedMaxAnswer = 32 << 20
 
 // Options configure a Sandbox. The zero value serves both APIs and never waits.
 type Options struct {
 	API API
 	// BuildTime is how long a job stays queued, and how long Estuary takes to rebuild a task by itself.
 	BuildTime time.Duration
+	// CommitDelay is how long a client's publication takes from its reads to its commit. What moves meanwhile
+	// makes it build again. In Manual mode any value above zero makes the commit a piece of work of its own.
+	CommitDelay time.Duration
 	// ActivationDelay is the time from a commit to its effect on tables. The task is handed the build halfway.
 	ActivationDelay time.Duration
 	// ApplyDelay is how much longer a task takes to load a build, as a warehouse with a sync schedule does.
@@ -40,8 +48,10 @@ type Options struct {
 	RedirectWait time.Duration
 	// TokenLifetime is that of an access token. The default is an hour.
 	TokenLifetime time.Duration
-	// MaxBody is the size of the largest request. The default is 2 MiB.
+	// MaxBody is the size of the largest request to GraphQL. The default is 2 MiB. PostgREST takes eight times that.
 	MaxBody int64
+	// MaxAnswer turns a larger answer from GraphQL into HTTP 500. Zero is no limit. Estuary's is probably HostedMaxAnswer.
+	MaxAnswer int
 	// ConstraintsMap makes PostgREST report constraints as older connectors did, one for each field.
 	ConstraintsMap bool
 	// Now is the clock. The default is time.Now.

@@ -12,7 +12,7 @@ type WorkKind string
 const (
 	DryRun  WorkKind = "dry run"
 	Publish WorkKind = "publish"
-	// Commit is the moment between the build of a client's publication and its commit. It is only for hooks.
+	// Commit ends a client's publication that has been built. Without Options.CommitDelay it is only for hooks.
 	Commit WorkKind = "commit"
 	// Rebuild is Estuary's own touch of a task, after a change to one of its collections.
 	Rebuild WorkKind = "rebuild"
@@ -76,6 +76,8 @@ func (s *Sandbox) schedule(kind WorkKind, user string, names []string, run func(
 
 func (o Options) delayOf(kind WorkKind) time.Duration {
 	switch kind {
+	case Commit:
+		return o.CommitDelay
 	case Activate:
 		return o.ActivationDelay / 2
 	case CheckShards:
