@@ -14,6 +14,8 @@ import (
 	. "github.com/onsi/gomega"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
+
+	"tidegate.dev/tidegate/internal/cli/planview"
 )
 
 // constants returns the values of a package's string constants whose "name type" matches a pattern.
@@ -67,7 +69,11 @@ var _ = Describe("The page of reasons has a row for each, and for no other,", fu
 	})
 	It("warning", func() {
 		Expect(reasonsUnder("Warnings")).To(ConsistOf(
-			slices.Concat(constants("internal/plan/finding", `^Warn[A-Z]`), constants("internal/catalog/connector", `^Warning[A-Z]`))))
+			slices.Concat(constants("internal/plan/finding", `^Warn[A-Z]`), constants("internal/catalog/connector", `^Warning[A-Z]`),
+				constants("internal/documents", `^Warn[A-Z]`))))
+	})
+	It("warning that --fail-on takes", func() {
+		Expect(planview.WarningReasons).To(ContainElements(reasonsUnder("Warnings")))
 	})
 	It("event", func() {
 		Expect(reasonsUnder("Events")).To(ConsistOf(constants("controllers", `^Event[A-Z]`)))

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -10,6 +12,7 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/cli/term"
+	"tidegate.dev/tidegate/internal/documents"
 	"tidegate.dev/tidegate/internal/explain"
 	"tidegate.dev/tidegate/internal/resource"
 )
@@ -18,6 +21,7 @@ type fieldsFlags struct {
 	source                   sourceFlags
 	files                    fileFlags
 	cluster                  clusterFlags
+	documents                documentFlags
 	collection, table, field string
 	fromCluster              bool
 	format                   *format
@@ -30,35 +34,46 @@ func newFieldsCommand() *cobra.Command {
 		Short: "List a table's fields, or say why one is missing",
 		Long: `List every field of a binding's source: its types, its column type, whether it
 is selected and why, and which resource owns it. With -f, list them as they
-would be after those manifests.`,
+would be after those manifests. With --documents, also list what real documents
+have at each path, and the paths that the schema lacks. No value is printed.`,
 		Example: `  tidegate fields acmeCo/warehouse --source acmeCo/orders
 
   # Why is there no such column, and what would add it?
   tidegate fields acmeCo/warehouse --source acmeCo/orders \
-    --field customer/address/city`,
+    --field customer/address/city
+
+  # Which paths do documents have that the schema lacks?
+  tidegate fields acmeCo/warehouse --documents acmeCo/orders=orders.jsonl`,
 		Args: oneArg("the name of a materialization"),
 		RunE: func(command *cobra.Command, args []string) error { return f.run(command, args[0]) },
 	}
 	f.source.addTo(command, false)
 	f.files.addTo(command)
 	f.cluster.addTo(command, true)
+	f.documents.addTo(command)
 	f.format = addFormat(command, "text", "json")
 	command.Flags().StringVar(&f.collection, "source", "", "the `COLLECTION` that the binding reads")
-	command.Flags().StringVar(&f.table, "table", "", "the binding's `PATH`, such as public.orders,\nif the source does not settle it")
+	command.Flags().StringVar(&f.table, "table", "", "the binding's `PATH`, such as public.orders,\nif several have that source")
 	command.Flags().StringVar(&f.field, "field", "", "explain the field of this `NAME` alone")
 	command.Flags().BoolVar(&f.fromCluster, "from-cluster", false, "ask the cluster who owns each field")
 	return command
 }
 
 func (f *fieldsFlags) run(command *cobra.Command, name string) error {
-	if err := checkNamespace(f.cluster.namespace); err != nil {
+	if err := cmp.Or(checkNamespace(f.cluster.namespace), f.documents.check(f.files.paths...)); err != nil {
 		return err
+	}
+	if f.collection == "" && len(f.documents) == 1 {
+		f.collection = f.documents[0].collection
 	}
 	table, err := f.gather(command, name)
 	if err != nil {
 		return err
 	}
 	table.Notes = f.source.caveats()
+	if err := f.addDocuments(command, table); err != nil {
+		return err
+	}
 	out := term.New(command.OutOrStdout())
 	switch asJSON := f.format.value == "json"; {
 	case asJSON && f.field != "":
@@ -109,6 +124,23 @@ func (f *fieldsFlags) gather(command *cobra.Command, name string) (*explain.Tabl
 		}
 	}
 	return explain.New(task, b, source, owners)
+}
+
+func (f *fieldsFlags) addDocuments(command *cobra.Command, table *explain.Table) error {
+	if len(f.documents) == 0 {
+		return nil
+	}
+	i := slices.IndexFunc(f.documents, func(d documentFile) bool { return d.collection == table.Source })
+	if i < 0 {
+		return fmt.Errorf("%s reads %s, but --documents has no file for it; give --documents %[2]s=FILE", table.Binding, table.Source)
+	}
+	survey, err := readDocuments(command, f.documents[i], func(name string, r io.Reader) (*documents.Survey, error) {
+		return documents.NewSurvey(table.Source, name, r, table.Pointers(f.field))
+	})
+	if err == nil {
+		table.AddDocuments(survey)
+	}
+	return err
 }
 
 func (f *fieldsFlags) clusterOwners(command *cobra.Command) ([]explain.Owner, error) {

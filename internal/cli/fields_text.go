@@ -8,12 +8,18 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog/schema"
 	"tidegate.dev/tidegate/internal/cli/term"
+	"tidegate.dev/tidegate/internal/documents"
 	"tidegate.dev/tidegate/internal/explain"
 )
 
+var redactions = map[string]string{"block": ", blocked", "sha256": ", hashed", "multiple": ", redacted"}
+
 // printFields numbers the owners, since their names would not fit a row.
 func printFields(out *term.Printer, t *explain.Table) {
-	rows := [][]term.Span{{term.Bold.Of("FIELD"), term.Bold.Of("TYPES"), term.Bold.Of("COLUMN"), term.Bold.Of("SELECTED")}}
+	rows := [][]term.Span{cells(term.Bold, "FIELD", "TYPES", "COLUMN", "SELECTED")}
+	if t.Documents != nil {
+		rows[0] = slices.Insert(rows[0], 3, cells(term.Bold, "DOCUMENTS", "LONGEST")...)
+	}
 	var owners []string
 	numbers, selected := map[string]int{}, 0
 	for _, f := range t.Fields {
@@ -22,6 +28,7 @@ func printFields(out *term.Printer, t *explain.Table) {
 			style, verdict = term.Plain, term.Green.Of("yes: "+f.Why)
 			selected++
 		}
+		verdict.Text += redactions[f.Redaction]
 		var marks []string
 		for _, owner := range f.Owners {
 			if numbers[owner] == 0 {
@@ -33,12 +40,19 @@ func printFields(out *term.Printer, t *explain.Table) {
 		if marks != nil {
 			verdict.Text += " [" + strings.Join(marks, ",") + "]"
 		}
-		rows = append(rows, []term.Span{style.Of(f.Name), style.Of(shortTypes(f)), style.Of(cmp.Or(f.Column, "-")), verdict})
+		row := cells(style, f.Name, shortTypes(f.Types), cmp.Or(f.Column, "-"))
+		if f.Seen != nil {
+			row = append(row, cells(style, term.Number(f.Seen.Documents), longest(*f.Seen))...)
+		}
+		rows = append(rows, append(row, verdict))
 	}
 	out.Table(rows)
 	out.Gap()
 	for i, owner := range owners {
 		out.Line(term.Plain.Of(fmt.Sprintf("[%d] %s", i+1, owner)))
+	}
+	if t.Documents != nil {
+		printUnlisted(out, t.Documents)
 	}
 	out.Gap()
 	out.Prose(term.Bold.Of(t.Binding), term.Plain.Of(fmt.Sprintf(" in %s writes %s of the %s of %s (depth %s).",
@@ -46,12 +60,64 @@ func printFields(out *term.Printer, t *explain.Table) {
 	out.Prose(term.Faint.Of("A ? means that null is allowed. COLUMN is the type that a new column gets. To ask about one field, add --field NAME."))
 }
 
-func shortTypes(f explain.Field) string {
-	if slices.Equal(f.Types, schema.Any.Names()) {
+func printUnlisted(out *term.Printer, d *explain.Documents) {
+	file := term.Count(d.Documents, "document") + " of " + d.Name
+	out.Gap()
+	if len(d.Unlisted) == 0 {
+		out.Prose(term.Plain.Of("The schema has every path that is in the " + file + "."))
+		return
+	}
+	out.Prose(term.Plain.Of("The schema lacks these paths, which are in the " + file +
+		". For the manifests that add one, give its name to --field."))
+	out.Gap()
+	rows := [][]term.Span{cells(term.Bold, "PATH", "TYPES", "DOCUMENTS", "LONGEST")}
+	for _, seen := range d.Unlisted {
+		rows = append(rows, cells(term.Plain, seen.Pointer[1:], shortTypes(seen.TypeNames), term.Number(seen.Documents), longest(seen)))
+	}
+	out.Table(rows)
+}
+
+func cells(style term.Style, texts ...string) []term.Span {
+	row := make([]term.Span, len(texts))
+	for i, text := range texts {
+		row[i] = style.Of(text)
+	}
+	return row
+}
+
+// longest is a length in characters or, for numbers, the digits before and after the point.
+func longest(seen documents.Seen) string {
+	switch {
+	case seen.Types&^schema.Null == schema.Integer:
+		return term.Count(seen.WholeDigits, "digit")
+	case seen.Types&^schema.Null == schema.Number:
+		return fmt.Sprintf("%d+%d digits", seen.WholeDigits, seen.FractionDigits)
+	case seen.Types&schema.String != 0:
+		return term.Number(seen.Characters)
+	}
+	return "-"
+}
+
+func describeSeen(seen *documents.Seen, total int) string {
+	text := fmt.Sprintf("in %s of %s", term.Number(seen.Documents), term.Count(total, "document"))
+	if seen.Documents > 0 {
+		text += ", as " + strings.Join(seen.TypeNames, ", ")
+	}
+	if seen.Types&(schema.String|schema.Number) != 0 {
+		text += fmt.Sprintf("; as text, the longest has %s (%s)", term.Count(seen.Characters, "character"), term.Count(seen.Bytes, "byte"))
+	}
+	if seen.Types&schema.Number != 0 {
+		text += fmt.Sprintf("; up to %s before the point and %d after it", term.Count(seen.WholeDigits, "digit"), seen.FractionDigits)
+	}
+	return text
+}
+
+func shortTypes(names []string) string {
+	if slices.Equal(names, schema.Any.Names()) {
 		return "any"
 	}
-	types := slices.DeleteFunc(slices.Clone(f.Types), func(name string) bool { return name == "null" && len(f.Types) > 1 })
-	if len(types) < len(f.Types) {
+	types := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "null" && len(names) > 1 })
+	if len(types) < len(names) {
 		return strings.Join(types, "|") + "?"
 	}
 	return cmp.Or(strings.Join(types, "|"), "none")
@@ -64,19 +130,31 @@ func printAnswer(out *term.Printer, t *explain.Table, a explain.Answer) {
 	}
 	out.Prose(term.Bold.Of(a.Name), verdict, term.Plain.Of(" for "+t.Binding+"."))
 	out.Prose(term.Plain.Of(a.Explanation))
+	out.Gap()
+	fact := func(label, text string) {
+		if text != "" {
+			out.Paragraph(term.Faint.Of(fmt.Sprintf("  %-10s", label)), term.Plain.Of(text))
+		}
+	}
 	if f := a.Field; f != nil {
-		out.Gap()
 		types := strings.Join(f.Types, ", ")
 		if f.Format != "" {
 			types += " (" + f.Format + ")"
 		}
-		for _, fact := range [][2]string{{"Location", f.Pointer}, {"Types", types}, {"Column", f.Column}, {"Owners", strings.Join(f.Owners, ", ")}} {
-			if fact[1] != "" {
-				out.Paragraph(term.Faint.Of(fmt.Sprintf("  %-10s", fact[0])), term.Plain.Of(fact[1]))
-			}
+		fact("Location", f.Pointer)
+		fact("Types", types)
+		fact("Column", f.Column)
+		if f.ColumnName != f.Name {
+			fact("Named", f.ColumnName)
 		}
+		fact("Redaction", f.Redaction)
+		fact("Owners", strings.Join(f.Owners, ", "))
 	}
-	if out.Gap(); a.Fix != "" {
+	if a.Seen != nil {
+		fact("Seen", describeSeen(a.Seen, t.Documents.Documents))
+	}
+	out.Gap()
+	if a.Fix != "" {
 		out.Prose(term.Plain.Of(a.Fix))
 	}
 	out.Gap()

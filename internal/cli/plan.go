@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +22,8 @@ import (
 type planFlags struct {
 	files         fileFlags
 	source        sourceFlags
-	base          []string
+	documents     documentFlags
+	base, failOn  []string
 	validate, all bool
 	format        *format
 }
@@ -34,13 +36,16 @@ func newPlanCommand() *cobra.Command {
 		Long: `Show what the operator would do with some manifests: the change to each spec,
 the effects on each table, and the plan ids to approve. Nothing is published.
 
-The exit code is 0 if they can be applied, 1 on an error or a violation, and
-2 if they need an approval that they lack.`,
+The exit code is 0 if they can be applied, 1 on an error, a violation or a
+warning named in --fail-on, and 2 if they need an approval that they lack.`,
 		Example: `  # With no account and no cluster
   tidegate plan -f estuary/ --catalog flow.yaml
 
   # For a pull request, checked by Estuary's dry run
   tidegate plan -f estuary/ --base main/estuary/ --validate -o markdown
+
+  # Do the stored documents fit the new schema and column types?
+  tidegate plan -f estuary/ --documents acmeCo/orders=orders.jsonl
 
   kustomize build overlays/prod | tidegate plan -f -`,
 		Args: noArgs,
@@ -49,14 +54,20 @@ The exit code is 0 if they can be applied, 1 on an error or a violation, and
 	f.files.addTo(command)
 	f.files.addNamespaceTo(command)
 	f.source.addTo(command, true)
+	f.documents.addTo(command)
 	f.format = addFormat(command, "text", "json", "markdown")
 	command.Flags().StringArrayVar(&f.base, "base", nil, "manifests at this `PATH` are those before\nthe change, so that removals show too")
 	command.Flags().BoolVar(&f.validate, "validate", false, "have Estuary check each step in a dry run")
+	command.Flags().StringSliceVar(&f.failOn, "fail-on", nil, "exit with 1 on warnings of this `REASON`;\ntakes a list with commas")
+	_ = command.RegisterFlagCompletionFunc("fail-on", cobra.FixedCompletions(planview.WarningReasons, cobra.ShellCompDirectiveNoFileComp))
 	command.Flags().BoolVar(&f.all, "all", false, "cut no list short")
 	return command
 }
 
 func (f *planFlags) run(command *cobra.Command) error {
+	if err := f.check(); err != nil {
+		return err
+	}
 	in, basis, err := f.gather(command)
 	if err != nil {
 		return err
@@ -73,20 +84,37 @@ func (f *planFlags) run(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	reports, err := f.documents.checkChange(command, state{in.Catalog, result})
+	if err != nil {
+		return err
+	}
 	view.Notes = append(view.Notes, notes...)
+	view.AddDocuments(reports)
+	view.FailOn(f.failOn)
 	if err := f.print(command.OutOrStdout(), view); err != nil {
 		return err
 	}
 	return verdict(view)
 }
 
-func (f *planFlags) gather(command *cobra.Command) (in rehearsal.Input, basis planview.Basis, err error) {
+func (f *planFlags) check() error {
+	for i, reason := range f.failOn {
+		f.failOn[i] = strings.TrimSpace(reason)
+		// A misspelt reason would let every plan pass.
+		if !slices.Contains(planview.WarningReasons, f.failOn[i]) {
+			return fmt.Errorf("no warning has the reason %q; %s", reason, choose("--fail-on", reason, planview.WarningReasons))
+		}
+	}
 	switch {
 	case f.validate && f.source.file != "":
-		return in, "", errors.New("--validate asks Estuary, and --catalog reads files; leave out one of them")
+		return errors.New("--validate asks Estuary, and --catalog reads files; leave out one of them")
 	case slices.Contains(f.base, "-") && slices.Contains(f.files.paths, "-"):
-		return in, "", errors.New("-f and --base cannot both read standard input; put one of them in a file")
+		return errors.New("-f and --base cannot both read standard input; put one of them in a file")
 	}
+	return f.documents.check(slices.Concat(f.base, f.files.paths)...)
+}
+
+func (f *planFlags) gather(command *cobra.Command) (in rehearsal.Input, basis planview.Basis, err error) {
 	if in, err = f.files.required(command, f.base != nil); err != nil {
 		return in, "", err
 	}
@@ -106,7 +134,7 @@ func (f *planFlags) gather(command *cobra.Command) (in rehearsal.Input, basis pl
 	}
 }
 
-// addBase passes over invalid documents, or no change that repairs one could be planned.
+// addBase skips invalid documents, or no change that repairs one could be planned.
 func (f *planFlags) addBase(command *cobra.Command, in *rehearsal.Input) (notes []string, err error) {
 	if f.base == nil {
 		return nil, nil

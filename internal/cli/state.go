@@ -48,6 +48,17 @@ func (s state) materialization(ctx context.Context, name string) (*catalog.Mater
 	return catalog.ParseMaterialization(spec)
 }
 
+func (s state) collection(ctx context.Context, name string) (*catalog.Collection, error) {
+	spec, err := s.spec(ctx, catalog.TypeCollection, name)
+	if err != nil {
+		return nil, err
+	}
+	return catalog.ParseCollection(name, spec.Model)
+}
+
+// unchanged is the catalog before the manifests.
+func (s state) unchanged() state { return state{s.source, &rehearsal.Result{Final: s.after.Live}} }
+
 // sources returns those of the bindings' collections that can be read.
 func (s state) sources(ctx context.Context, bindings []*catalog.Binding) (map[string]*catalog.Spec, error) {
 	var names []string

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/schema"
 	"tidegate.dev/tidegate/internal/catalog/selection"
+	"tidegate.dev/tidegate/internal/documents"
 	"tidegate.dev/tidegate/internal/export"
 )
 
@@ -22,6 +24,8 @@ type Answer struct {
 	Field       *Field `json:"field,omitempty"`
 	Suggestion  string `json:"suggestion,omitempty"`
 	Explanation string `json:"explanation"`
+	// Seen is what the documents have at the location, if a file of them was given.
+	Seen *documents.Seen `json:"seen,omitempty"`
 	// Fix is advice, and Manifests the YAML documents that it speaks of.
 	Fix       string   `json:"fix,omitempty"`
 	Manifests []string `json:"manifests"`
@@ -43,6 +47,7 @@ const (
 	OtherName       Cause = "OtherName"
 	NameTaken       Cause = "NameTaken"
 	Forbidden       Cause = "Forbidden"
+	InsideArray     Cause = "InsideArray"
 	Misspelt        Cause = "Misspelt"
 	Pruned          Cause = "Pruned"
 	NeverSeen       Cause = "NeverSeen"
@@ -53,7 +58,7 @@ const (
 func (t *Table) Explain(name, namespace string) Answer {
 	a, fix := Answer{FormatVersion: 1, Name: name, Notes: t.Notes}, &export.Manifests{Namespace: namespace}
 	if i := slices.IndexFunc(t.Fields, func(f Field) bool { return f.Name == name }); i >= 0 {
-		a.Field = &t.Fields[i]
+		a.Field, a.Seen = &t.Fields[i], t.Fields[i].Seen
 		t.explainPresent(&a, fix)
 	} else {
 		t.explainAbsent(&a, fix)
@@ -136,15 +141,65 @@ func (t *Table) explainUnchosen(a *Answer, reason selection.RejectReason) {
 	case reason == selection.CoveredLocation:
 		a.say(CoveredByParent, "%s", inParent)
 	default:
-		a.say(NotChosen, "Estuary does not pick it by depth: it passes over names that start with an underscore, and objects whose fields it picks instead.")
+		a.say(NotChosen, "Estuary does not pick it by depth: it skips names that start with an underscore, and objects whose fields it picks instead.")
 	}
 }
 
 func (t *Table) explainAbsent(a *Answer, fix *export.Manifests) {
-	pointer := "/" + strings.TrimPrefix(a.Name, "/")
+	pointer := pointerOf(a.Name)
+	if t.Documents == nil {
+		if !t.explainInsideArray(a, pointer) {
+			t.explainBySchema(a, fix, pointer)
+		}
+		return
+	}
+	a.Seen = new(t.Documents.At(pointer))
+	isField := slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Pointer == pointer })
+	switch {
+	case isField:
+		t.explainBySchema(a, fix, pointer)
+	case t.explainInsideArray(a, pointer):
+		a.Seen = nil
+	case a.Seen.Documents > 0:
+		t.explainSeen(a, fix, pointer)
+	case !t.explainUnseen(a, fix, pointer):
+		t.explainBySchema(a, fix, pointer)
+	}
+}
+
+// explainInsideArray answers for a path into an array's items, typed with an index, a * or neither.
+func (t *Table) explainInsideArray(a *Answer, pointer string) bool {
+	fields := t.collection.Fields()
+	for parent := range parents(pointer) {
+		at := fields.Locate(parent)
+		item := fields.Locate(parent + "/0" + itemToken.ReplaceAllString(pointer[len(parent):], "$2"))
+		onlyArray := at.Types&schema.Object == 0 && item.Exists != schema.Cannot
+		if at.Types&schema.Array == 0 || !onlyArray && (item.Exists > schema.May || at.Types == schema.Any) {
+			continue
+		}
+		written := "which has no column of its own"
+		if slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Pointer == parent && f.Selected }) {
+			written = "which is written whole to one column"
+		}
+		a.say(InsideArray, "It is inside the array %q, %s. An array's items have no columns of their own.", parent[1:], written)
+		a.Fix = "Unnest the array in a query of the destination, or derive a collection with one document for each item."
+		return true
+	}
+	return false
+}
+
+var itemToken = regexp.MustCompile(`^/(\*|\d+)(/|$)`)
+
+// mayExist reports whether a ReadSchemaOverride can give a location a type.
+func (t *Table) mayExist(at schema.Location) bool {
+	return at.Exists != schema.Cannot &&
+		catalog.Canonical(t.collection.Inferred()) != catalog.Canonical([]byte(schema.Placeholder))
+}
+
+func (t *Table) explainBySchema(a *Answer, fix *export.Manifests, pointer string) {
 	a.Suggestion = t.suggest(pointer)
 	at, inferred := t.collection.Fields().Locate(pointer), t.collection.Inferred()
-	mayExist := at.Exists != schema.Cannot && catalog.Canonical(inferred) != catalog.Canonical([]byte(schema.Placeholder))
+	mayExist := t.mayExist(at)
 	switch {
 	case a.Suggestion != "":
 		a.say(Misspelt, "%s has no such field. Did you mean %q? Names are case-sensitive, and nested ones are joined by slashes.", t.Source, a.Suggestion)
@@ -158,10 +213,10 @@ func (t *Table) explainAbsent(a *Answer, fix *export.Manifests) {
 	case inferred != nil && mayExist:
 		a.say(Pruned, "The inferred schema of %s does not name it, but allows for it. That is how a field looks once inference has reached its "+
 			"complexity limit and pruned it: the values are still in the documents.", t.Source)
-		a.Fix = "Check its path and type in a document (flowctl collections read), then define and require it:"
+		a.Fix = "Check its path and type with --documents, then define and require it:"
 	case inferred != nil:
 		a.say(NeverSeen, "Inference has seen no document of %s with this field, so a ReadSchemaOverride cannot give it a type.", t.Source)
-		a.Fix = "Check the name in a document (flowctl collections read), or capture a document that has it."
+		a.Fix = "Check the name with --documents, or capture a document that has it."
 		return
 	case mayExist:
 		a.say(NotInSchema, "The schema of %s allows for it but does not name it, and the collection uses no inference.", t.Source)
@@ -171,11 +226,16 @@ func (t *Table) explainAbsent(a *Answer, fix *export.Manifests) {
 		a.Fix = "Add it at the source, and let discovery update the collection's schema."
 		return
 	}
+	if a.Seen != nil && a.Seen.Documents == 0 {
+		a.Explanation = fmt.Sprintf("Neither the schema of %s nor any of the documents has it.", t.Source)
+		a.Fix = "Leave out --field to list the paths that the documents have, or read more documents."
+		return
+	}
 	t.define(fix, pointer, at.Types)
 	t.require(fix, pointer[1:])
 }
 
-// suggest passes over shallower fields, since a long path that ends in a common word is no misspelling of that word.
+// suggest skips shallower fields, since a long path that ends in a common word is no misspelling of that word.
 func (t *Table) suggest(pointer string) string {
 	var names []string
 	for _, f := range t.Fields {

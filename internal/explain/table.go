@@ -5,11 +5,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/schema"
 	"tidegate.dev/tidegate/internal/catalog/selection"
+	"tidegate.dev/tidegate/internal/documents"
 	"tidegate.dev/tidegate/internal/plan/effect"
 	"tidegate.dev/tidegate/internal/plan/ledger"
 )
@@ -21,6 +23,8 @@ type Table struct {
 	Binding         string  `json:"binding"`
 	Source          string  `json:"source"`
 	Fields          []Field `json:"fields"`
+	// Documents is nil unless a file of them was given.
+	Documents *Documents `json:"documents,omitempty"`
 	// Notes say what the catalog cannot know.
 	Notes []string `json:"notes"`
 
@@ -38,6 +42,8 @@ type Field struct {
 	Pointer string   `json:"pointer"`
 	Types   []string `json:"types"`
 	Format  string   `json:"format,omitempty"`
+	// ColumnName is the column's name in the destination. It is empty if the connector is unknown, or if there can be none.
+	ColumnName string `json:"columnName,omitempty"`
 	// Column is the type that a new column would get. It is empty if that is not known, or if there can be none.
 	Column   string `json:"column,omitempty"`
 	Selected bool   `json:"selected"`
@@ -46,6 +52,8 @@ type Field struct {
 	// Redaction is the strategy, if the value is redacted.
 	Redaction string   `json:"redaction,omitempty"`
 	Owners    []string `json:"owners"`
+	// Seen is what the documents have at its location.
+	Seen *documents.Seen `json:"seen,omitempty"`
 
 	// Why is Reason in a word or two.
 	Why string `json:"-"`
@@ -145,11 +153,14 @@ func (t *Table) field(p *schema.Projection) Field {
 	outcome := t.outcome(p.Field)
 	f := Field{
 		Name: p.Field, Pointer: p.Pointer, Types: p.Types.Names(), Format: p.Format, Selected: outcome.Select != 0 && outcome.Reject == 0,
-		Redaction: cmp.Or(p.Redact, t.collection.Fields().LocateWritten(p.Pointer).Redact),
+		Redaction: t.redaction(p),
 		Owners:    slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.owners[subject{field: p.Field}], t.owners[subject{pointer: p.Pointer}])))),
 	}
 	if outcome.Reject != selection.ConnectorForbids {
 		f.Column = t.task.Endpoint.ColumnType(p, slices.Contains(t.selected.Keys, p.Field), t.binding.Fields.Require[p.Field])
+		if c := t.task.Endpoint.Connector; c != nil {
+			f.ColumnName = c.ColumnName(p.Field)
+		}
 	}
 	f.Reason, f.Why = outcome.Reject.String(), whyRejected[outcome.Reject]
 	switch {
@@ -161,6 +172,28 @@ func (t *Table) field(p *schema.Projection) Field {
 		f.Why = "too deep"
 	}
 	return f
+}
+
+// redaction is the strategy that decides a field's value. A parent's wins, and hashing a parent removes its children.
+func (t *Table) redaction(p *schema.Projection) string {
+	fields := t.collection.Fields()
+	for parent := range parents(p.Pointer) {
+		if fields.LocateWritten(parent).Redact != "" {
+			return "block"
+		}
+	}
+	return cmp.Or(p.Redact, fields.LocateWritten(p.Pointer).Redact)
+}
+
+// parents ranges over the locations above a pointer, from the top, but for the root.
+func parents(pointer string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i := 1; i < len(pointer); i++ {
+			if pointer[i] == '/' && !yield(pointer[:i]) {
+				return
+			}
+		}
+	}
 }
 
 func (t *Table) isTooDeep(p *schema.Projection) bool {

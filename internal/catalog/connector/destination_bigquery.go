@@ -33,7 +33,7 @@ var _ = register(sqlDatabase(Connector{
 		},
 	},
 	dialect: dialect{
-		syntax: googleSyntax, decimal: bigQueryDecimal, varchar: "STRING",
+		syntax: googleSyntax, decimal: bigQueryDecimal, varchar: "STRING", integers: Capacity{Bits: 64},
 		typeNames: typeNames(`
 			integer, int64, int, smallint, bigint, tinyint, byteint; numeric, decimal; bignumeric, bigdecimal;
 			float: float64; boolean, bool; string; bytes; json; date; datetime; time; timestamp; interval; geography;

@@ -24,7 +24,7 @@ var _ = register(sqlDatabase(Connector{
 		},
 	},
 	dialect: dialect{
-		syntax: transactSyntax, decimal: decimalNamed("DECIMAL"), varchar: "VARCHAR", takesMax: true,
+		syntax: transactSyntax, decimal: decimalNamed("DECIMAL"), varchar: "VARCHAR", takesMax: true, countsBytes: true,
 		typeNames: typeNames(`
 			bit; smallint; int, integer; bigint; decimal, dec; numeric; real; float, double precision; char, character;
 			varchar, character varying; varbinary; date; time; datetime2; uniqueidentifier`),

@@ -32,7 +32,7 @@ var _ = register(sqlDatabase(Connector{
 	},
 	dialect: dialect{
 		syntax:  []syntax{{quotes: `'"`, escaping: `'`, dollarQuotes: true, dollarTags: true}},
-		decimal: decimalNamed("NUMERIC"), varchar: "VARCHAR", takesMax: true,
+		decimal: decimalNamed("NUMERIC"), varchar: "VARCHAR", takesMax: true, countsBytes: true,
 		typeNames: typeNames(`
 			smallint, int2; integer, int, int4; bigint, int8; numeric, decimal; real, float4;
 			double precision, float8, float; boolean, bool; character, char, nchar, bpchar;

@@ -41,7 +41,7 @@ var _ = register(sqlDatabase(Connector{
 	},
 	dialect: dialect{
 		syntax:  []syntax{{quotes: `'"`, escaping: `'`, comments: []string{"//"}, dollarQuotes: true}},
-		decimal: decimalNamed("NUMBER"), varchar: "VARCHAR",
+		decimal: decimalNamed("NUMBER"), varchar: "VARCHAR", integers: Capacity{Precision: 38},
 		typeNames: typeNames(`
 			fixed: number, numeric, decimal, dec, integer, int, bigint, smallint, tinyint, byteint; decfloat;
 			real, float, float4, float8, double, double precision; boolean; binary, varbinary;

@@ -36,7 +36,7 @@ var _ = register(sqlDatabase(Connector{
 		unrecorded: []string{"TIME to varchar(MAX)"},
 	},
 	dialect: dialect{
-		syntax: transactSyntax, decimal: decimalNamed("DECIMAL"), varchar: "VARCHAR", takesMax: true,
+		syntax: transactSyntax, decimal: decimalNamed("DECIMAL"), varchar: "VARCHAR", takesMax: true, countsBytes: true,
 		typeNames: typeNames(`
 			bit; tinyint; smallint; int, integer; bigint; decimal, dec; numeric; money; smallmoney; real;
 			float, double precision; char, character; varchar, character varying, char varying; nchar, national;

@@ -16,6 +16,10 @@ type dialect struct {
 	reportsArguments bool
 	// takesMax says that a length may be MAX.
 	takesMax bool
+	// countsBytes says that the length of a CHAR or a VARCHAR is in bytes.
+	countsBytes bool
+	// integers is set where the integer types are all synonyms of one.
+	integers Capacity
 
 	// decimal and varchar spell an exact number and a bounded string, for suggestions.
 	decimal func(precision, scale int) string

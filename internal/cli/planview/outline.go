@@ -132,6 +132,7 @@ func (p *Plan) findings(l limits) []section {
 		newSection("Removed", p.each(removalGroups), l),
 		newSection("Not published", p.each(heldBackGroups), l),
 		newSection("Warnings", p.each(l.warningGroups), limits{groups: l.groups}),
+		{title: "Documents", groups: p.documentGroups(l)},
 		newSection("Approved", p.each(approvalGroups(true)), l),
 		newSection("Needs approval", p.each(approvalGroups(false)), limits{items: l.items}),
 		newSection("Violations", p.each(violationGroups), l),
@@ -141,10 +142,10 @@ func (p *Plan) findings(l limits) []section {
 type tally struct{ violations, warnings, missing, destructive, orphans int }
 
 func (p *Plan) tally() (t tally) {
+	t.warnings = len(p.shownReasons())
 	for _, r := range p.Resources {
 		t.violations += len(r.Violations)
 		t.orphans += rank(r.Change == rehearsal.Orphaned && r.Kind != "Backfill")
-		t.warnings += len(r.Warnings) * rank(r.isNews())
 		for _, a := range r.Approvals {
 			t.missing += rank(!a.Given)
 			t.destructive += len(a.Effects)
@@ -169,6 +170,9 @@ func (p *Plan) summary() (verdict term.Span, figures string) {
 	add(len(p.Resources)*rank(p.Result == NoChanges), "resource", " checked")
 	add(t.orphans, "resource", " removed but not undone")
 	add(t.warnings, "warning", "")
+	if len(p.FailedOn) > 0 {
+		parts = append(parts, "failed on "+strings.Join(p.FailedOn, " and "))
+	}
 	verdict = map[Result]term.Span{
 		NoChanges: term.Green.Of("No changes"), Ready: term.Green.Of("Can be applied"),
 		NeedsApproval: term.Yellow.Of("Needs approval"), Refused: term.Red.Of("Cannot be applied"),

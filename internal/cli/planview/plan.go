@@ -9,6 +9,7 @@ import (
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/documents"
 	"tidegate.dev/tidegate/internal/plan/effect"
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/rehearsal"
@@ -23,6 +24,10 @@ type Plan struct {
 	// Specs are those that change or have effects, collections first.
 	Specs     []Spec     `json:"specs"`
 	Resources []Resource `json:"resources"`
+	// Documents has one report for each file of --documents.
+	Documents []documents.Report `json:"documents,omitempty"`
+	// FailedOn lists the reasons of --fail-on that the plan has warnings for.
+	FailedOn []string `json:"failedOn,omitempty"`
 	// Notes say what the plan cannot know.
 	Notes []string `json:"notes"`
 }
@@ -178,7 +183,7 @@ func newResource(res *rehearsal.Resource) Resource {
 
 func (p *Plan) verdict() Result {
 	switch t := p.tally(); {
-	case t.violations > 0:
+	case t.violations > 0 || len(p.FailedOn) > 0:
 		return Refused
 	case t.missing > 0:
 		return NeedsApproval

@@ -25,6 +25,13 @@ func (r Resource) group() group {
 // isNews reports whether a reader of this change needs the resource's warnings.
 func (r Resource) isNews() bool { return r.Publishes || r.Change != rehearsal.Unchanged }
 
+func (r Resource) shownWarnings() []v1alpha1.Warning {
+	if !r.isNews() {
+		return nil
+	}
+	return r.Warnings
+}
+
 func (p *Plan) each(describe func(Resource) []group) []group {
 	var groups []group
 	for _, r := range p.Resources {
@@ -46,11 +53,12 @@ func violationGroups(r Resource) []group {
 
 // warningGroups cuts each kind of warning by itself, so that a thousand of one kind hide no other.
 func (l limits) warningGroups(r Resource) []group {
-	if len(r.Warnings) == 0 || !r.isNews() {
+	warnings := r.shownWarnings()
+	if len(warnings) == 0 {
 		return nil
 	}
 	g, byReason := r.group(), map[string][]v1alpha1.Warning{}
-	for _, w := range r.Warnings {
+	for _, w := range warnings {
 		byReason[w.Reason] = append(byReason[w.Reason], w)
 	}
 	for _, reason := range slices.Sorted(maps.Keys(byReason)) {

@@ -1,0 +1,92 @@
+package schema
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Value is a document, or a part of one. The zero Value is an absent one.
+type Value struct{ node *node }
+
+// ErrNotDocument marks text that is not one JSON object. It gives no details, since those would quote the text.
+var ErrNotDocument = errors.New("it is not one JSON object")
+
+// DocumentParser reuses its buffers from one document to the next. The zero value is ready to use.
+type DocumentParser struct {
+	decoder jsontext.Decoder
+	pending []node
+}
+
+// Parse reads one document. Its error is ErrNotDocument or ErrLimit.
+func (d *DocumentParser) Parse(text []byte) (Value, error) {
+	d.decoder.Reset(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true))
+	p := parser{decoder: &d.decoder, source: string(text), pending: d.pending[:0]}
+	root, err := p.value()
+	d.pending = p.pending
+	if errors.Is(err, ErrLimit) {
+		return Value{}, ErrLimit
+	}
+	if err != nil || !root.isObject() {
+		return Value{}, ErrNotDocument
+	}
+	if _, err := d.decoder.ReadToken(); !errors.Is(err, io.EOF) {
+		return Value{}, ErrNotDocument
+	}
+	return Value{&root}, nil
+}
+
+// Types is the value's one type, or none if it is absent.
+func (v Value) Types() Types {
+	if v.node == nil {
+		return 0
+	}
+	return v.node.types()
+}
+
+// At returns the value at the tokens of a pointer.
+func (v Value) At(tokens ...string) Value {
+	at := v.node
+	for _, token := range tokens {
+		if i, ok := arrayIndex(token); ok && at.isArray() && i < at.size() {
+			at = &at.children[i]
+		} else {
+			at = at.get(token)
+		}
+	}
+	return Value{at}
+}
+
+// Children ranges over an object's members with their names, or over an array's items.
+func (v Value) Children(yield func(name string, child Value) bool) {
+	for _, child := range v.node.each {
+		if !yield(child.name, Value{child}) {
+			return
+		}
+	}
+}
+
+// Text is what a text column would hold: a string as it is, and any other value as JSON.
+func (v Value) Text() string {
+	switch {
+	case v.node == nil:
+		return ""
+	case v.node.isString():
+		return v.node.text()
+	case v.node.isObject() || v.node.isArray():
+		compact := jsontext.Value(v.node.raw)
+		_ = compact.Compact() // The parser has validated it.
+		return string(compact)
+	}
+	return v.node.raw
+}
+
+// Canonical is JSON text that is equal for equal values, or "" for an absent one.
+func (v Value) Canonical() string {
+	if v.node == nil {
+		return ""
+	}
+	return v.node.canonical()
+}

@@ -1,0 +1,163 @@
+package documents
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+)
+
+// The reasons of the warnings that documents give.
+const (
+	WarnUnreadableDocuments = "UnreadableDocuments"
+	WarnValueTooLong        = "ValueTooLong"
+	WarnValueOverflows      = "ValueOverflows"
+	WarnValueRounded        = "ValueRounded"
+	WarnRowsMerged          = "RowsMerged"
+	WarnBadLines            = "BadLines"
+)
+
+// Change is a collection and the materializations that read it, before and after a plan.
+type Change struct {
+	Before, After *catalog.Collection
+	Readers       []Reader
+}
+
+// Reader is one materialization before and after a plan.
+type Reader struct{ Before, After *catalog.Materialization }
+
+// Report is what a file says about a change.
+type Report struct {
+	File
+	Findings []Finding `json:"findings"`
+}
+
+// Finding is the result of one check.
+type Finding struct {
+	// Check is File, ReadSchema, Length, Precision or GroupBy.
+	Check string `json:"check"`
+	// Reason is that of a warning. It is empty if the check passed.
+	Reason          string `json:"reason,omitempty"`
+	Materialization string `json:"materialization,omitempty"`
+	Table           string `json:"table,omitempty"`
+	Field           string `json:"field,omitempty"`
+	// Count is how many lines fail the check, or how many rows are merged away. Lines has the first of those lines.
+	Count int   `json:"count"`
+	Lines []int `json:"lines,omitempty"`
+	// Estimated is true if Count comes from a sample.
+	Estimated bool `json:"estimated,omitzero"`
+	// NotBefore skips every unreadable document.
+	NotBefore time.Time `json:"notBefore,omitzero"`
+	// Longest is the most characters or bytes in a value, or the most digits before its point.
+	Longest int    `json:"longest,omitzero"`
+	Message string `json:"message"`
+}
+
+// tableCheck looks at the documents that one binding reads.
+type tableCheck interface {
+	add(d document)
+	findings() []Finding
+}
+
+// table is a binding with its checks.
+type table struct {
+	materialization, name string
+	window                catalog.Window
+	checks                []tableCheck
+	// unreadable counts the documents in its window that the read schema refuses.
+	unreadable int
+}
+
+// Check reads the documents of a collection, and says what the change does with them.
+func Check(name string, r io.Reader, change Change) (Report, error) {
+	report := Report{File: File{Collection: change.After.Name, Name: name}}
+	validity, err := newValidity(change)
+	if err != nil {
+		return report, fmt.Errorf("documents cannot be checked against %s: %w", change.After.Name, err)
+	}
+	tables, fields := change.tables(), change.After.Fields()
+	err = report.read(r, func(d document) error {
+		written := d.written()
+		readable, err := validity.add(d, written)
+		if err != nil {
+			return err
+		}
+		partition := func(field string) catalog.Value { return catalog.Value(valueOf(d, fields.Field(field))) }
+		for _, t := range tables {
+			if t.window.Holds(written, partition) {
+				t.add(d, readable)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return report, err
+	}
+
+	if bad := report.BadLines; bad.Count > 0 {
+		report.Findings = []Finding{{Check: "File", Reason: WarnBadLines, Count: bad.Count, Lines: bad.First, Message: report.Skipped()}}
+	}
+	report.Findings = append(report.Findings, validity.finding(tables))
+	for _, t := range tables {
+		report.Findings = append(report.Findings, t.findings()...)
+	}
+	return report, nil
+}
+
+// valueOf is the canonical value that a reader gets for a field, which may be nil.
+func valueOf(d document, p *schema.Projection) string {
+	if p == nil {
+		return ""
+	}
+	return cmp.Or(d.At(schema.Tokens(p.Pointer)...).Canonical(), string(catalog.Canonical(p.Default)), "null")
+}
+
+func (c Change) tables() []*table {
+	var tables []*table
+	fields := c.After.Fields()
+	for _, reader := range c.Readers {
+		task := reader.After
+		for _, b := range task.Select(catalog.Selector{Source: c.After.Name}) {
+			t := &table{materialization: task.Name, name: b.Key, window: b.Window()}
+			for _, field := range slices.Sorted(maps.Keys(b.Fields.Require)) {
+				ddl := task.Endpoint.Connector.FieldConfig(b.Fields.Require[field]).DDL
+				if p := fields.Field(field); p != nil && ddl != "" {
+					t.checks = append(t.checks, columnChecks(p, ddl, task.Endpoint.Connector.Capacity(ddl))...)
+				}
+			}
+			if len(b.Fields.GroupBy) > 0 && !task.Endpoint.Connector.DeltaUpdates(b.Resource) {
+				t.checks = append(t.checks, newGrouping(fields, reader.Before.Binding(b.Key), b))
+			}
+			tables = append(tables, t)
+		}
+	}
+	return tables
+}
+
+func (t *table) add(d document, readable bool) {
+	if !readable {
+		t.unreadable++
+	}
+	for _, check := range t.checks {
+		check.add(d)
+	}
+}
+
+func (t *table) findings() []Finding {
+	var all []Finding
+	for _, check := range t.checks {
+		for _, f := range check.findings() {
+			f.Materialization, f.Table = t.materialization, t.name
+			f.Message = t.label() + ": " + f.Message
+			all = append(all, f)
+		}
+	}
+	return all
+}
+
+func (t *table) label() string { return t.name + " in " + t.materialization }

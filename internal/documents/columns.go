@@ -1,0 +1,125 @@
+package documents
+
+import (
+	"fmt"
+	"unicode/utf8"
+
+	"tidegate.dev/tidegate/internal/catalog/connector"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/cli/term"
+)
+
+// column is a field whose DDL limits its values.
+type column struct {
+	connector.Capacity
+	field, ddl string
+	tokens     []string
+	values     int
+}
+
+// columnChecks returns the check that a DDL calls for, or none.
+func columnChecks(p *schema.Projection, ddl string, capacity connector.Capacity) []tableCheck {
+	c := column{Capacity: capacity, field: p.Field, ddl: ddl, tokens: schema.Tokens(p.Pointer)}
+	switch {
+	case capacity.Length > 0:
+		return []tableCheck{&lengthCheck{column: c}}
+	case capacity.Precision > 0 || capacity.Bits > 0:
+		return []tableCheck{&precisionCheck{column: c}}
+	}
+	return nil
+}
+
+// text returns the field's value, unless it is null or absent.
+func (c *column) text(d document) (string, bool) {
+	value := d.At(c.tokens...)
+	return value.Text(), value.Types()&^schema.Null != 0
+}
+
+type lengthCheck struct {
+	column
+	longest int
+	tooLong Lines
+}
+
+func (c *lengthCheck) add(d document) {
+	text, ok := c.text(d)
+	if !ok {
+		return
+	}
+	length := len(text)
+	if !c.InBytes {
+		length = utf8.RuneCountInString(text)
+	}
+	c.values++
+	c.longest = max(c.longest, length)
+	if length > c.Length {
+		c.tooLong.add(d.line)
+	}
+}
+
+func (c *lengthCheck) findings() []Finding {
+	unit := "character"
+	if c.InBytes {
+		unit = "byte"
+	}
+	f := Finding{Check: "Length", Field: c.field, Count: c.tooLong.Count, Lines: c.tooLong.First, Longest: c.longest}
+	switch {
+	case c.values == 0:
+		f.Message = fmt.Sprintf("no document has a value of %q to check against %s", c.field, c.ddl)
+	case f.Count == 0:
+		f.Message = fmt.Sprintf("the longest value of %q has %s, which fits %s", c.field, term.Count(c.longest, unit), c.ddl)
+	default:
+		f.Reason = WarnValueTooLong
+		f.Message = fmt.Sprintf("%q is too long for %s in %s (%s). The longest value has %s; raise the length to at least that",
+			c.field, c.ddl, term.Count(f.Count, "document"), c.tooLong, term.Count(c.longest, unit))
+	}
+	return []Finding{f}
+}
+
+type precisionCheck struct {
+	column
+	// whole and fraction are the most digits before and after the point.
+	whole, fraction    int
+	overflows, rounded Lines
+}
+
+func (c *precisionCheck) add(d document) {
+	text, _ := c.text(d)
+	number, ok := parseDecimal(text)
+	if !ok {
+		return
+	}
+	c.values++
+	c.whole, c.fraction = max(c.whole, number.wholeDigits()), max(c.fraction, number.fractionDigits())
+	switch {
+	case c.Bits > 0 && !number.fitsBits(c.Bits), c.Bits == 0 && !number.fitsPrecision(c.Precision, c.Scale):
+		c.overflows.add(d.line)
+	case number.rounded(c.Scale) != number:
+		c.rounded.add(d.line)
+	}
+}
+
+func (c *precisionCheck) findings() []Finding {
+	digits := fmt.Sprintf("up to %s before the point and %d after it", term.Count(c.whole, "digit"), c.fraction)
+	base := Finding{Check: "Precision", Field: c.field, Longest: c.whole}
+	var findings []Finding
+	warn := func(lines Lines, reason, verb string) {
+		if f := base; lines.Count > 0 {
+			f.Reason, f.Count, f.Lines = reason, lines.Count, lines.First
+			f.Message = fmt.Sprintf("%q %s %s in %s (%s). Its values have %s; choose a type that holds those",
+				c.field, verb, c.ddl, term.Count(lines.Count, "document"), lines, digits)
+			findings = append(findings, f)
+		}
+	}
+	warn(c.overflows, WarnValueOverflows, "overflows")
+	warn(c.rounded, WarnValueRounded, "has more decimals than")
+	switch {
+	case findings != nil:
+		return findings
+	case c.values == 0:
+		base.Message = fmt.Sprintf("no document has a number in %q to check against %s", c.field, c.ddl)
+	default:
+		base.Message = fmt.Sprintf("the values of %q have %s, and fit %s", c.field, digits, c.ddl)
+	}
+	return []Finding{base}
+}

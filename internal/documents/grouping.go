@@ -1,0 +1,123 @@
+package documents
+
+import (
+	"fmt"
+	"maps"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/cli/term"
+)
+
+// maxExactRows is how many rows are counted one by one. Past that, a sample is.
+const maxExactRows = 250_000
+
+// grouping counts the rows that a group-by merges: those that have different keys now, and the same group.
+type grouping struct {
+	groupBy    []string
+	old, group []*schema.Projection
+	// rows has each pair of a group and an old key.
+	rows   sample[struct{}]
+	groups sample[members]
+}
+
+// members describes the rows of one group.
+type members struct {
+	firstRow uint64
+	several  bool
+}
+
+// newGrouping compares with the binding's earlier group-by if that was another one, and else with the collection's key.
+func newGrouping(fields *schema.Collection, before, after *catalog.Binding) *grouping {
+	named := func(names []string) (projections []*schema.Projection) {
+		for _, name := range names {
+			projections = append(projections, fields.Field(name))
+		}
+		return projections
+	}
+	g := &grouping{groupBy: after.Fields.GroupBy, group: named(after.Fields.GroupBy)}
+	if before != nil && !slices.Equal(before.Fields.GroupBy, g.groupBy) {
+		g.old = named(before.Fields.GroupBy)
+	}
+	if g.old == nil {
+		for _, pointer := range fields.Key {
+			g.old = append(g.old, &schema.Projection{Pointer: pointer})
+		}
+	}
+	return g
+}
+
+func (g *grouping) add(d document) {
+	var digest xxhash.Digest
+	digest.Reset()
+	extend := func(key []*schema.Projection) uint64 {
+		for _, p := range key {
+			_, _ = digest.WriteString(valueOf(d, p) + "\n")
+		}
+		return digest.Sum64()
+	}
+	group := extend(g.group)
+	row := extend(g.old)
+	g.rows.put(row, struct{}{})
+	if seen, ok := g.groups.kept[group]; !ok {
+		g.groups.put(group, members{firstRow: row})
+	} else if seen.firstRow != row {
+		g.groups.put(group, members{seen.firstRow, true})
+	}
+}
+
+func (g *grouping) findings() []Finding {
+	shared := 0
+	for _, group := range g.groups.kept {
+		if group.several {
+			shared++
+		}
+	}
+	name := "groupBy [" + strings.Join(g.groupBy, ", ") + "]"
+	f := Finding{Check: "GroupBy", Estimated: g.rows.level > 0}
+	rows, about := g.rows.count(), ""
+	if f.Estimated {
+		about = "about "
+	}
+	switch {
+	case shared > 0:
+		// The two estimates are independent, so their difference can fall below what the sample has shown.
+		f.Reason, f.Count = WarnRowsMerged, max(rows-g.groups.count(), shared<<g.groups.level)
+		f.Message = fmt.Sprintf("%s merges %s%s into %s%s, since documents with different keys have the same values there; "+
+			"add a field that tells them apart", name, about, term.Count(rows, "row"), about, term.Number(rows-f.Count))
+	case g.groups.level > 0:
+		f.Message = fmt.Sprintf("%s merges no rows in a sample of %s of about %s",
+			name, term.Number(len(g.groups.kept)), term.Number(rows))
+	default:
+		f.Message = fmt.Sprintf("%s merges none of the %s", name, term.Count(rows, "row"))
+	}
+	return []Finding{f}
+}
+
+// sample keeps the hashes that end in at least level zero bits. The level rises as needed to bound its memory.
+type sample[T any] struct {
+	kept  map[uint64]T
+	level int
+}
+
+func (s *sample[T]) put(hash uint64, value T) {
+	if bits.TrailingZeros64(hash) < s.level {
+		return
+	}
+	if s.kept == nil {
+		s.kept = map[uint64]T{}
+	}
+	s.kept[hash] = value
+	if len(s.kept) > maxExactRows {
+		s.level++
+		maps.DeleteFunc(s.kept, func(hash uint64, _ T) bool { return bits.TrailingZeros64(hash) < s.level })
+	}
+}
+
+// count estimates how many different hashes were put.
+func (s *sample[T]) count() int { return len(s.kept) << s.level }
