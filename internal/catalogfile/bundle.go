@@ -1,6 +1,7 @@
 package catalogfile
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strconv"
@@ -9,23 +10,21 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/schema"
 )
 
-// The keywords that hold one schema, and those that hold a list or a map of schemas. items may be either.
-var (
-	holdOne = []string{
-		"additionalItems", "additionalProperties", "contains", "else", "if", "items", "not", "propertyNames", "then",
-		"unevaluatedItems", "unevaluatedProperties",
-	}
-	holdMany = []string{"$defs", "allOf", "anyOf", "definitions", "dependentSchemas", "oneOf", "patternProperties", "prefixItems", "properties"}
-)
-
-// bundle makes one schema self-contained. Each file that it refers to goes into its $defs with the
-// file's URL as its $id, so that no $ref has to change. A $ref to anything but a file is left as it is.
+// bundle makes one schema self-contained. Each file that it refers to goes into its $defs with an $id, and each $ref
+// to a file becomes that $id. A relative $ref would not do, because Estuary gives a write schema another $id when it
+// copies it into the read schema. A $ref to anything but a file is left as it is.
 type bundle struct {
 	files *tree
+	// isReadSchema gives the files other ids, since the copy of the write schema may bring the same files along.
+	isReadSchema  bool
+	usesInference bool
 	// defined has the URLs of the schemas within the bundle so far.
-	defined    map[string]bool
+	defined map[string]bool
+	// ids maps the URL of each embedded file, and any $id that it came with, to its $id in the bundle.
+	ids        map[string]string
 	references []reference
 }
 
@@ -35,9 +34,10 @@ type reference struct {
 }
 
 func inlineSchema(files *tree, at place, root jsontext.Value) (jsontext.Value, error) {
-	// A schema within a catalog file needs a URL of its own, and an $id may have no fragment.
-	base := *at.url
-	base.RawQuery = "ptr=" + url.QueryEscape("/"+strings.Join(at.path, "/"))
+	b := bundle{
+		files: files, isReadSchema: at.path[len(at.path)-1] == "readSchema",
+		defined: map[string]bool{}, ids: map[string]string{},
+	}
 	if root.Kind() == '"' {
 		target, err := resolve(at, asText(root))
 		if err != nil {
@@ -50,72 +50,64 @@ func inlineSchema(files *tree, at place, root jsontext.Value) (jsontext.Value, e
 			if err != nil {
 				return nil, err
 			}
-			at, root, base = place{document: d}, d.value, *target
+			at, root = place{document: d}, d.value
 		}
 	}
-
-	b := bundle{files: files, defined: map[string]bool{}}
-	if err := b.add(at, root, &base); err != nil {
+	if err := b.add(at, root); err != nil {
 		return nil, err
 	}
-	embedded, err := b.referencedFiles()
-	if err != nil || len(embedded) == 0 {
-		return root, err
+	referenced, err := b.referencedFiles()
+	if err != nil {
+		return nil, err
 	}
-	return embed(at, identified(root, &base), embedded)
+	lacksInferred := b.isReadSchema && b.usesInference && !b.defined[schema.InferredURL]
+	if len(referenced) == 0 && !lacksInferred {
+		return root, nil
+	}
+	return b.embed(at, root, referenced, lacksInferred)
 }
 
-func (b *bundle) add(at place, schema jsontext.Value, address *url.URL) error {
-	if kind := schema.Kind(); kind != '{' && kind != 't' && kind != 'f' {
+func (b *bundle) add(at place, root jsontext.Value) error {
+	if kind := root.Kind(); kind != '{' && kind != 't' && kind != 'f' {
 		return at.errorf("a schema must be a mapping or a boolean")
 	}
-	b.defined[address.String()] = true
-	return b.scan(at, schema, address)
+	_, err := schemaVisitor(b.scan).walk(at, root, at.url)
+	return err
 }
 
-// scan notes the $id and $ref keywords of a schema and of those within it.
-func (b *bundle) scan(at place, schema jsontext.Value, base *url.URL) error {
-	keywords, _ := catalog.ParseObject(schema)
+// scan notes the $id and $ref of one schema.
+func (b *bundle) scan(at place, keywords catalog.Object, base *url.URL) (none catalog.Object, err error) {
 	if hasNull(keywords.Get("type")) {
-		return at.below("type").errorf(`a type is empty or a bare null, which flowctl refuses: name it, and write "null" in quotes`)
+		return nil, at.below("type").errorf(
+			`a type is empty or a bare null, which flowctl refuses: name it, and write "null" in quotes`)
 	}
-	if id := asText(keywords.Get("$id")); id != "" {
-		if address, err := base.Parse(id); err == nil {
-			base = withoutFragment(address)
-			b.defined[base.String()] = true
-		}
+	if keywords.Get("$id") != nil {
+		b.defined[base.String()] = true
 	}
-	if ref := asText(keywords.Get("$ref")); ref != "" {
-		if target, err := base.Parse(ref); err == nil && isFile(target) {
-			b.references = append(b.references, reference{at.below("$ref"), withoutFragment(target)})
-		}
+	switch target := referent(keywords, base); {
+	case target == nil:
+	case isFile(target):
+		b.references = append(b.references, reference{at.below("$ref"), withoutFragment(target)})
+	case withoutFragment(target).String() == schema.InferredURL:
+		b.usesInference = true
 	}
-	for _, keyword := range keywords {
-		if err := b.scanKeyword(at, keyword, base); err != nil {
-			return err
-		}
-	}
-	return nil
+	return none, nil
 }
 
-func (b *bundle) scanKeyword(at place, keyword catalog.Member, base *url.URL) error {
-	switch {
-	case slices.Contains(holdMany, keyword.Name), keyword.Name == "items" && keyword.Value.Kind() == '[':
-		schemas, _ := children(keyword.Value)
-		for _, each := range schemas {
-			if err := b.scan(at.below(keyword.Name, each.Name), each.Value, base); err != nil {
-				return err
-			}
-		}
-	case slices.Contains(holdOne, keyword.Name):
-		return b.scan(at.below(keyword.Name), keyword.Value, base)
+// referent is where a schema's $ref leads, or nil if it has none that leaves its own document.
+func referent(keywords catalog.Object, base *url.URL) *url.URL {
+	ref := asText(keywords.Get("$ref"))
+	if ref == "" || ref[0] == '#' {
+		return nil
 	}
-	return nil
+	target, _ := base.Parse(ref)
+	return target
 }
 
 func hasNull(types jsontext.Value) bool {
 	names, _ := children(types)
-	return types.Kind() == 'n' || slices.ContainsFunc(names, func(name catalog.Member) bool { return name.Value.Kind() == 'n' })
+	return types.Kind() == 'n' ||
+		slices.ContainsFunc(names, func(name catalog.Member) bool { return name.Value.Kind() == 'n' })
 }
 
 func withoutFragment(u *url.URL) *url.URL {
@@ -125,39 +117,63 @@ func withoutFragment(u *url.URL) *url.URL {
 }
 
 // referencedFiles reads the files that are referred to and not defined, and those that they refer to.
-func (b *bundle) referencedFiles() ([]jsontext.Value, error) {
-	var schemas []jsontext.Value
+func (b *bundle) referencedFiles() (documents []*document, err error) {
 	for len(b.references) > 0 {
 		next := b.references[0]
-		if b.references = b.references[1:]; b.defined[next.target.String()] {
+		b.references = b.references[1:]
+		if b.defined[next.target.String()] {
 			continue
 		}
 		d, err := b.files.document(next.from, next.target)
 		if err != nil {
 			return nil, err
 		}
-		if err := b.add(place{document: d}, d.value, next.target); err != nil {
+		b.identify(d)
+		if err := b.add(place{document: d}, d.value); err != nil {
 			return nil, err
 		}
-		schemas = append(schemas, identified(d.value, next.target).Value())
+		documents = append(documents, d)
 	}
-	return schemas, nil
+	return documents, nil
 }
 
-// identified gives a schema its address as an $id, unless it has one.
-func identified(schema jsontext.Value, address *url.URL) catalog.Object {
-	keywords, err := catalog.ParseObject(schema)
-	if err != nil { // A boolean has no room for an $id.
-		keywords = catalog.Object{{Name: "allOf", Value: jsontext.Value("[" + string(schema) + "]")}}
+func (b *bundle) identify(file *document) {
+	id := *file.url
+	if b.isReadSchema {
+		id.RawQuery = "schema=read"
 	}
-	if keywords.Get("$id") == nil {
-		keywords.Set("$id", catalog.Text(address.String()).JSON())
+	b.defined[file.url.String()] = true
+	b.ids[file.url.String()] = id.String()
+	if own, err := file.url.Parse(asText(asObject(file.value).Get("$id"))); err == nil {
+		b.ids[withoutFragment(own).String()] = id.String()
 	}
-	return keywords
 }
 
-func embed(at place, root catalog.Object, schemas []jsontext.Value) (jsontext.Value, error) {
-	definitions, err := catalog.ParseObject(root.Get("$defs"))
+// makeAbsolute replaces the $id and $ref of one schema where they depend on the place of its file.
+func (b *bundle) makeAbsolute(_ place, keywords catalog.Object, base *url.URL) (replaced catalog.Object, err error) {
+	if keywords.Get("$id") != nil && isFile(base) {
+		replaced.Set("$id", catalog.Text(base.String()).JSON())
+	}
+	target := referent(keywords, base)
+	if target == nil {
+		return replaced, nil
+	}
+	address := withoutFragment(target).String()
+	if id := b.ids[address]; id != "" || isFile(target) {
+		fragment := strings.TrimPrefix(target.String(), address)
+		replaced.Set("$ref", catalog.Text(cmp.Or(id, address)+fragment).JSON())
+	}
+	return replaced, nil
+}
+
+// embed adds definitions to the root. As in flowctl, the placeholder stands in for an inferred schema that is not given.
+func (b *bundle) embed(at place, root jsontext.Value, files []*document, lacksInferred bool) (jsontext.Value, error) {
+	root, err := schemaVisitor(b.makeAbsolute).walk(at, root, at.url)
+	if err != nil {
+		return nil, err
+	}
+	keywords := asObject(root)
+	definitions, err := catalog.ParseObject(keywords.Get("$defs"))
 	if err != nil {
 		return nil, at.below("$defs").errorf("$defs must be a mapping")
 	}
@@ -165,9 +181,36 @@ func embed(at place, root catalog.Object, schemas []jsontext.Value) (jsontext.Va
 	for slices.ContainsFunc(definitions, func(m catalog.Member) bool { return strings.HasPrefix(m.Name, prefix) }) {
 		prefix += "_"
 	}
-	for i, schema := range schemas {
-		definitions = append(definitions, catalog.Member{Name: prefix + strconv.Itoa(i+1), Value: schema})
+	for i, file := range files {
+		value, err := schemaVisitor(b.makeAbsolute).walk(place{document: file}, file.value, file.url)
+		if err != nil {
+			return nil, err
+		}
+		name := prefix + strconv.Itoa(i+1)
+		definitions = append(definitions, catalog.Member{Name: name, Value: withID(value, b.ids[file.url.String()])})
 	}
-	root.Set("$defs", definitions.Value())
-	return root.Value(), nil
+	if lacksInferred {
+		inferred := definitions.Get(schema.InferredURL)
+		if inferred == nil {
+			inferred = jsontext.Value(schema.Placeholder)
+		}
+		definitions.Set(schema.InferredURL, withID(inferred, schema.InferredURL))
+	}
+	keywords.Set("$defs", definitions.Value())
+	return keywords.Value(), nil
+}
+
+func withID(value jsontext.Value, id string) jsontext.Value {
+	keywords := asObject(value)
+	keywords.Set("$id", catalog.Text(id).JSON())
+	return keywords.Value()
+}
+
+// asObject wraps a boolean schema, which has no room for keywords.
+func asObject(value jsontext.Value) catalog.Object {
+	keywords, err := catalog.ParseObject(value)
+	if err != nil {
+		return catalog.Object{{Name: "allOf", Value: jsontext.Value("[" + string(value) + "]")}}
+	}
+	return keywords
 }

@@ -49,7 +49,12 @@ func (s slot) fill(files *tree, at place, value jsontext.Value, steps []string) 
 			}
 		}
 	}
-	if value.Kind() == '{' {
+	return joinChildren(value.Kind(), parts)
+}
+
+// joinChildren is the inverse of children.
+func joinChildren(kind jsontext.Kind, parts catalog.Object) (jsontext.Value, error) {
+	if kind == '{' {
 		return parts.Value(), nil
 	}
 	items := make([]jsontext.Value, len(parts))

@@ -104,6 +104,40 @@ properties:
 	Entry("from an inline schema", "{$ref: order.yaml, $defs: {__file1: {type: array}}}"),
 )
 
+var _ = DescribeTable("A valid collection has no problem", func(schemas string) {
+	model := files{
+		"flow.yaml": "collections: {a/c: {key: [/id], " + schemas + "}}",
+		"person.yaml": `
+type: object
+required: [id]
+properties: {id: {$ref: "person.yaml#/$defs/id"}, name: {$ref: "types.yaml#/$defs/text"}}
+$defs: {id: {type: integer}}`,
+		"types.yaml": `
+$id: https://example.invalid/types
+$defs: {text: {$ref: "https://example.invalid/types#/$defs/string"}, string: {type: string}}`,
+		"all.yaml": "$defs: {person: {$ref: person.yaml}}",
+	}.model("a/c")
+	collection, err := schema.Project([]byte(model))
+	Expect(err).NotTo(HaveOccurred())
+	Expect(collection.Problems).To(BeEmpty())
+	Expect(collection.Field("id").Types).To(Equal(schema.Integer))
+	Expect(collection.Field("name").Types).To(Equal(schema.String))
+
+	By("also once an override has split its schema")
+	parsed, err := catalog.ParseCollection("a/c", []byte(model))
+	Expect(err).NotTo(HaveOccurred())
+	entry := catalog.FieldEntry("/added", `{"type":"boolean"}`, false)
+	collection, err = parsed.With([]catalog.Edit{{Address: entry.Address, Value: entry.Value}}).Project()
+	Expect(err).NotTo(HaveOccurred())
+	Expect(collection.Problems).To(BeEmpty())
+	Expect(collection.Field("name").Types).To(Equal(schema.String))
+},
+	Entry("with a file that refers to itself, and to one with its own $id", "schema: person.yaml"),
+	Entry("with a part of a file", `schema: "all.yaml#/$defs/person"`),
+	Entry("with one file in both schemas", `writeSchema: person.yaml, readSchema: {allOf: [$ref: "flow://write-schema"], properties: {name: {$ref: "types.yaml#/$defs/text"}}}`),
+	Entry("with an inferred schema that it does not define", `writeSchema: person.yaml, readSchema: {allOf: [$ref: "flow://relaxed-write-schema", $ref: "flow://inferred-schema"]}`),
+)
+
 var _ = Describe("A file as people save it", func() {
 	const clean = "collections:\n  a/é:\n    key: [/id]\n    x: {b: 1, a: 2}\n    y: {b: 1, a: 2}\n    z: |\n      two\n      lines\n"
 	utf16 := func(order unicode.Endianness) string {
