@@ -19,6 +19,8 @@ import (
 type fileFlags struct {
 	paths     []string
 	namespace string
+	// notes are about the manifests that required has loaded.
+	notes []string
 }
 
 func (f *fileFlags) addTo(command *cobra.Command) {
@@ -35,6 +37,9 @@ func (f *fileFlags) load(command *cobra.Command, paths []string) (manifest.Set, 
 	for _, connection := range set.Connections {
 		connection.Namespace = cmp.Or(connection.Namespace, f.namespace)
 	}
+	for i, secret := range set.Secrets {
+		set.Secrets[i].Namespace = cmp.Or(secret.Namespace, f.namespace)
+	}
 	files := map[string]string{}
 	set.Documents = slices.DeleteFunc(set.Documents, func(d manifest.Document) bool {
 		d.Object.SetNamespace(cmp.Or(d.Object.GetNamespace(), f.namespace))
@@ -49,15 +54,25 @@ func (f *fileFlags) load(command *cobra.Command, paths []string) (manifest.Set, 
 	return set, err
 }
 
+func (f *fileFlags) loadGiven(command *cobra.Command) (manifest.Set, error) {
+	if len(f.paths) == 0 {
+		return manifest.Set{}, fmt.Errorf("give the manifests with -f; see %s --help", command.CommandPath())
+	}
+	return f.load(command, f.paths)
+}
+
+func (f *fileFlags) errNoResources() error {
+	return fmt.Errorf("found none of tidegate's resources in %s; check the path, and that apiVersion is tidegate.dev/v1alpha1",
+		strings.Join(f.paths, ", "))
+}
+
 // required loads the manifests of a command that is pointless without any. An empty set is most likely a failed command in a pipe.
 func (f *fileFlags) required(command *cobra.Command, mayBeEmpty bool) (rehearsal.Input, error) {
-	if len(f.paths) == 0 {
-		return rehearsal.Input{}, fmt.Errorf("give the manifests with -f; see %s --help", command.CommandPath())
-	}
-	set, err := f.load(command, f.paths)
+	set, err := f.loadGiven(command)
 	if err = cmp.Or(err, set.Err()); err == nil && len(set.Documents) == 0 && !mayBeEmpty {
-		err = fmt.Errorf("found none of tidegate's resources in %s; check the path, and that apiVersion is tidegate.dev/v1alpha1", strings.Join(f.paths, ", "))
+		err = f.errNoResources()
 	}
+	f.notes = set.DanglingReferences()
 	return rehearsal.Input{Manifests: set.Documents, Connections: set.Connections}, err
 }
 

@@ -88,7 +88,7 @@ func (f *planFlags) run(command *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	view.Notes = append(view.Notes, notes...)
+	view.Notes = slices.Concat(view.Notes, notes, f.files.notes)
 	view.AddDocuments(reports)
 	view.FailOn(f.failOn)
 	if err := f.print(command.OutOrStdout(), view); err != nil {

@@ -17,6 +17,7 @@ import (
 
 var (
 	unquotedText = regexp.MustCompile(`must be of type string: "(boolean|integer|number)"`)
+	relativeName = regexp.MustCompile(`^[\pL\pN_.-]+$`)
 	plainName    = regexp.MustCompile(`^[A-Za-z_][\w/]*$`)
 )
 
@@ -29,6 +30,9 @@ func explain(err *field.Error, required []string) error {
 		return errors.New("spec.recommended: must be true, false or a whole number of levels, without quotes")
 	case unquotedText.MatchString(err.Detail):
 		return fmt.Errorf("%s: must be text: put it in quotes, as YAML reads 123, yes, no, on, off, y and n as numbers and booleans", err.Field)
+	case strings.HasPrefix(err.Detail, "must be a full catalog name") && relativeName.MatchString(fmt.Sprint(err.BadValue)):
+		return fmt.Errorf("%s: %q lacks its tenant: write a full catalog name such as acmeCo/%s. If this file is in "+
+			"a kustomize base, give the output of kustomize build for an overlay", err.Field, err.BadValue, err.BadValue)
 	case err.Type == field.ErrorTypeTypeInvalid && strings.Contains(err.Detail, "must be of type array"):
 		return fmt.Errorf("%s: must be a list: write [a, b], or start each line with a dash", err.Field)
 	}

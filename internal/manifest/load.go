@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 )
@@ -43,6 +44,8 @@ type Document struct {
 type Set struct {
 	Documents   []Document
 	Connections []*v1alpha1.EstuaryConnection
+	// Secrets are those in files that were named, or that also hold a resource of ours.
+	Secrets []types.NamespacedName
 	// Problems are those of the documents that were left out.
 	Problems []error
 }
@@ -163,6 +166,7 @@ func (l *loader) parse(file string, text []byte) {
 		found = found || len(objects) > 0
 		switch value := part.value.(type) {
 		case map[string]any:
+			l.noteSecret(value)
 			for _, object := range objects {
 				l.add(file, place, object)
 			}

@@ -122,6 +122,9 @@ func readYAML(document []byte, room *budget) (value any, err error) {
 	if err := room.spend(&root, 0); err != nil {
 		return nil, err
 	}
+	if err := checkQuotes(&root); err != nil {
+		return nil, err
+	}
 	raw, err := kubeyaml.YAMLToJSON(document)
 	if err != nil {
 		if !mayBeOurs(document) {

@@ -19,6 +19,7 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metavalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -40,8 +41,10 @@ type validator struct {
 	rules  *cel.Validator
 }
 
-func newValidator(kind string, empty runtime.Object) (*validator, error) {
-	text, err := crd.Files.ReadFile(v1alpha1.GroupVersion.Group + "_" + strings.ToLower(kind) + "s.yaml")
+// publishedSchema returns a new copy of the schema in a kind's CRD.
+func publishedSchema(kind string) (*apiextensionsv1.JSONSchemaProps, error) {
+	plural, _ := meta.UnsafeGuessKindToResource(v1alpha1.GroupVersion.WithKind(kind))
+	text, err := crd.Files.ReadFile(plural.Group + "_" + plural.Resource + ".yaml")
 	if err != nil {
 		return nil, err
 	}
@@ -49,8 +52,15 @@ func newValidator(kind string, empty runtime.Object) (*validator, error) {
 	if err := kubeyaml.Unmarshal(text, &definition); err != nil {
 		return nil, err
 	}
+	return definition.Spec.Versions[0].Schema.OpenAPIV3Schema, nil
+}
+
+func newValidator(kind string, empty runtime.Object) (*validator, error) {
+	published, err := publishedSchema(kind)
+	if err != nil {
+		return nil, err
+	}
 	var schema apiextensions.JSONSchemaProps
-	published := definition.Spec.Versions[0].Schema.OpenAPIV3Schema
 	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(published, &schema, nil); err != nil {
 		return nil, err
 	}
