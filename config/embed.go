@@ -3,7 +3,7 @@ package config
 
 import "embed"
 
-// FS holds config/default with all that it names, the Argo CD settings and the monitoring assets.
+// FS holds config/default with all that it names, and the optional assets.
 //
-//go:embed default crd/*.yaml rbac manager argocd/argocd-cm.yaml prometheus
+//go:embed default crd/*.yaml rbac manager argocd/argocd-cm.yaml argocd/values.yaml prometheus policy kustomize
 var FS embed.FS

@@ -1,26 +1,42 @@
 package cli
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/cli/planview"
 	"tidegate.dev/tidegate/internal/export"
+	"tidegate.dev/tidegate/internal/rehearsal"
+	"tidegate.dev/tidegate/internal/resource"
 	"tidegate.dev/tidegate/internal/source"
 )
 
+// exitUndeclared says that something is live which the manifests lack.
+const exitUndeclared exitCode = 2
+
+type exportFlags struct {
+	source    sourceFlags
+	files     fileFlags
+	manifests export.Manifests
+	outputDir string
+	exitCode  bool
+}
+
 func newExportCommand() *cobra.Command {
-	var source sourceFlags
-	var manifests export.Manifests
+	var f exportFlags
 	command := &cobra.Command{
 		Use:   "export NAME_OR_PREFIX",
 		Short: "Print manifests for the customizations that are live",
@@ -28,29 +44,162 @@ func newExportCommand() *cobra.Command {
 projections and redactions of a spec, or of all specs under a prefix.
 
 Applying them loses nothing. The only publication that they cause puts a marker
-on each read-schema entry that was made by hand.`,
-		Example: "  tidegate export acmeCo/ -n analytics > estuary.yaml\n  tidegate export acmeCo/warehouse --catalog flow.yaml",
-		Args:    oneArg("a catalog name, or a prefix such as acmeCo/"),
-		RunE: func(command *cobra.Command, args []string) error {
-			from, err := source.open()
-			if err != nil {
-				return err
-			}
-			specs, err := specsAt(command.Context(), from, args[0])
-			if err != nil {
-				return err
-			}
-			for _, spec := range specs {
-				if err := manifests.Spec(spec); err != nil {
-					return err
-				}
-			}
-			return printManifests(command, &manifests, args[0]+" has no customizations to export.")
-		},
+on each read-schema entry that was made by hand.
+
+With -f, print only what those manifests lack. The name can then be left out, to
+look under the prefixes of their connections, or else in their targets' tenants.`,
+		Example: `  tidegate export acmeCo/ -n analytics > estuary.yaml
+
+  # Fail a scheduled job on edits that were made by hand
+  tidegate export -f estuary/ --exit-code
+
+  # A kustomize base without the tenant, and an overlay that adds it
+  tidegate export acmeCo/ --output-dir estuary --relative-to acmeCo/`,
+		RunE: f.run,
 	}
-	source.addTo(command, false)
-	addPlacement(command, &manifests)
+	f.source.addTo(command, false)
+	f.files.addTo(command)
+	addPlacement(command, &f.manifests)
+	flags := command.Flags()
+	flags.BoolVar(&f.exitCode, "exit-code", false, "with -f, exit with 2 if anything is printed")
+	flags.StringVar(&f.outputDir, "output-dir", "", "write a kustomize base and an overlay into\nthis `DIR`")
+	flags.StringVar(&f.manifests.RelativeTo, "relative-to", "", "the `PREFIX` that the overlay adds (default\nthe tenant)")
 	return command
+}
+
+func (f *exportFlags) check(command *cobra.Command, args []string) error {
+	comparing := len(f.files.paths) > 0
+	switch {
+	case f.exitCode && !comparing:
+		return errors.New("--exit-code needs manifests to compare with; give them with -f")
+	case f.outputDir != "" && comparing:
+		return errors.New("--output-dir writes a whole base, and -f prints only what manifests lack; leave out one of them")
+	case f.manifests.RelativeTo != "" && f.outputDir == "":
+		return errors.New("--relative-to needs a folder for the base and its overlay; give it with --output-dir")
+	case comparing && len(args) == 0:
+		return nil
+	}
+	return oneArg("a catalog name, or a prefix such as acmeCo/")(command, args)
+}
+
+func (f *exportFlags) run(command *cobra.Command, names []string) error {
+	if err := f.check(command, names); err != nil {
+		return err
+	}
+	from, err := f.source.open()
+	switch {
+	case err != nil:
+		return err
+	case f.outputDir != "":
+		return f.writeTree(command, from, names[0])
+	case len(f.files.paths) > 0:
+		return f.printUndeclared(command, from, names)
+	}
+	if err := f.add(command.Context(), from, names[0]); err != nil {
+		return err
+	}
+	_, err = printManifests(command, &f.manifests, names[0]+" has no customizations to export.")
+	return err
+}
+
+func (f *exportFlags) add(ctx context.Context, from source.Catalog, name string) error {
+	specs, err := specsAt(ctx, from, name)
+	if err != nil {
+		return err
+	}
+	for _, spec := range specs {
+		if err := f.manifests.Spec(spec); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *exportFlags) printUndeclared(command *cobra.Command, from source.Catalog, names []string) error {
+	f.files.namespace = f.manifests.Namespace
+	in, err := f.files.required(command, len(names) > 0)
+	if err != nil {
+		return err
+	}
+	// As their own base, the manifests hold what is live of them even if they are suspended or have a violation.
+	in.Catalog, in.Base = from, in.Manifests
+	result, err := rehearsal.Run(command.Context(), in)
+	if err != nil {
+		return err
+	}
+	for _, res := range result.Resources {
+		f.manifests.Declare(resource.Name(res.Object), res.Object.Target(), res.Report.Record)
+	}
+	if len(names) == 0 {
+		names = prefixesOf(in)
+	}
+	for _, name := range names {
+		if err := f.add(command.Context(), from, name); err != nil {
+			return err
+		}
+	}
+	printed, err := printManifests(command, &f.manifests,
+		"The manifests hold every customization that is live in "+strings.Join(names, ", ")+".")
+	if err == nil && printed && f.exitCode {
+		return exitUndeclared
+	}
+	return err
+}
+
+// prefixesOf returns, for each target, the prefixes of its connection or else its tenant. None is within another.
+func prefixesOf(in rehearsal.Input) (outermost []string) {
+	limits := map[[2]string][]string{}
+	for _, c := range in.Connections {
+		limits[[2]string{c.Namespace, c.Name}] = c.Spec.Prefixes
+	}
+	var prefixes []string
+	for _, d := range in.Manifests {
+		own := limits[[2]string{d.Object.GetNamespace(), d.Object.Controls().Connection()}]
+		if len(own) == 0 {
+			own = []string{tenantOf(d.Object.Target())}
+		}
+		prefixes = append(prefixes, own...)
+	}
+	slices.Sort(prefixes)
+	for _, prefix := range prefixes {
+		if len(outermost) == 0 || !strings.HasPrefix(prefix, outermost[len(outermost)-1]) {
+			outermost = append(outermost, prefix)
+		}
+	}
+	return outermost
+}
+
+func tenantOf(name string) string {
+	tenant, _, _ := strings.Cut(name, "/")
+	return tenant + "/"
+}
+
+func (f *exportFlags) writeTree(command *cobra.Command, from source.Catalog, name string) error {
+	prefix := strings.TrimSuffix(cmp.Or(f.manifests.RelativeTo, tenantOf(name)), "/") + "/"
+	if !strings.HasPrefix(name, prefix) && prefix != tenantOf(name) {
+		return fmt.Errorf("%s does not start with %s; give --relative-to a prefix such as %s", name, prefix, tenantOf(name))
+	}
+	f.manifests.RelativeTo = prefix
+	if err := f.add(command.Context(), from, name); err != nil {
+		return err
+	}
+	files, err := f.manifests.Tree()
+	if err != nil {
+		return err
+	}
+	notify(command, f.manifests.Notes...)
+	if len(files) == 0 {
+		notify(command, name+" has no customizations to export, so no file was written.")
+		return nil
+	}
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		path := filepath.Join(f.outputDir, filepath.FromSlash(file))
+		if existing, err := os.ReadFile(path); err == nil && !bytes.Equal(existing, files[file]) {
+			return fmt.Errorf("%s exists with other content, so no file was written; export to a new folder, "+
+				"and compare the two", path)
+		}
+	}
+	return writeFiles(command, f.outputDir, files)
 }
 
 // specsAt reads the materialization or collection of that name or, if there is none, all those under that prefix.
@@ -81,50 +230,6 @@ func specsAt(ctx context.Context, from source.Catalog, name string) ([]*catalog.
 	return slices.SortedFunc(maps.Values(specs), planview.ByTypeAndName), err
 }
 
-func newPinCommand() *cobra.Command {
-	var source sourceFlags
-	var files fileFlags
-	var manifests export.Manifests
-	command := &cobra.Command{
-		Use:   "pin MATERIALIZATION",
-		Short: "Print the overrides that let a dataflow reset publish",
-		Long: `A dataflow reset clears a collection's inferred schema, and fails to publish if
-a materialization requires a field that only inference knew. Print the
-ReadSchemaOverrides that define each such field with the type that it has now.
-
-Pins that are live are printed too, so the output can replace an earlier one.
-With -f, fields that other resources define are left to them.`,
-		Example: "  tidegate pin acmeCo/warehouse > estuary/pins.yaml\n  tidegate pin acmeCo/warehouse -f estuary/ --catalog flow.yaml",
-		Args:    oneArg("the name of a materialization"),
-		RunE: func(command *cobra.Command, args []string) error {
-			files.namespace = manifests.Namespace
-			state, err := observe(command, &source, &files)
-			if err != nil {
-				return err
-			}
-			task, err := state.materialization(command.Context(), args[0])
-			if err != nil {
-				return err
-			}
-			sources, err := state.sources(command.Context(), task.Bindings)
-			if err != nil {
-				return err
-			}
-			var declared []v1alpha1.Resource
-			for _, res := range state.after.Resources {
-				declared = append(declared, res.Object)
-			}
-			manifests.Pins(task, sources, declared)
-			notify(command, source.caveats()...)
-			return printManifests(command, &manifests, "No field that "+args[0]+" requires needs a pin.")
-		},
-	}
-	source.addTo(command, false)
-	files.addTo(command)
-	addPlacement(command, &manifests)
-	return command
-}
-
 func addPlacement(command *cobra.Command, manifests *export.Manifests) {
 	command.Flags().StringVarP(&manifests.Namespace, "namespace", "n", "", "`NAME` of the namespace to put in them")
 	command.Flags().StringVar(&manifests.Connection, "connection", "", "`NAME` of their EstuaryConnection")
@@ -143,11 +248,12 @@ func checkNamespace(name string) error {
 	return nil
 }
 
-func printManifests(command *cobra.Command, manifests *export.Manifests, ifNone string) error {
+func printManifests(command *cobra.Command, manifests *export.Manifests, ifNone string) (printed bool, err error) {
 	documents := manifests.Documents()
-	_, err := io.WriteString(command.OutOrStdout(), strings.Join(documents, "---\n"))
-	if notify(command, manifests.Notes...); len(documents)+len(manifests.Notes) == 0 {
+	_, err = io.WriteString(command.OutOrStdout(), strings.Join(documents, "---\n"))
+	notify(command, manifests.Notes...)
+	if len(documents)+len(manifests.Notes) == 0 {
 		notify(command, ifNone)
 	}
-	return err
+	return len(documents) > 0, err
 }

@@ -17,7 +17,7 @@ func (m *Manifests) collection(spec *catalog.Spec) error {
 	m.readSchema(c)
 	m.projections(c)
 	var redactions []v1alpha1.Redaction
-	for _, address := range c.Addresses(catalog.SlotRedaction) {
+	for _, address := range m.undeclared(c, catalog.SlotRedaction) {
 		redactions = append(redactions, v1alpha1.Redaction{Path: v1alpha1.Pointer(address.Name), Strategy: c.Read(address).AsText()})
 	}
 	addChunks(m, redactions, func(fields []v1alpha1.Redaction) v1alpha1.Resource {
@@ -28,7 +28,7 @@ func (m *Manifests) collection(spec *catalog.Spec) error {
 
 func (m *Manifests) projections(c *catalog.Collection) {
 	var projections []v1alpha1.Projection
-	for _, address := range c.Addresses(catalog.SlotProjection) {
+	for _, address := range m.undeclared(c, catalog.SlotProjection) {
 		if pointer := address.Meaning(c.Read(address)).AsText(); len(pointer) > 1 {
 			projections = append(projections, v1alpha1.Projection{Field: v1alpha1.FieldName(address.Name), Path: v1alpha1.Pointer(pointer)})
 		} else {
@@ -47,7 +47,7 @@ func (m *Manifests) readSchema(c *catalog.Collection) {
 	for _, entry := range c.Entries() {
 		taken[entry.Name] = true
 	}
-	for _, entry := range c.Entries() {
+	for _, entry := range m.undeclaredEntries(c) {
 		if seen[entry] {
 			continue
 		}

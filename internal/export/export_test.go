@@ -136,6 +136,22 @@ var _ = Describe("An export", func() {
 		Entry(nil, "/readSchema/allOf/-", `{"$comment":"tidegate:/a","properties":{"a":{},"on":{}}}`, "edited by hand"),
 	)
 
+	It("leaves the task's usual depth to rules", func() {
+		var manifests export.Manifests
+		Expect(manifests.Spec(edited(Default, warehouse, sandbox.Materialization(orders),
+			sandbox.Set("/source", `{"fieldsRecommended":1}`),
+			sandbox.Set("/bindings/0/fields", `{"recommended":1,"exclude":["a"]}`)))).To(Succeed())
+		Expect(manifests.Documents()).To(ConsistOf(And(ContainSubstring("exclude:"), Not(ContainSubstring("recommended")))))
+	})
+
+	It("says why it cannot tell two bindings apart, and only for the one that it would export", func() {
+		var manifests export.Manifests
+		Expect(manifests.Spec(&catalog.Spec{Name: warehouse, Type: catalog.TypeMaterialization, Model: []byte(`{"bindings":[
+			{"source":"acmeCo/orders","resource":{"to":"a"},"fields":{"exclude":["a"]}},
+			{"source":"acmeCo/orders","resource":{"to":"b"}}]}`)})).To(Succeed())
+		Expect(manifests.Notes).To(ConsistOf(MatchRegexp(`^binding 0 .* resource._meta.path`)))
+	})
+
 	It("splits a long list over resources that each fit", func() {
 		fields, exclude := make([]string, 2500), make([]string, 2500)
 		for i := range fields {

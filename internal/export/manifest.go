@@ -3,12 +3,14 @@ package export
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -24,10 +26,13 @@ import (
 type Manifests struct {
 	// Namespace and Connection are given to every resource, unless they are empty.
 	Namespace, Connection string
+	// RelativeTo is a prefix, with its final slash, to take off every catalog name. It is for Tree.
+	RelativeTo string
 	// Notes are for the reader, such as what was left out, and why.
 	Notes []string
 
-	drafts []draft
+	drafts   []draft
+	declared declared
 }
 
 // draft is a resource before it has a name.
@@ -39,7 +44,11 @@ type draft struct {
 
 // Add adds a resource, to be named after what it is about.
 func (m *Manifests) Add(object v1alpha1.Resource, about ...string) {
-	m.drafts = append(m.drafts, draft{object, about})
+	d := draft{object: object}
+	for _, part := range about {
+		d.about = append(d.about, strings.TrimPrefix(part, m.RelativeTo))
+	}
+	m.drafts = append(m.drafts, d)
 }
 
 func (m *Manifests) note(format string, args ...any) {
@@ -47,29 +56,59 @@ func (m *Manifests) note(format string, args ...any) {
 }
 
 func (m *Manifests) controls() v1alpha1.Controls {
-	if m.Connection == "" || m.Connection == v1alpha1.DefaultConnection {
+	name := cmp.Or(m.Connection, v1alpha1.DefaultConnection)
+	// In a base the default is written out, because kustomize can rename only a reference that is there.
+	if name == v1alpha1.DefaultConnection && m.RelativeTo == "" {
 		return v1alpha1.Controls{}
 	}
-	return v1alpha1.Controls{ConnectionRef: &v1alpha1.ConnectionRef{Name: m.Connection}}
+	return v1alpha1.Controls{ConnectionRef: &v1alpha1.ConnectionRef{Name: name}}
+}
+
+// document is a resource and its YAML.
+type document struct {
+	object v1alpha1.Resource
+	text   []byte
 }
 
 // Documents returns the YAML of each resource. One that the API server would refuse or alter becomes a note.
-func (m *Manifests) Documents() []string {
+func (m *Manifests) Documents() (texts []string) {
+	for _, d := range m.documents() {
+		texts = append(texts, string(d.text))
+	}
+	return texts
+}
+
+func (m *Manifests) documents() (documents []document) {
+	m.nameDrafts()
+	for _, d := range m.drafts {
+		if m.RelativeTo == "" {
+			d.object.SetNamespace(m.Namespace)
+		}
+		text, err := encodeExactly(d.object)
+		if err == nil && m.RelativeTo != "" {
+			text, err = encode(d.object, m.RelativeTo)
+		}
+		if err != nil {
+			m.note("the %s for %s is left out, and stays live as it is: %v", resource.Kind(d.object), strings.Join(d.about, " "), err)
+			continue
+		}
+		documents = append(documents, document{d.object, text})
+	}
+	return documents
+}
+
+// nameDrafts avoids the names of declared resources too, since applying a namesake would release all that they hold.
+func (m *Manifests) nameDrafts() {
 	uses := map[string]int{}
 	for _, d := range m.drafts {
 		uses[resource.Kind(d.object)+d.name(false)]++
 	}
-	var documents []string
 	for _, d := range m.drafts {
 		d.object.SetName(d.name(uses[resource.Kind(d.object)+d.name(false)] > 1))
-		d.object.SetNamespace(m.Namespace)
-		if text, err := encode(d.object); err != nil {
-			m.note("the %s for %s is left out, and stays live as it is: %v", resource.Kind(d.object), strings.Join(d.about, " "), err)
-		} else {
-			documents = append(documents, string(text))
+		for n := 2; m.declared.names[resource.Name(d.object)]; n++ {
+			d.object.SetName(draft{about: append(slices.Clone(d.about), strconv.Itoa(n))}.name(true))
 		}
 	}
-	return documents
 }
 
 var notInAName = regexp.MustCompile(`[^a-z0-9]+`)
@@ -86,8 +125,8 @@ func (d draft) name(shared bool) string {
 	return strings.TrimPrefix(fmt.Sprintf("%s-%.4x", name, sha256.Sum256([]byte(text))), "-")
 }
 
-// encode writes a resource, and reads it back as a user's file is read, to be sure that it means the same.
-func encode(object v1alpha1.Resource) ([]byte, error) {
+// encode writes a resource with a prefix taken off its catalog names.
+func encode(object v1alpha1.Resource, prefix string) ([]byte, error) {
 	raw, err := json.Marshal(object)
 	if err != nil {
 		return nil, err
@@ -99,12 +138,21 @@ func encode(object v1alpha1.Resource) ([]byte, error) {
 	if hasNullMember(members.Get("spec")) {
 		return nil, errors.New("it has a member whose value is null, which kubectl apply would drop")
 	}
-	text, err := catalogfile.ToYAML(catalog.Object{
+	spec, err := catalog.ParseObject(members.Get("spec"))
+	if err != nil {
+		return nil, err
+	}
+	return catalogfile.ToYAML(catalog.Object{
 		{Name: "apiVersion", Value: catalog.Text(v1alpha1.GroupVersion.String()).JSON()},
 		{Name: "kind", Value: catalog.Text(resource.Kind(object)).JSON()},
 		{Name: "metadata", Value: members.Get("metadata")},
-		{Name: "spec", Value: members.Get("spec")},
+		{Name: "spec", Value: withoutPrefix(spec, catalogNames, prefix).Value()},
 	}.Value())
+}
+
+// encodeExactly writes a resource, and reads it back as a user's file is read, to be sure that it means the same.
+func encodeExactly(object v1alpha1.Resource) ([]byte, error) {
+	text, err := encode(object, "")
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -23,10 +24,14 @@ func (m *Manifests) Spec(spec *catalog.Spec) error {
 	model, _ := catalog.ParseObject(spec.Model)
 	usualDepth := catalog.Canonical(model.Get("source", "fieldsRecommended"))
 	for _, b := range task.Bindings {
-		if selector, found := Selector(task, b); found {
-			m.binding(task, b, selector, cmp.Or(usualDepth, "true"))
+		custom := m.customizations(task, b, cmp.Or(usualDepth, "true"))
+		if !custom.hasSelection() && len(custom.columns) == 0 {
+			continue
+		}
+		if selector, obstacle := m.selectorFor(task, b); obstacle == "" {
+			m.addBinding(task, b, selector, custom)
 		} else {
-			m.note("binding %s of %s is left out, since another has the same source and table; remove one of them in Estuary", b.Key, task.Name)
+			m.note("binding %d of %s, which reads %s, is left out, and stays live as it is: %s", b.Index, task.Name, b.Source, obstacle)
 		}
 	}
 	return nil
@@ -41,68 +46,108 @@ func Selector(task *catalog.Materialization, b *catalog.Binding) (selector v1alp
 	return selector, len(task.Select(catalog.Selector{Source: b.Source, ResourcePath: selector.ResourcePath})) == 1
 }
 
-// binding passes over a binding that is still as Estuary would add it.
-func (m *Manifests) binding(task *catalog.Materialization, b *catalog.Binding, selector v1alpha1.BindingSelector, usualDepth catalog.Value) {
-	required, columns := requirements(b)
-	selection := func() *v1alpha1.FieldSelection {
-		return &v1alpha1.FieldSelection{Spec: v1alpha1.FieldSelectionSpec{Materialization: v1alpha1.CatalogName(task.Name), Binding: selector, Controls: m.controls()}}
+// selectorFor returns the selector to export, or else why there is none.
+func (m *Manifests) selectorFor(task *catalog.Materialization, b *catalog.Binding) (_ v1alpha1.BindingSelector, obstacle string) {
+	selector, found := Selector(task, b)
+	// An overlay would put its prefix in front of another tenant's collection too, so the table has to do.
+	if !strings.HasPrefix(b.Source, m.RelativeTo) {
+		selector = v1alpha1.BindingSelector{BindingRef: v1alpha1.BindingRef{ResourcePath: b.Path}}
+		found = b.Path != nil && len(task.Select(catalog.Selector{ResourcePath: b.Path})) == 1
 	}
-	depthAddress := catalog.Address{Slot: catalog.SlotDepth}
-	depth, notBefore := b.Read(depthAddress), b.Read(catalog.Address{Slot: catalog.SlotNotBefore})
+	switch {
+	case found:
+		return selector, ""
+	case b.Path == nil:
+		return selector, "only its resource._meta.path could pick it, and the catalog does not give that. " +
+			"Estuary adds it in a publication, so export from Estuary, or pull the specs again"
+	}
+	return selector, "another binding has the same table; remove one of them in Estuary"
+}
 
-	// The first entry, which names no field, stands for the settings of the binding as a whole.
-	named := slices.Concat([]string{""}, required, slices.Compact(slices.Sorted(slices.Values(b.Fields.Exclude))))
-	if len(named) > 1 || len(b.Fields.GroupBy) > 0 || notBefore != "" || !depthAddress.Same(depth, usualDepth) {
-		addChunks(m, named, func(fields []string) v1alpha1.Resource {
-			r := selection()
+// customizations are how a binding differs from one that Estuary has just added, less what is declared.
+type customizations struct {
+	depth, notBefore catalog.Value
+	groupBy          []v1alpha1.FieldName
+	// fields are required without options, or excluded.
+	fields  []string
+	columns []v1alpha1.Column
+}
+
+func (c customizations) hasSelection() bool {
+	return c.depth != "" || c.notBefore != "" || len(c.groupBy)+len(c.fields) > 0
+}
+
+func (m *Manifests) customizations(task *catalog.Materialization, b *catalog.Binding, usualDepth catalog.Value) (c customizations) {
+	undeclared := func(address catalog.Address) catalog.Value {
+		if live := b.Read(address); address.Meaning(live) != "" && m.lacks(location{task.Name, b.Key, address}, live) {
+			return live
+		}
+		return ""
+	}
+	// A resource that repeated the usual depth would silently outrank every rule that sets one.
+	if depth := (catalog.Address{Slot: catalog.SlotDepth}); !depth.Same(b.Read(depth), usualDepth) {
+		c.depth = undeclared(depth)
+	}
+	c.notBefore = undeclared(catalog.Address{Slot: catalog.SlotNotBefore})
+	for _, key := range undeclared(catalog.Address{Slot: catalog.SlotGroupBy}).AsTexts() {
+		c.groupBy = append(c.groupBy, v1alpha1.FieldName(key))
+	}
+	for _, field := range slices.Sorted(maps.Keys(b.Fields.Require)) {
+		if isExcluded(b, field) {
+			continue
+		}
+		if column, hasOptions := columnOf(b, field, undeclared); hasOptions {
+			c.columns = append(c.columns, column)
+		} else if undeclared(catalog.FieldAddress(field)) != "" {
+			c.fields = append(c.fields, field)
+		}
+	}
+	for _, field := range slices.Compact(slices.Sorted(slices.Values(b.Fields.Exclude))) {
+		if undeclared(catalog.FieldAddress(field)) != "" {
+			c.fields = append(c.fields, field)
+		}
+	}
+	return c
+}
+
+func (m *Manifests) addBinding(task *catalog.Materialization, b *catalog.Binding, selector v1alpha1.BindingSelector, c customizations) {
+	name := v1alpha1.CatalogName(task.Name)
+	if c.hasSelection() {
+		// The first entry, which names no field, stands for the settings of the binding as a whole.
+		addChunks(m, append([]string{""}, c.fields...), func(fields []string) v1alpha1.Resource {
+			spec := v1alpha1.FieldSelectionSpec{Materialization: name, Binding: selector, Controls: m.controls()}
 			for _, field := range fields {
 				switch {
 				case field == "":
-					r.Spec.Recommended, r.Spec.NotBefore = rawJSON(depth), notBefore.AsText()
-					for _, key := range b.Fields.GroupBy {
-						r.Spec.GroupBy = append(r.Spec.GroupBy, v1alpha1.FieldName(key))
-					}
+					spec.Recommended, spec.NotBefore, spec.GroupBy = rawJSON(c.depth), c.notBefore.AsText(), c.groupBy
 				case isExcluded(b, field):
-					r.Spec.Exclude = append(r.Spec.Exclude, v1alpha1.FieldName(field))
+					spec.Exclude = append(spec.Exclude, v1alpha1.FieldName(field))
 				default:
-					r.Spec.Require = append(r.Spec.Require, v1alpha1.FieldName(field))
+					spec.Require = append(spec.Require, v1alpha1.FieldName(field))
 				}
 			}
-			return r
+			return &v1alpha1.FieldSelection{Spec: spec}
 		}, task.Name, b.Key)
 	}
-	addChunks(m, columns, func(columns []v1alpha1.Column) v1alpha1.Resource {
+	addChunks(m, c.columns, func(columns []v1alpha1.Column) v1alpha1.Resource {
 		return &v1alpha1.ColumnTypeOverride{Spec: v1alpha1.ColumnTypeOverrideSpec{
-			Materialization: v1alpha1.CatalogName(task.Name), Binding: selector, Columns: columns, Controls: m.controls(),
+			Materialization: name, Binding: selector, Columns: columns, Controls: m.controls(),
 		}}
 	}, task.Name, b.Key)
 }
 
 func isExcluded(b *catalog.Binding, field string) bool {
-	return b.Read(catalog.Address{Slot: catalog.SlotField, Name: field}) == catalog.Excluded
+	return b.Read(catalog.FieldAddress(field)) == catalog.Excluded
 }
 
-// requirements sorts the required fields into those without options, and those with.
-func requirements(b *catalog.Binding) (plain []string, columns []v1alpha1.Column) {
-	for _, field := range slices.Sorted(maps.Keys(b.Fields.Require)) {
-		switch column, hasOptions := columnOf(b, field); {
-		case isExcluded(b, field):
-		case hasOptions:
-			columns = append(columns, column)
-		default:
-			plain = append(plain, field)
-		}
-	}
-	return plain, columns
-}
-
-func columnOf(b *catalog.Binding, field string) (column v1alpha1.Column, hasOptions bool) {
+// columnOf has those of a field's options for which read gives a value.
+func columnOf(b *catalog.Binding, field string, read func(catalog.Address) catalog.Value) (column v1alpha1.Column, hasOptions bool) {
 	column = v1alpha1.Column{Field: v1alpha1.FieldName(field), Config: map[string]apiextensionsv1.JSON{}}
 	options, _ := catalog.ParseObject(b.Fields.Require[field])
 	for _, option := range options {
 		address := catalog.ConfigAddress(field, option.Name)
-		switch value := b.Read(address); {
-		case address.Meaning(value) == "":
+		switch value := read(address); {
+		case value == "":
 			continue
 		case address.IsDDL() && value.AsText() != "":
 			column.DDL = value.AsText()
@@ -119,5 +164,8 @@ func columnOf(b *catalog.Binding, field string) (column v1alpha1.Column, hasOpti
 }
 
 func rawJSON(value catalog.Value) *apiextensionsv1.JSON {
+	if value == "" {
+		return nil
+	}
 	return &apiextensionsv1.JSON{Raw: value.JSON()}
 }

@@ -1,7 +1,10 @@
 package install_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"strings"
+	"text/template"
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
@@ -65,6 +68,42 @@ var _ = DescribeTable("The example repository is stored as written, so it is nev
 	Entry("by client-side apply", "client-side", "--server-side=false"),
 	Entry("by server-side apply", "server-side", "--server-side=true"),
 )
+
+var _ = It("The example's ApplicationSet gives each environment its own namespace and tenant", func() {
+	var set struct {
+		Spec struct {
+			Generators []struct {
+				List struct{ Elements []map[string]string }
+			}
+			Template json.RawMessage
+		}
+	}
+	Expect(yaml.Unmarshal([]byte(readFile(configPath("argocd/environments/applicationset.yaml"))), &set)).To(Succeed())
+	applicationTemplate := template.Must(template.New("").Option("missingkey=error").Parse(string(set.Spec.Template)))
+	applyCRDs()
+
+	targets := map[string]string{}
+	for _, element := range set.Spec.Generators[0].List.Elements {
+		var text bytes.Buffer
+		Expect(applicationTemplate.Execute(&text, element)).To(Succeed())
+		var application struct {
+			Spec struct{ Source, Destination map[string]string }
+		}
+		Expect(json.Unmarshal(text.Bytes(), &application)).To(Succeed())
+		namespace := application.Spec.Destination["namespace"]
+		overlay := strings.Replace(application.Spec.Source["path"], "estuary/", "argocd/environments/", 1)
+		kubectl("", "create", "namespace", namespace)
+		kubectl("", "apply", "--namespace", namespace, "--kustomize", configPath(overlay))
+		targets[namespace] = strings.Join(strings.Fields(kubectl("", "get",
+			"estuaryconnections,readschemaoverrides,fieldselections", "--namespace", namespace, "--output",
+			"jsonpath={..spec.prefixes[*]} {..spec.collection} {..spec.materialization} {..spec.binding.source}")), " ")
+	}
+	Expect(targets).To(Equal(map[string]string{
+		"data-production": "acmeCo/ acmeCo/orders acmeCo/warehouse acmeCo/orders",
+		"data-staging": "acmeStaging/ acmeStaging/orders acmeStaging/warehouse acmeStaging/warehouse " +
+			"acmeStaging/orders acmeStaging/orders",
+	}))
+})
 
 var _ = DescribeTable("The docs' health check for Flux", func(status, want string) {
 	var kustomization struct {

@@ -1,0 +1,12 @@
+# Puts the prefix in front of every catalog name.
+apiVersion: builtin
+kind: PrefixTransformer
+metadata:
+  name: tenant
+prefix: "acmeCo/"
+fieldSpecs:
+  - {group: tidegate.dev, path: spec/materialization}
+  - {group: tidegate.dev, path: spec/collection}
+  - {group: tidegate.dev, path: spec/collectionPrefix}
+  - {group: tidegate.dev, path: spec/binding/source}
+  - {group: tidegate.dev, path: spec/binding/sourcePrefix}
