@@ -22,7 +22,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: tidegate
-          # No image is published: build one, push it and put its name here.
+          # A local name. A release's install.yaml and chart have its own image here.
           image: tidegate:dev
           args:
             - run
@@ -32,6 +32,8 @@ spec:
             - name: POD_NAMESPACE
               valueFrom:
                 fieldRef:
+                  # The default is written out, or a server-side apply would conflict with an earlier client-side one.
+                  apiVersion: v1
                   fieldPath: metadata.namespace
             # Go collects garbage harder as it nears the limit, instead of being killed at it.
             - name: GOMEMLIMIT

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,19 +15,41 @@ import (
 	"tidegate.dev/tidegate/internal/install"
 )
 
+// Image is set when a release is built, to the image that it publishes.
+var Image string
+
 func newManifestsCommand() *cobra.Command {
 	var options install.Options
 	command := &cobra.Command{
-		Use:     "manifests",
-		Short:   "Print the manifests that install the operator",
-		Example: "  tidegate manifests --image registry.example.com/tidegate:v1 |\n    kubectl apply -f -",
-		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			return install.Manifests(command.OutOrStdout(), options)
+		Use:   "manifests [ASSET]",
+		Short: "Print what installs the operator, or an optional asset",
+		Long: `Print the manifests that install the operator, or else one of these assets:
+
+  argocd          a patch for argocd-cm, with health checks and actions
+  argocd-values   the same, as values for Argo CD's Helm chart
+  prometheus      a ServiceMonitor, alert rules and the dashboard's ConfigMap
+  dashboard       the Grafana dashboard, as JSON
+  policy          the admission policy that limits who may approve
+  name-reference  a kustomize configuration for connectionRef and secretRef`,
+		Example: `  tidegate manifests --image registry.example.com/tidegate:v1 |
+    kubectl apply -f -
+
+  tidegate manifests argocd > patch.yaml
+  kubectl -n argocd patch configmap argocd-cm --patch-file patch.yaml`,
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: install.AssetNames(),
+		RunE: func(command *cobra.Command, args []string) error {
+			switch {
+			case len(args) == 0:
+				return install.Manifests(command.OutOrStdout(), options)
+			case command.Flags().NFlag() > 0:
+				return errors.New("the flags apply to the operator's manifests, and not to an asset; leave them out")
+			}
+			return install.Asset(command.OutOrStdout(), args[0])
 		},
 	}
 	command.Flags().BoolVar(&options.CRDs, "crds", true, "include the CRDs")
-	command.Flags().StringVar(&options.Image, "image", "tidegate:"+Version, "the operator's `IMAGE`\n")
+	command.Flags().StringVar(&options.Image, "image", cmp.Or(Image, "tidegate:"+Version), "the operator's `IMAGE`\n")
 	command.Flags().StringSliceVar(&options.Namespaces, "namespaces", nil, "confine the operator to these `NAMES`")
 	return command
 }

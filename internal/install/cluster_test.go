@@ -94,6 +94,9 @@ var _ = Describe("On an empty cluster", func() {
 
 		output := kubectl(manifests(install.Options{CRDs: true}), "apply", "--filename", "-")
 		Expect(strings.Split(strings.TrimSpace(output), "\n")).To(HaveEach(HaveSuffix(" unchanged")))
+
+		By("changing to server-side apply, which meets no conflict")
+		kubectl(manifests(install.Options{CRDs: true}), "apply", "--server-side", "--field-manager=gitops", "--filename", "-")
 	})
 
 	It("the binary's manifests install an operator that is confined", func(ctx SpecContext) {
@@ -140,6 +143,8 @@ var _ = Describe("The viewer and editor roles", func() {
 			Expect(may(user, "default", "list backfills.tidegate.dev")).To(BeFalse())
 			Expect(may(user, "roles", "get secrets")).To(BeFalse())
 		}
+		Expect(may("editor", "roles", "list events")).To(BeTrue())
+		Expect(may("editor", "roles", "create events")).To(BeFalse())
 		for _, resource := range crdNames() {
 			for _, verb := range []string{"get", "list", "watch"} {
 				Expect(may("viewer", "roles", verb+" "+resource)).To(BeTrue(), resource)

@@ -43,21 +43,27 @@ func Manifests(w io.Writer, o Options) error {
 	if err != nil {
 		return err
 	}
-	var stream bytes.Buffer
+	var objects []*unstructured.Unstructured
 	for _, source := range sources {
-		objects, err := o.customize(source)
+		customized, err := o.customize(source)
 		if err != nil {
 			return err
 		}
-		for _, object := range objects {
-			text, err := yaml.Marshal(object)
-			if err != nil {
-				return err
-			}
-			fmt.Fprintf(&stream, "---\n%s", text)
-		}
+		objects = append(objects, customized...)
 	}
-	_, err = stream.WriteTo(w)
+	return writeStream(w, objects)
+}
+
+func writeStream(w io.Writer, objects []*unstructured.Unstructured) error {
+	var stream bytes.Buffer
+	for _, object := range objects {
+		text, err := yaml.Marshal(object)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(&stream, "---\n%s", text)
+	}
+	_, err := stream.WriteTo(w)
 	return err
 }
 

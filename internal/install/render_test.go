@@ -65,6 +65,12 @@ var _ = Describe("The three installs", func() {
 		)
 	})
 
+	DescribeTable("agree on the optional assets", func(name string) {
+		var stream strings.Builder
+		Expect(install.Asset(&stream, name)).To(Succeed())
+		Expect(parse(stream.String())).To(BeComparableTo(parse(kubectl("", "kustomize", configPath(name)))))
+	}, Entry(nil, "policy"), Entry(nil, "prometheus"))
+
 	It("agree on the overlay and the values of the docs", func() {
 		expectChartToAgree(
 			docExample("install.md", "restKeySecret"),
@@ -125,6 +131,35 @@ serviceMonitor: {enabled: true, labels: {release: monitoring}}`))
 		Expect(pod.Tolerations).To(HaveLen(1))
 		Expect(objects[deploymentKey].Object["spec"]).To(HaveKeyWithValue("replicas", BeZero()))
 		Expect(objects["ServiceMonitor/tidegate-system/tidegate"].GetLabels()).To(HaveKeyWithValue("release", "monitoring"))
+	})
+
+	It("takes the docs' settings for a proxy and a private CA", func() {
+		pod := podOf(parse(chart(docExample("install.md", "HTTPS_PROXY"))))
+		Expect(pod.Containers[0].Env).To(ContainElements(
+			HaveField("Name", "POD_NAMESPACE"), HaveField("Name", "HTTPS_PROXY"),
+			corev1.EnvVar{Name: "SSL_CERT_DIR", Value: pod.Containers[0].VolumeMounts[0].MountPath},
+		))
+		Expect(pod.Volumes).To(ConsistOf(HaveField("Name", pod.Containers[0].VolumeMounts[0].Name)))
+	})
+
+	It("places and annotates the pod", func() {
+		objects := parse(chart(`
+podAnnotations: {sidecar.istio.io/inject: "false"}
+priorityClassName: high
+affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone}]}}`))
+		Expect(podOf(objects).PriorityClassName).To(Equal("high"))
+		Expect(podOf(objects).Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution).To(HaveLen(1))
+		annotations, _, err := unstructured.NestedStringMap(objects[deploymentKey].Object, "spec", "template", "metadata", "annotations")
+		Expect(annotations, err).To(HaveKeyWithValue("sidecar.istio.io/inject", "false"))
+	})
+
+	It("aggregates only the roles that it is asked to", func() {
+		const label = "rbac.authorization.k8s.io/aggregate-to-"
+		objects := parse(chart("aggregateRoles: {view: true}"))
+		Expect(objects["ClusterRole/tidegate-viewer"].GetLabels()).To(Equal(map[string]string{label + "view": "true"}))
+		Expect(objects["ClusterRole/tidegate-editor"].GetLabels()).To(BeEmpty())
+		Expect(parse(chart("aggregateRoles: {edit: true}"))["ClusterRole/tidegate-editor"].GetLabels()).
+			To(Equal(map[string]string{label + "edit": "true"}))
 	})
 
 	It("takes a blank list, map or text as an empty one", func() {

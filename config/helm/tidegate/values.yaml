@@ -1,4 +1,4 @@
-# The whole image reference. No image is published: build one and push it. Empty gives tidegate:dev.
+# The whole image reference. A release's chart has its own image here. Empty gives tidegate:dev.
 image: ""
 # Such as [{name: registry}].
 imagePullSecrets: []
@@ -26,8 +26,23 @@ extraArgs: []
 # Laid over the defaults: requests of 100m and 128Mi, and a memory limit of 1Gi.
 resources: {}
 
+# More environment variables, such as [{name: HTTPS_PROXY, value: "http://proxy:3128"}].
+env: []
+# More volumes, such as a private CA, and where the operator sees them.
+extraVolumes: []
+extraVolumeMounts: []
+
+podAnnotations: {}
 nodeSelector: {}
 tolerations: []
+affinity: {}
+priorityClassName: ""
+
+# Adds tidegate's viewer and editor roles to Kubernetes' view and edit roles, and so to admin.
+# Whoever can edit a ColumnTypeOverride can run SQL in the destination.
+aggregateRoles:
+  view: false
+  edit: false
 
 # Upgrades update the CRDs, and uninstalling keeps them. Turn this off if something else applies them.
 crds:

@@ -19,10 +19,21 @@
   {{- $_ := set $container "env" (append $container.env $variable) }}
 {{- end }}
 
+{{- $_ := set $container "env" (concat $container.env (.Values.env | default list)) }}
+{{- with .Values.extraVolumes }}
+  {{- $_ := set $pod "volumes" . }}
+{{- end }}
+{{- with .Values.extraVolumeMounts }}
+  {{- $_ := set $container "volumeMounts" . }}
+{{- end }}
+{{- with .Values.podAnnotations }}
+  {{- $_ := set $deployment.spec.template.metadata "annotations" . }}
+{{- end }}
+
 {{- $_ := set $container "image" (.Values.image | default $container.image) }}
 {{- $_ := mergeOverwrite $container.resources (.Values.resources | default dict) }}
 {{- $_ := set $deployment.spec "replicas" .Values.replicas }}
-{{- range $name, $value := pick .Values "imagePullSecrets" "nodeSelector" "tolerations" }}
+{{- range $name, $value := pick .Values "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
   {{- if $value }}
     {{- $_ := set $pod $name $value }}
   {{- end }}

@@ -1,6 +1,15 @@
-{{- range list "service_account" "leader_election_role" "leader_election_role_binding" "viewer_role" "editor_role" }}
+{{- range list "service_account" "leader_election_role" "leader_election_role_binding" }}
 ---
 {{ include "tidegate.manifest" (list $ (printf "rbac/%s.yaml" .)) }}
+{{- end }}
+
+{{- range $builtIn, $name := dict "view" "viewer" "edit" "editor" }}
+{{- $role := include "tidegate.manifest" (list $ (printf "rbac/%s_role.yaml" $name)) | fromYaml }}
+{{- if get ($.Values.aggregateRoles | default dict) $builtIn }}
+  {{- $_ := set $role.metadata "labels" (dict (print "rbac.authorization.k8s.io/aggregate-to-" $builtIn) "true") }}
+{{- end }}
+---
+{{ toYaml $role }}
 {{- end }}
 
 {{- $role := include "tidegate.manifest" (list . "rbac/role.yaml") | fromYaml }}
