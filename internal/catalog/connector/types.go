@@ -212,17 +212,20 @@ const (
 // Loss says what is lost if the column is converted for the field. The type of a column that was left behind may not
 // be known. Such a column is taken to have the type of its field.
 func (e Endpoint) Loss(column *Column, b *Binding, p *schema.Projection) Loss {
-	fit := e.Fit(column, b, p)
-	if fit == Fits || fit == Incompatible || column.Type == "" && column.DDL == "" {
+	t := e.Connector.orUnlisted().types
+	if t == nil || column.Type == "" && column.DDL == "" {
 		return LosesNothing
 	}
-	t := e.Connector.orUnlisted().types
-	want, _ := e.fieldOf(b, p).ownType()
-	switch {
-	case t.conversionsEmpty:
-		return LosesValues
-	case len(t.numbers) > 0 && want.declared == t.numbers[len(t.numbers)-1]:
-		return LosesPrecision
+	loss := LosesValues
+	if !t.conversionsEmpty {
+		want, _ := e.fieldOf(b, p).ownType()
+		if len(t.numbers) == 0 || want.declared != t.numbers[len(t.numbers)-1] {
+			return LosesNothing
+		}
+		loss = LosesPrecision
 	}
-	return LosesNothing
+	if fit := e.Fit(column, b, p); fit == Fits || fit == Incompatible {
+		return LosesNothing
+	}
+	return loss
 }

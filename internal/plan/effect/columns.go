@@ -63,6 +63,9 @@ func (f *forecast) heldLocation(column *connector.Column) (string, bool) {
 
 // isTakenOver reports whether a column gets the values of another location. Another name for the same one is harmless.
 func (f *forecast) isTakenOver(column *connector.Column, p *schema.Projection) bool {
+	if column.Field == p.Field && (f.last == nil || f.last.Collection == f.next.Collection) {
+		return false
+	}
 	if held, known := f.heldLocation(column); known {
 		return held != p.Pointer
 	}
@@ -150,16 +153,21 @@ func (f *forecast) describeKept(column *connector.Column, p *schema.Projection, 
 		}
 		f.add(e)
 	}
-	fit, loss := f.endpoint.Fit(column, f.next, p), f.endpoint.Loss(column, f.next, p)
-	switch {
-	case fit == connector.Fits:
+	fit := f.endpoint.Fit(column, f.next, p)
+	if fit == connector.Fits {
 		f.describePending(column, p, action)
+		return
+	}
+	switch loss := f.endpoint.Loss(column, f.next, p); {
 	case hasRows && loss != connector.LosesNothing:
 		f.add(f.lossyConversion(column, p, loss, fit == connector.Converts))
 	case fit == connector.Converts:
 		f.add(f.conversion(column, p, hasRows && !takenOver))
+	case fit == connector.Incompatible:
+		// Estuary misses this where the counter is lowered, or where the field has a stronger conflict.
+		f.add(f.typeEffect(Unknown, column, p, "%s cannot be converted%s, but Estuary starts no backfill, so the task may fail"))
 	}
-	if fit == connector.FitUnknown || fit == connector.Incompatible {
+	if fit == connector.FitUnknown {
 		f.add(f.unknownFit(column, p, hasRows))
 	}
 }

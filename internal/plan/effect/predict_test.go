@@ -160,7 +160,8 @@ var _ = Describe("Predict", func() {
 		for _, fields := range []string{"", castPaid, castQty, exactAmount, withoutAmount, byShop} {
 			setups = append(setups, setup{fields: fields}, setup{fields: fields, binding: raised})
 		}
-		for _, name := range []string{"postgres", "mysql", "bigquery", "snowflake", "spanner", "sqlite"} {
+		for _, name := range strings.Fields(`postgres mysql bigquery snowflake redshift databricks motherduck sqlserver
+			azure-fabric-warehouse clickhouse spanner sqlite`) {
 			for _, before := range setups {
 				before.connector = name
 				Expect(effect.Predict(change(before, before)).Effects).To(BeEmpty())
@@ -168,7 +169,12 @@ var _ = Describe("Predict", func() {
 					p := effect.Predict(change(before, after))
 					if p.Action == connector.ActionTruncate || p.Action == connector.ActionRecreate || len(p.Triggers) > 0 {
 						Expect(p.Effects[0].Destructive).To(BeTrue(), "%+v to %+v", before, after)
+						losesRows := slices.ContainsFunc(p.Effects, func(e effect.Effect) bool { return e.Loss != nil && e.Loss.Rows })
+						Expect(losesRows).To(Equal(name != "sqlite"), "%+v to %+v", before, after)
 					}
+					// A lowered counter hides an incompatible column from the connector.
+					isLowered := before.binding == raised && after.binding == ""
+					Expect(p.Known || isLowered).To(BeTrue(), "%+v to %+v", before, after)
 				}
 			}
 		}

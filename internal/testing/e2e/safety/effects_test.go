@@ -22,7 +22,8 @@ var _ = Describe("status.plan", func() {
 			harmless := s.preview(override, onOrders+`columns: [
 				{field: quantity, castToString: true}, {field: total, ddl: "DECIMAL(20,5)"}, {field: address/city, castToString: true}]`)
 			Expect(effects(harmless)).To(ConsistOf(
-				"ColumnAdded address/city >"+text, "ConvertedInPlace quantity "+integer+">"+text, "DDLPending total "+number+">DECIMAL(20,5)"))
+				"ColumnAdded address/city >"+text, "OptionHasNoEffect address/city >"+text,
+				"ConvertedInPlace quantity "+integer+">"+text, "DDLPending total "+number+">DECIMAL(20,5)"))
 			Expect(harmless.Plan.ID).To(BeEmpty())
 			Expect(harmless.Plan.Effects).To(HaveEach(And(HaveField("Materialization", s.Own(warehouse)), HaveField("Table", HaveSuffix("orders")))))
 
@@ -34,6 +35,7 @@ var _ = Describe("status.plan", func() {
 		Entry("on Snowflake", "snowflake", "TEXT", "INTEGER", "FLOAT", "BOOLEAN"),
 		Entry("on BigQuery", "bigquery", "STRING", "INTEGER", "FLOAT64", "BOOLEAN"),
 		Entry("on MySQL", "mysql", "LONGTEXT", "BIGINT", "DOUBLE PRECISION", "BOOLEAN"),
+		Entry("on MotherDuck", "motherduck", "VARCHAR", "BIGINT", "DOUBLE", "BOOLEAN"),
 	)
 
 	It("says what it cannot know of an unknown connector, and leaves the decision to the dry run", func() {
@@ -43,6 +45,13 @@ var _ = Describe("status.plan", func() {
 		s.publish(override, harmless)
 		Expect(s.propose(selection, onOrders+"groupBy: [id, region]").Message()).To(say("may empty it or drop it"))
 		Expect(s.table("orders")).To(keepItsRows())
+	})
+
+	It("asks for an approval to change a type on an unknown connector", func() {
+		s := newShop(connectorNamed("homegrown"))
+		Expect(s.propose(override, onOrders+"columns: [{field: quantity, castToString: true}]")).
+			To(planTo("Unknown", "quantity", "possibly destructive"))
+		Expect(s.commits()).To(BeZero())
 	})
 
 	It("gates on the dry run what the prediction takes for harmless", func() {
