@@ -16,6 +16,8 @@ GO_TEST = go test -count=1 -vet=off -p 4
 
 # Prefixes for a recipe. They install what is missing into ./bin.
 WITH_CLUSTER = assets=$$(hack/tool.sh kubernetes) && KUBEBUILDER_ASSETS="$$assets" TIDEGATE_BIN="$(CURDIR)/bin/tidegate"
+# Without PostgreSQL, the demo has no rows, and the tests that need them are skipped.
+WITH_ROWS    = export TIDEGATE_POSTGRESQL="$$(hack/tool.sh postgresql)" &&
 WITH_HELM    = helm=$$(hack/tool.sh helm) && export PATH="$$helm:$$PATH" &&
 
 .PHONY: help build generate test test-race lint demo playground bench soak dist image
@@ -30,21 +32,21 @@ generate: ## Regenerate deepcopy, the CRDs, the role and what is made from them
 	hack/generate.sh
 
 test: build ## Run all tests, or those of PACKAGES, on a real API server
-	@$(WITH_HELM) $(WITH_CLUSTER) $(GO_TEST) -timeout 20m $(PACKAGES)
+	@$(WITH_HELM) $(WITH_ROWS) $(WITH_CLUSTER) $(GO_TEST) -timeout 20m $(PACKAGES)
 
 test-race: ## Run the tests and the operator under the race detector (needs a C compiler)
 	CGO_ENABLED=1 go build -race -o bin/tidegate .
-	@$(WITH_HELM) $(WITH_CLUSTER) CGO_ENABLED=1 $(GO_TEST) -race -timeout 60m $(PACKAGES)
+	@$(WITH_HELM) $(WITH_ROWS) $(WITH_CLUSTER) CGO_ENABLED=1 $(GO_TEST) -race -timeout 60m $(PACKAGES)
 
 lint: ## Run go vet and golangci-lint
 	go vet $(PACKAGES)
 	@lint=$$(hack/tool.sh golangci-lint) && "$$lint/golangci-lint" run $(PACKAGES)
 
 demo: build ## Show the main job on a local API server and the sandbox
-	@$(WITH_CLUSTER) go run ./hack/demo
+	@$(WITH_ROWS) $(WITH_CLUSTER) go run ./hack/demo
 
 playground: build ## Keep a local API server and the sandbox running, to try things
-	@$(WITH_CLUSTER) go run ./hack/demo --keep
+	@$(WITH_ROWS) $(WITH_CLUSTER) go run ./hack/demo --keep
 
 bench: build ## Measure the operator at scale
 	@$(WITH_CLUSTER) go run ./hack/bench $(BENCH_FLAGS)

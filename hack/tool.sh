@@ -80,7 +80,7 @@ promtool)
   ;;
 postgresql)
   version=$postgresql
-  programs=(postgres initdb psql)
+  programs=(postgres initdb pg_isready psql)
   packages=("postgresql=$version")
   ;;
 *)

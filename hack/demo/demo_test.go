@@ -16,6 +16,7 @@ import (
 	"github.com/onsi/gomega/gbytes"
 	"github.com/onsi/gomega/gexec"
 
+	"tidegate.dev/tidegate/internal/testing/postgres"
 	"tidegate.dev/tidegate/internal/testing/testenv"
 )
 
@@ -23,7 +24,7 @@ import (
 const asDemo = "TIDEGATE_TEST_AS_DEMO"
 
 func TestMain(m *testing.M) {
-	if os.Getenv(asDemo) != "" {
+	if os.Getenv(asDemo) != "" || isSandboxCommand() {
 		main()
 		return
 	}
@@ -99,6 +100,13 @@ var _ = Describe("The demo", func() {
 		Expect(pasted("kubectl get tidegate")).To(ContainSubstring("Connected"))
 		Expect(exports).To(ContainSubstring("TIDEGATE_ESTUARY_URL=http://127.0.0.1:"))
 		Expect(pasted("tidegate fields acmeCo/warehouse --source acmeCo/orders")).To(ContainSubstring("debug_info"))
+		if os.Getenv(postgres.Variable) != "" {
+			Expect(pasted(`psql -Atc 'SELECT count(*) FROM customers'`)).To(Equal("6\n"))
+			Expect(pasted(`echo '{"sku":"PEN-04","name":"Pen"}' | sandbox add acmeCo/products -`)).To(ContainSubstring("4 documents"))
+			Expect(pasted(`psql -Atc 'SELECT name FROM products'`)).To(ContainSubstring("Pen"))
+			Expect(pasted(`sandbox reset acmeCo/orders`)).NotTo(ContainSubstring("is down"))
+			Expect(pasted(`psql -Atc 'SELECT count(*) FROM orders'`)).To(Equal("6\n"))
+		}
 		server := pasted("kubectl config view -o jsonpath={.clusters[0].cluster.server}")
 
 		Expect(demo.Interrupt().Wait()).To(gexec.Exit(0))

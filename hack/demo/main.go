@@ -12,10 +12,16 @@ import (
 	"syscall"
 	"time"
 
-	"tidegate.dev/tidegate/internal/testing/testenv"
+	"tidegate.dev/tidegate/internal/testing/sandbox/play"
 )
 
+// isSandboxCommand reports whether the program was started through the link that the playground puts on the PATH.
+func isSandboxCommand() bool { return filepath.Base(os.Args[0]) == play.Name }
+
 func main() {
+	if isSandboxCommand() {
+		os.Exit(play.Main(os.Args[1:]))
+	}
 	screen := newScreen(os.Stdout)
 	keep := flag.Bool("keep", false, "only set up, and keep everything running until Ctrl-C")
 	timeout := flag.Duration("timeout", 2*time.Minute, "how long to wait for one step")
@@ -34,12 +40,15 @@ func main() {
 }
 
 func run(s *show, keep bool) (err error) {
-	s.say("Starting a Kubernetes API server, the tidegate operator, and a sandbox that stands in for Estuary. Nothing leaves this machine.")
+	s.say("Starting a Kubernetes API server, PostgreSQL, the tidegate operator, and a sandbox that stands in for Estuary. Nothing leaves this machine.")
 	defer func() {
 		err = errors.Join(err, s.strike())
 	}()
 	if err := s.setUp(); err != nil {
 		return err
+	}
+	if s.database == nil {
+		s.say("PostgreSQL is missing, so there are no documents and no rows. To have them, install it or micromamba.")
 	}
 	s.await("estuaryconnection/default", "Ready", "Connected")
 	if keep {
@@ -47,22 +56,4 @@ func run(s *show, keep bool) (err error) {
 	}
 	s.play()
 	return s.err
-}
-
-func (s *show) playground() error {
-	binary, err := testenv.Binary()
-	if err := errors.Join(s.err, err); err != nil {
-		return err
-	}
-	s.say("The playground is up, with the shop catalog and a connection to it. Paste this into another terminal:")
-	s.line(plain, fmt.Sprintf(`export PATH="%s:%s:$PATH"`, filepath.Dir(binary), os.Getenv("KUBEBUILDER_ASSETS")))
-	s.line(plain, fmt.Sprintf("export KUBECONFIG=%q", s.cluster.Kubeconfig))
-	s.line(plain, "export FLOW_AUTH_TOKEN="+s.token)
-	s.print(plain, "export TIDEGATE_ESTUARY_URL="+s.server.URL)
-	s.say("The last line stands for --estuary-url " + s.server.URL + ". Then follow docs/quickstart.md, or try:")
-	s.line(plain, "kubectl get tidegate")
-	s.print(plain, fmt.Sprintf("tidegate fields %s --source %s", warehouse, orders))
-	s.say("Ctrl-C stops and removes it all.")
-	<-s.ctx.Done()
-	return nil
 }

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	warehouse = "acmeCo/warehouse"
-	orders    = "acmeCo/orders"
+	materialization = "acmeCo/warehouse"
+	orders          = "acmeCo/orders"
 
 	selection = "fieldselection/orders"
 	override  = "columntypeoverride/orders"
@@ -43,10 +43,10 @@ func (s *show) customize() {
 
 	s.scene("See what changed in Estuary")
 	s.say("The live specs, before and after. tidegate touched only what was declared.")
-	s.diff("The orders binding of "+warehouse, binding, s.binding(), whole)
+	s.diff("The orders binding of "+materialization, binding, s.binding(), whole)
 	s.diff("The allOf of the read schema of "+orders, schema, s.readSchema(), whole)
 	s.diff("The table public.orders", columns, s.columns(), 0)
-	s.expect(strings.Contains(s.estuary.Get(warehouse, "/bindings/0/fields/exclude"), "debug_info"), "debug_info to be excluded")
+	s.expect(strings.Contains(s.estuary.Get(materialization, "/bindings/0/fields/exclude"), "debug_info"), "debug_info to be excluded")
 	s.expectColumn("customer/address/city", "text")
 	s.expectColumn("fields/project/id", "text")
 	s.expectColumn("barcode", "text")
@@ -55,12 +55,12 @@ func (s *show) customize() {
 func (s *show) makeAMistake() {
 	s.scene("Make a mistake")
 	s.say("Somebody excludes id, which is the table's key.")
-	before := s.estuary.Spec(warehouse).PubID
+	before := s.estuary.Spec(materialization).PubID
 	s.edit("orders.yaml", "[debug_info]", "[debug_info, id]")
 	message, _ := s.await(selection, "Ready", "FIELD_REQUIRED")
 	s.kubectl("get fieldselections")
 	s.print(red, wrap("Ready: ", message))
-	s.expect(s.estuary.Spec(warehouse).PubID == before, "no publication of the mistake")
+	s.expect(s.estuary.Spec(materialization).PubID == before, "no publication of the mistake")
 
 	s.say("Nothing was published, and debug_info is still excluded. We do as the message says.")
 	s.edit("orders.yaml", "[debug_info, id]", "[debug_info]")
@@ -83,7 +83,7 @@ func (s *show) changeADDL() {
 
 func (s *show) approveABackfill() {
 	s.scene("Read the plan, then approve it")
-	columns, endpoint := s.columns(), s.estuary.Get(warehouse, "/endpoint")
+	columns, endpoint := s.columns(), s.estuary.Get(materialization, "/endpoint")
 	s.cat("backfill.yaml")
 	s.kubectl("apply -f backfill.yaml")
 	_, status := s.await(backfill, "Ready", "AwaitingApproval")
@@ -103,7 +103,7 @@ func (s *show) approveABackfill() {
 	s.diff("The table public.orders", columns, s.columns(), 0)
 	s.expectColumn("revenue", "numeric(20,5)")
 	s.expect(s.table().Wipes() == 1, "the table to be re-created once")
-	s.expect(s.estuary.Get(warehouse, "/endpoint") == endpoint, "the feature flag to be withdrawn")
+	s.expect(s.estuary.Get(materialization, "/endpoint") == endpoint, "the feature flag to be withdrawn")
 	s.say("tidegate turned on the flag that makes a backfill drop its table, raised the backfill counter, waited for the task, and turned the flag off again.")
 }
 
@@ -116,10 +116,10 @@ func (s *show) plan(plan *v1alpha1.Plan) {
 	}
 }
 
-func (s *show) binding() string    { return s.live(warehouse, "/bindings/0") }
+func (s *show) binding() string    { return s.live(materialization, "/bindings/0") }
 func (s *show) readSchema() string { return s.live(orders, "/readSchema/allOf") }
 
-func (s *show) table() sandbox.Table { return s.estuary.Table(warehouse, "public", "orders") }
+func (s *show) table() sandbox.Table { return s.estuary.Table(materialization, "public", "orders") }
 
 func (s *show) columns() string {
 	var lines []string

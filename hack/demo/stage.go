@@ -12,7 +12,10 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalogfile"
+	"tidegate.dev/tidegate/internal/testing/postgres"
 	"tidegate.dev/tidegate/internal/testing/sandbox"
+	"tidegate.dev/tidegate/internal/testing/sandbox/play"
+	"tidegate.dev/tidegate/internal/testing/sandbox/warehouse"
 	"tidegate.dev/tidegate/internal/testing/testenv"
 )
 
@@ -21,6 +24,9 @@ var manifests embed.FS
 
 // stage is all that runs during the demo.
 type stage struct {
+	// postgres and database are nil on a machine without PostgreSQL.
+	postgres *postgres.Server
+	database *warehouse.Database
 	estuary  *sandbox.Sandbox
 	server   *httptest.Server
 	token    string
@@ -31,6 +37,9 @@ type stage struct {
 
 // setUp starts everything, and moves into a folder with a copy of the manifests. Call strike even if it fails.
 func (s *stage) setUp() (err error) {
+	if err := s.startPostgres(); err != nil && !errors.Is(err, postgres.ErrNotInstalled) {
+		return err
+	}
 	if err := s.startEstuary(); err != nil {
 		return err
 	}
@@ -52,16 +61,42 @@ func (s *stage) setUp() (err error) {
 	return err
 }
 
+func (s *stage) startPostgres() (err error) {
+	if s.postgres, err = postgres.Start(); err != nil {
+		return err
+	}
+	s.cleanUps = append(s.cleanUps, s.postgres.Stop)
+	if s.database, err = warehouse.Connect(s.postgres.URL()); err == nil {
+		s.cleanUps = append(s.cleanUps, s.database.Close)
+	}
+	return err
+}
+
 func (s *stage) startEstuary() error {
-	specs, err := catalogfile.Load(filepath.Join(testenv.Root(), "config", "samples", "catalog", "flow.yaml"))
+	samples := filepath.Join(testenv.Root(), "config", "samples")
+	specs, err := catalogfile.Load(filepath.Join(samples, "catalog", "flow.yaml"))
 	if err != nil {
 		return err
 	}
-	s.estuary = sandbox.New(sandbox.Options{BuildTime: 100 * time.Millisecond, ActivationDelay: 400 * time.Millisecond})
-	s.server = httptest.NewServer(s.estuary)
-	s.cleanUps = append(s.cleanUps, func() error { s.estuary.Close(); s.server.Close(); return nil })
+	s.estuary = sandbox.New(sandbox.Options{
+		BuildTime: 100 * time.Millisecond, ActivationDelay: 400 * time.Millisecond, Postgres: s.database,
+	})
 	s.token = s.estuary.Token("tidegate@example.com", catalog.Grant{Prefix: "acmeCo/", Edit: true})
-	return s.estuary.Load(specs)
+	s.server = httptest.NewServer(play.Handler(s.estuary, s.token))
+	s.cleanUps = append(s.cleanUps, func() error { s.estuary.Close(); s.server.Close(); return nil })
+	if err := s.estuary.Load(specs); err != nil || s.database == nil {
+		return err
+	}
+	for name, spec := range specs {
+		if spec.Type == catalog.TypeCollection {
+			documents, readErr := os.ReadFile(filepath.Join(samples, "documents", name+".jsonl"))
+			err = errors.Join(err, readErr, s.estuary.Write(name, string(documents)))
+		}
+	}
+	if cause := s.estuary.Failure(materialization); cause != "" {
+		return errors.New("the sample documents do not fit the catalog: " + cause)
+	}
+	return err
 }
 
 func (s *stage) enterWorkspace() error {

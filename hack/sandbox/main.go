@@ -1,4 +1,5 @@
 // Command sandbox serves a local stand-in for Estuary, and prints a refresh token for it.
+// With a verb, such as add, it acts on a sandbox that is running.
 package main
 
 import (
@@ -6,10 +7,12 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"net"
 	"net/http"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -17,15 +20,21 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalogfile"
 	"tidegate.dev/tidegate/internal/testing/sandbox"
+	"tidegate.dev/tidegate/internal/testing/sandbox/play"
+	"tidegate.dev/tidegate/internal/testing/sandbox/warehouse"
 )
 
 var apis = map[string]sandbox.API{"both": sandbox.BothAPIs, "graphql": sandbox.GraphQLOnly, "rest": sandbox.RESTOnly}
 
 func main() {
+	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
+		os.Exit(play.Main(os.Args[1:]))
+	}
 	var options sandbox.Options
 	listen := flag.String("listen", "127.0.0.1:8675", "address to listen on")
 	file := flag.String("catalog", "config/samples/catalog/flow.yaml", "flow.yaml to load")
 	user := flag.String("user", "tidegate@example.com", "user whom the token belongs to")
+	postgres := flag.String("postgres", "", "URL of a PostgreSQL database to write rows into; without it there are no documents")
 	flag.Func("api", "where drafts and publications are served: both (default), graphql or rest", func(name string) error {
 		api, known := apis[name]
 		if !known {
@@ -43,22 +52,34 @@ func main() {
 	flag.DurationVar(&options.TokenLifetime, "token-lifetime", time.Hour, "lifetime of an access token")
 	flag.Parse()
 
-	if err := run(*listen, *file, *user, options); err != nil {
+	if err := run(*listen, *file, *user, *postgres, options); err != nil {
 		fmt.Fprintln(os.Stderr, "sandbox:", err)
 		os.Exit(1)
 	}
 }
 
-func run(listen, file, user string, options sandbox.Options) error {
+func run(listen, file, user, postgres string, options sandbox.Options) error {
 	specs, err := catalogfile.Load(file)
 	if err != nil {
 		return err
+	}
+	if postgres != "" {
+		if options.Postgres, err = warehouse.Connect(postgres); err != nil {
+			return err
+		}
+		defer options.Postgres.Close()
 	}
 	estuary := sandbox.New(options)
 	defer estuary.Close()
 	if err := estuary.Load(specs); err != nil {
 		return fmt.Errorf("loading %s: %w", file, err)
 	}
+	for _, name := range slices.Sorted(maps.Keys(specs)) {
+		if cause := estuary.Failure(name); cause != "" {
+			fmt.Fprintf(os.Stderr, "%s is down: %s\n", name, cause)
+		}
+	}
+	token := estuary.Token(user, tenantGrants(specs)...)
 	listener, err := net.Listen("tcp", listen)
 	if err != nil {
 		return err
@@ -66,7 +87,7 @@ func run(listen, file, user string, options sandbox.Options) error {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	server := &http.Server{Handler: estuary, ReadHeaderTimeout: time.Minute}
+	server := &http.Server{Handler: play.Handler(estuary, token), ReadHeaderTimeout: time.Minute}
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 
 	address := "http://" + listener.Addr().String()
@@ -75,7 +96,7 @@ func run(listen, file, user string, options sandbox.Options) error {
 		fmt.Fprintf(os.Stderr, "PostgREST is at %s%s, with the key %s\n", address, sandbox.RESTPath, sandbox.RESTKey)
 	}
 	fmt.Fprintln(os.Stderr, "Refresh token:")
-	fmt.Println(estuary.Token(user, tenantGrants(specs)...))
+	fmt.Println(token)
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}

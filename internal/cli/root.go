@@ -34,9 +34,17 @@ const (
 
 func (c exitCode) Error() string { return fmt.Sprint("exit code ", int(c)) }
 
-// Main runs a command line, and returns the exit code.
+// Main runs a command line on the process's own streams, and returns the exit code.
 func Main(ctx context.Context, args []string) int {
+	return Run(ctx, args, os.Stdin, os.Stdout, os.Stderr)
+}
+
+// Run runs a command line, and returns the exit code.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := newRootCommand()
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
 	switch strings.TrimSuffix(filepath.Base(args[0]), ".exe") {
 	case "kubectl_complete-tidegate":
 		args = slices.Insert(slices.Clone(args), 1, cobra.ShellCompRequestCmd)
@@ -51,7 +59,7 @@ func Main(ctx context.Context, args []string) int {
 	if code, ok := errors.AsType[exitCode](err); ok || err == nil {
 		return int(code)
 	}
-	out := term.New(os.Stderr)
+	out := term.New(stderr)
 	defer out.Flush()
 	if ctx.Err() != nil {
 		out.Line(term.Plain.Of("Interrupted."))

@@ -15,7 +15,15 @@ import (
 // Load adds specs to the catalog, all or none, with their tasks running and their tables made.
 // It takes a collection's inferred schema from its model, and an encrypted config as validly encrypted.
 func (s *Sandbox) Load(specs map[string]*catalog.Spec) error {
-	p := publication{author: System, detail: "loaded into the sandbox", loading: true}
+	return s.publishAll(publication{author: System, detail: "loaded into the sandbox", loading: true}, specs)
+}
+
+// Try builds specs in one draft, as a dry run by a user who has every right.
+func (s *Sandbox) Try(specs map[string]*catalog.Spec) error {
+	return s.publishAll(publication{author: System, dryRun: true, expand: true}, specs)
+}
+
+func (s *Sandbox) publishAll(p publication, specs map[string]*catalog.Spec) error {
 	for _, name := range slices.Sorted(maps.Keys(specs)) {
 		normal, err := model.Normalize(specs[name].Model)
 		if err != nil {

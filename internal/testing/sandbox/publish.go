@@ -186,7 +186,7 @@ func (s *Sandbox) touchedBy(p publication) []string {
 func (s *Sandbox) seenBy(p publication, name string) build.Live {
 	seen := build.Live{Checks: s.rules.refusals.all(p.author, []string{name}, func(func(jsontext.Value) error) bool { return true })}
 	if live := s.specs[name]; live != nil {
-		seen.Spec, seen.Deleted, seen.Inferred, seen.Tables = live.Spec, !live.exists(), live.inferred, live.task.tables
+		seen.Spec, seen.Deleted, seen.Inferred, seen.Tables = live.Spec, !live.exists(), live.inferred, s.tablesOf(live)
 	}
 	return seen
 }

@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/testing/sandbox/dataplane"
 	"tidegate.dev/tidegate/internal/testing/sandbox/model"
+	"tidegate.dev/tidegate/internal/testing/sandbox/warehouse"
 )
 
 // API says where drafts and publications are served. GraphQL always serves the other reads.
@@ -58,6 +60,8 @@ type Options struct {
 	Now func() time.Time
 	// Manual stops anything from happening on its own: work waits for Step, Do or Settle.
 	Manual bool
+	// Postgres gives the sandbox documents, which every materialization to PostgreSQL writes into this database.
+	Postgres *warehouse.Database
 }
 
 // Sandbox is the stand-in, and an http.Handler. It is safe for concurrent use.
@@ -75,6 +79,8 @@ type Sandbox struct {
 	sealed     map[model.MAC]bool
 	drafts     map[catalog.ID]*draft
 	jobs       map[catalog.ID]*job
+	// plane is nil without a database.
+	plane *dataplane.Plane
 
 	users         map[string]*user
 	refreshTokens map[catalog.ID]*refreshToken
@@ -106,6 +112,9 @@ func New(options Options) *Sandbox {
 		users:         map[string]*user{},
 		refreshTokens: map[catalog.ID]*refreshToken{},
 		requests:      map[requestKey]int{},
+	}
+	if options.Postgres != nil {
+		s.plane = dataplane.New(options.Postgres)
 	}
 	s.idle = sync.NewCond(&s.mu)
 	return s

@@ -9,6 +9,7 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/testing/sandbox/build"
+	"tidegate.dev/tidegate/internal/testing/sandbox/document"
 )
 
 // System is the author of Estuary's own publications.
@@ -24,7 +25,9 @@ type liveSpec struct {
 	history        []catalog.Revision
 	// inferred is the schema that a collection's documents have shown, which may be ahead of its model.
 	inferred jsontext.Value
-	task     task
+	// source has the documents that a collection's capture was given, before any redaction.
+	source []document.Document
+	task   task
 	// rebuildError is why Estuary's own rebuild of the spec failed, if one has since the last commit.
 	rebuildError string
 }

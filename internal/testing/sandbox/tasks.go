@@ -16,6 +16,8 @@ type task struct {
 	// handed is the spec of the build activated. The task has not necessarily loaded it.
 	handed    *build.Spec
 	activated catalog.ID
+	// running is the spec of the build loaded.
+	running *build.Spec
 	// shards is the controller's last check. It does not say which build the process runs.
 	shards catalog.ShardStatus
 	// isDown is true from a failure until the task next starts well.
@@ -99,14 +101,14 @@ func (s *Sandbox) apply(live *liveSpec, user string) (started bool) {
 	}
 	err := t.broken
 	if err == nil {
-		t.tables, err = t.tables.Apply(t.handed, t.activated)
+		err = s.applyTables(live)
 	}
 	if err != nil {
 		s.fail(live, user, err.Error())
 		return false
 	}
-	t.loaded, t.isDown = t.activated, false
-	return true
+	t.running, t.loaded, t.isDown = t.handed, t.activated, false
+	return s.read(live, user)
 }
 
 // report lets the connector's status reach the API.

@@ -55,6 +55,8 @@ type Spec struct {
 	generation      catalog.ID
 	collection      *collection
 	materialization *materialization
+	// targets are the collections that a capture writes, as this build saw them.
+	targets map[string]*Spec
 }
 
 // Draft is a spec that is about to be built. It is good for one build.

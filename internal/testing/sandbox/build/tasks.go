@@ -37,6 +37,10 @@ func (b *builder) buildCapture(spec *Spec) *Spec {
 			return nil
 		}
 	}
+	spec.targets = map[string]*Spec{}
+	for _, name := range spec.Writes {
+		spec.targets[name] = b.Live[name].Spec
+	}
 	return spec
 }
 

@@ -58,6 +58,11 @@ type Source struct {
 	unknown    catalog.Object
 }
 
+// Partitions lists the values of each partition field under "include" or "exclude".
+func (s *Source) Partitions(list string) map[string][]jsontext.Value {
+	return Decode[map[string][]jsontext.Value](At(s.partitions, "/"+list))
+}
+
 // Fields is a binding's field selection.
 type Fields struct {
 	GroupBy     []string

@@ -1,0 +1,106 @@
+// Package warehouse stands in for Estuary's PostgreSQL connector, on a real PostgreSQL. It chooses column types and
+// plans its statements by itself, from the real columns, so that it is a check on tidegate's model of connectors.
+package warehouse
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// Database is one connection. It is safe for concurrent use.
+type Database struct {
+	mu         sync.Mutex
+	connection *pgconn.PgConn
+}
+
+// Connect opens a database, given its URL.
+func Connect(url string) (*Database, error) {
+	connection, err := pgconn.Connect(context.Background(), url)
+	if err != nil {
+		return nil, fmt.Errorf("connecting to PostgreSQL: %w", err)
+	}
+	return &Database{connection: connection}, nil
+}
+
+// Close ends the connection.
+func (db *Database) Close() error {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	return db.connection.Close(context.Background())
+}
+
+// Exec runs statements in one transaction. As with the real connector, a DDL can add statements of its own.
+func (db *Database) Exec(statements ...string) error {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	return db.connection.Exec(context.Background(), strings.Join(statements, ";\n")).Close()
+}
+
+// Row maps the names of columns to their values, as text.
+type Row map[string]sql.NullString
+
+// Query runs one statement.
+func (db *Database) Query(query string, arguments ...string) ([]Row, error) {
+	parameters := make([][]byte, len(arguments))
+	for i, argument := range arguments {
+		parameters[i] = []byte(argument)
+	}
+	result := db.run(query, parameters)
+	rows := make([]Row, len(result.Rows))
+	for i, values := range result.Rows {
+		rows[i] = Row{}
+		for j, value := range values {
+			rows[i][result.FieldDescriptions[j].Name] = sql.NullString{String: string(value), Valid: value != nil}
+		}
+	}
+	return rows, result.Err
+}
+
+// run passes every parameter as text, and nil as NULL.
+func (db *Database) run(statement string, parameters [][]byte) *pgconn.Result {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	return db.connection.ExecParams(context.Background(), statement, parameters, nil, nil, nil).Read()
+}
+
+// Table names a table.
+type Table struct{ Schema, Name string }
+
+// String is the table's name in SQL.
+func (t Table) String() string { return Quote(t.Schema) + "." + Quote(t.Name) }
+
+// Quote makes an identifier of any name.
+func Quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+// Column is a column that exists.
+type Column struct {
+	// Type is named as in the information schema, and FullType has any length or precision, or an enum's name.
+	Name, Type, FullType string
+	Nullable, HasDefault bool
+}
+
+const columnsQuery = `SELECT attname, attnotnull, atthasdef, format_type(atttypid, atttypmod) AS full_type,
+	CASE WHEN typtype = 'e' THEN 'USER-DEFINED' WHEN typcategory = 'A' THEN 'ARRAY'
+		ELSE format_type(atttypid, NULL) END AS type
+	FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
+	WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped ORDER BY attnum`
+
+// Columns lists a table's columns. There are none if it does not exist.
+func (db *Database) Columns(table Table) ([]Column, error) {
+	rows, err := db.Query(columnsQuery, table.String())
+	columns := make([]Column, len(rows))
+	for i, row := range rows {
+		columns[i] = Column{
+			Name: row["attname"].String, Type: row["type"].String, FullType: row["full_type"].String,
+			Nullable: row["attnotnull"].String == "f", HasDefault: row["atthasdef"].String == "t",
+		}
+	}
+	return columns, err
+}
