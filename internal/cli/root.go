@@ -97,6 +97,7 @@ func newRootCommand() *cobra.Command {
 	}
 	addGroup("With Estuary, or a catalog in files:", newPlanCommand(), newRenderCommand(), newFieldsCommand(), newExportCommand(), newPinCommand())
 	addGroup("With manifests alone:", newLintCommand(), newSchemaCommand())
+	addGroup("What changed:", newHistoryCommand(), newDiffCommand())
 	addGroup("With a cluster:", newStatusCommand(), newApproveCommand())
 	addGroup("Setting up:", newManifestsCommand(), newDoctorCommand(), newRunCommand())
 	root.AddCommand(newVersionCommand(), newCompletionCommand())

@@ -47,6 +47,14 @@ func (f *accountFlags) config() estuary.Config {
 	}
 }
 
+func (f *accountFlags) connect() (*source.Live, error) {
+	client, err := estuary.New(f.config(), os.Getenv(tokenVariable))
+	if err != nil {
+		return nil, err
+	}
+	return source.NewLive(client, source.NewCache(0)), nil
+}
+
 // sourceFlags say where live specs come from.
 type sourceFlags struct {
 	accountFlags
@@ -66,15 +74,10 @@ func (f *sourceFlags) open() (source.Catalog, error) {
 		}
 		return source.NewFiles(specs)
 	}
-	token := os.Getenv(tokenVariable)
-	if token == "" {
+	if os.Getenv(tokenVariable) == "" {
 		return nil, errors.New("there is no catalog to read: set " + tokenVariable + " to a token from Estuary's dashboard, or give --catalog flow.yaml")
 	}
-	client, err := estuary.New(f.config(), token)
-	if err != nil {
-		return nil, err
-	}
-	return source.NewLive(client, source.NewCache(0)), nil
+	return f.connect()
 }
 
 // caveats say what the source cannot know.

@@ -44,6 +44,19 @@ func (w *world) estuary(ts *testscript.TestScript, mustFail bool, args []string)
 	case "edit": // NAME POINTER JSON
 		err = w.sandbox.Edit("dashboard@example.com", args[0], sandbox.Set(args[1], args[2]))
 		w.sandbox.Settle()
+	case "infer": // COLLECTION POINTER JSON
+		var inferred jsontext.Value
+		inferred, err = sandbox.Set(args[1], args[2])([]byte(w.sandbox.Get(args[0], "/readSchema/$defs/flow:~1~1inferred-schema")))
+		err = errors.Join(err, w.sandbox.Infer(args[0], string(inferred)))
+		w.sandbox.Settle()
+	case "discover": // COLLECTION SCHEMA
+		err = w.sandbox.Discover(args[0], sandbox.Discovery{Schema: args[1]})
+		w.sandbox.Settle()
+	case "reset": // COLLECTION
+		err = w.sandbox.Reset(args[0])
+		w.sandbox.Settle()
+	case "now": // VARIABLE
+		ts.Setenv(args[0], time.Now().Format(time.RFC3339Nano))
 	case "publish": // CATALOG
 		err = w.publish(ts.MkAbs(args[0]))
 	case "get": // NAME POINTER

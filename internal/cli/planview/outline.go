@@ -8,6 +8,7 @@ import (
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/cli/term"
+	"tidegate.dev/tidegate/internal/history"
 	"tidegate.dev/tidegate/internal/plan/effect"
 	"tidegate.dev/tidegate/internal/rehearsal"
 )
@@ -59,7 +60,16 @@ func newSection(title string, groups []group, l limits) section {
 	return s
 }
 
-var effectMarks = map[effect.Type]term.Span{effect.ColumnAdded: term.Green.Of("+"), effect.NoLongerWritten: term.Yellow.Of("-"), effect.Unknown: term.Yellow.Of("?")}
+var (
+	added   = term.Green.Of("+")
+	removed = term.Yellow.Of("-")
+
+	effectMarks = map[effect.Type]term.Span{
+		effect.ColumnAdded: added, history.FieldAdded: added, history.BindingAdded: added, history.SpecCreated: added,
+		effect.NoLongerWritten: removed, history.FieldRemoved: removed, history.BindingRemoved: removed,
+		effect.Unknown: term.Yellow.Of("?"),
+	}
+)
 
 func effectItem(e v1alpha1.Effect) item {
 	out := item{mark: cmp.Or(effectMarks[effect.Type(e.Type)], term.Cyan.Of("~")), text: e.Message, destructive: e.Destructive}

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalogfile"
+	"tidegate.dev/tidegate/internal/cli/planview"
+	"tidegate.dev/tidegate/internal/cli/term"
+	"tidegate.dev/tidegate/internal/history"
+)
+
+// changeFlags are those that history and diff share.
+type changeFlags struct {
+	format *format
+	field  string
+	all    bool
+}
+
+func (f *changeFlags) addTo(command *cobra.Command) {
+	f.format = addFormat(command, "text", "json")
+	command.Flags().StringVar(&f.field, "field", "", "show only what concerns the field of this\n`NAME`, and those under it")
+	command.Flags().BoolVar(&f.all, "all", false, "cut no list short")
+}
+
+// catalogDiff is the JSON format of tidegate diff.
+type catalogDiff struct {
+	FormatVersion int              `json:"formatVersion"`
+	Destructive   bool             `json:"destructive"`
+	Changes       []history.Change `json:"changes"`
+	Notes         []string         `json:"notes"`
+}
+
+func newDiffCommand() *cobra.Command {
+	var f changeFlags
+	command := &cobra.Command{
+		Use:   "diff OLD NEW",
+		Short: "Say what changes between two catalogs in files",
+		Long: `Say what changes from one catalog to another: fields, columns, backfills,
+bindings and redactions. Each is a flow.yaml, or a folder that has one.
+
+The exit code is 2 if a change is destructive, 1 on an error, and otherwise 0.`,
+		Example: "  tidegate diff main/flow.yaml branch/flow.yaml",
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return fmt.Errorf("give two arguments: the old catalog and the new one; see %s --help", command.CommandPath())
+			}
+			return f.diff(command, args[0], args[1])
+		},
+	}
+	f.addTo(command)
+	return command
+}
+
+func (f *changeFlags) diff(command *cobra.Command, oldPath, newPath string) error {
+	older, err := loadCatalog(oldPath)
+	if err != nil {
+		return err
+	}
+	newer, err := loadCatalog(newPath)
+	if err != nil {
+		return err
+	}
+	changes, err := history.Diff(older, newer)
+	if err != nil {
+		return err
+	}
+	view := catalogDiff{FormatVersion: 1, Changes: history.About(f.field, changes), Notes: []string{planview.FilesCannotKnow}}
+	view.Destructive = slices.ContainsFunc(view.Changes, func(c history.Change) bool { return c.Destructive })
+	if f.format.value == "json" {
+		err = writeJSON(command.OutOrStdout(), view)
+	} else {
+		out := term.New(command.OutOrStdout())
+		view.print(out, f.all)
+		err = out.Flush()
+	}
+	if err == nil && view.Destructive {
+		return exitNeedsAttention
+	}
+	return err
+}
+
+func loadCatalog(path string) (map[string]*catalog.Spec, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, "flow.yaml")
+	}
+	return catalogfile.Load(path)
+}
+
+func (d catalogDiff) print(out *term.Printer, all bool) {
+	if len(d.Changes) == 0 {
+		out.Prose(term.Green.Of("No changes."))
+		return
+	}
+	planview.PrintChanges(out, d.Changes, all)
+	out.Gap()
+	for _, note := range d.Notes {
+		out.Prose(term.Faint.Of(note))
+	}
+	verdict := term.Green.Of("Nothing is destructive")
+	if d.Destructive {
+		verdict = term.Red.Of("The changes marked ! are destructive")
+	}
+	out.Gap()
+	out.Prose(verdict, term.Plain.Of(": "+term.Count(len(d.Changes), "change")+" in all."))
+}

@@ -1,0 +1,28 @@
+package planview
+
+import (
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/cli/term"
+	"tidegate.dev/tidegate/internal/history"
+)
+
+// PrintChanges prints an account of changes as a plan prints its effects. Unless all is set, long lists are cut.
+func PrintChanges(out *term.Printer, changes []history.Change, all bool) {
+	specs := make([]Spec, len(changes))
+	for i, c := range changes {
+		e := v1alpha1.Effect{Type: string(c.Type), Table: c.Table, Destructive: c.Destructive, Message: c.Message}
+		if c.Table != "" {
+			e.Materialization = c.Spec
+		}
+		specs[i] = Spec{Name: c.Spec, Effects: []v1alpha1.Effect{e}}
+	}
+	l := usualLimits
+	if all {
+		l = limits{}
+	}
+	s := l.effects(specs)
+	for _, g := range s.groups {
+		g.print(out)
+	}
+	printOmitted(out, "  ", s.more, s.noun)
+}
