@@ -1,14 +1,20 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"tidegate.dev/tidegate/internal/catalog/connector"
 )
 
-const flagsKey = "feature_flags"
+const (
+	flagsKey      = "feature_flags"
+	noDocumentKey = "no_flow_document"
+)
 
 func (m *Materialization) config() Object {
 	return members(m.object.Get("endpoint", "connector", "config"))
@@ -24,6 +30,29 @@ func (m *Materialization) setting(path ...string) jsontext.Value {
 }
 
 func (m *Materialization) advanced(key string) jsontext.Value { return m.setting("advanced", key) }
+
+// encryptedSettings names the advanced settings that decide what happens to tables and that cannot be read.
+// Estuary encrypts only secrets, but those who run sops themselves may encrypt every value.
+func (m *Materialization) encryptedSettings() (names []string) {
+	config := m.config()
+	suffix := cmp.Or(decode[string](config.Get("sops", "encrypted_suffix")), "_sops")
+	for _, key := range []string{flagsKey, noDocumentKey} {
+		isEncrypted := strings.HasPrefix(decode[string](config.Get("advanced", key)), "ENC[") ||
+			config.Get("advanced", key+suffix) != nil || config.Get("advanced"+suffix, key) != nil
+		if isEncrypted && config.Get("sops", "overlay", "advanced", key) == nil {
+			names = append(names, "advanced."+key)
+		}
+	}
+	return names
+}
+
+// LoadTime is how long the task may take to load a build and to say so. A connector with a sync schedule first waits
+// out up to two of its periods, and its status then takes some minutes to reach the API.
+func (m *Materialization) LoadTime() time.Duration {
+	const defaultPeriod, margin = 30 * time.Minute, time.Hour
+	period, _ := time.ParseDuration(decode[string](m.setting("syncSchedule", "syncFrequency")))
+	return 2*max(period, defaultPeriod) + margin
+}
 
 // WithFlags returns a copy that renders with other feature flags. An encrypted config
 // is changed only through sops.overlay, since any other edit would break its MAC.

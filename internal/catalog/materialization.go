@@ -19,8 +19,10 @@ type Materialization struct {
 	Image string
 	// Endpoint has a nil Connector if the image is unknown.
 	Endpoint connector.Endpoint
-	Disabled bool
-	Bindings []*Binding
+	// Encrypted names the settings that Endpoint may be wrong about, because they cannot be read.
+	Encrypted []string
+	Disabled  bool
+	Bindings  []*Binding
 
 	object  Object
 	byKey   map[string]*Binding
@@ -41,7 +43,8 @@ func ParseMaterialization(spec *Spec) (*Materialization, error) {
 	}
 	m.Endpoint.Connector = m.describeEndpoint()
 	m.Endpoint.Flags = connector.Flags(decode[string](m.advanced(flagsKey)))
-	m.Endpoint.NoFlowDocument = decode[bool](m.advanced("no_flow_document"))
+	m.Endpoint.NoFlowDocument = decode[bool](m.advanced(noDocumentKey))
+	m.Encrypted = m.encryptedSettings()
 
 	bindings, err := parseArray(object.Get("bindings"))
 	if err != nil {

@@ -4,6 +4,7 @@ package catalog
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -22,6 +23,16 @@ const (
 
 // ID is one of Estuary's ids, as 16 lower-case hex digits. A later id sorts later.
 type ID string
+
+// Time is when the id was made. Its first 41 bits count milliseconds from Estuary's epoch.
+func (id ID) Time() time.Time {
+	const epochMillis = 1_600_000_000_000
+	bits, err := strconv.ParseUint(string(id), 16, 64)
+	if err != nil {
+		return time.Time{}
+	}
+	return time.UnixMilli(epochMillis + int64(bits>>23))
+}
 
 // Spec is a live spec. Its model holds the endpoint config, so it must never be logged.
 type Spec struct {
@@ -57,6 +68,9 @@ type BuiltBinding struct {
 	// FieldConfig is the config of each field as the connector last received it.
 	FieldConfig map[string]jsontext.Value
 }
+
+// HistoryLength is how many of a spec's last publications are read to learn what its tables are like.
+const HistoryLength = 20
 
 // Revision is one publication in a spec's history.
 type Revision struct {

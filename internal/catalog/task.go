@@ -32,10 +32,17 @@ type TaskStatus struct {
 // Applied reports whether the connector itself has said that it started on the given build or a later one.
 func (t TaskStatus) Applied(build ID) bool { return t.Started && t.Reported >= build }
 
-// Runs reports whether the task is healthy on the given build or a later one.
-// For a connector that reports no status, healthy shards are all the evidence that there is.
+// Runs reports whether the task is healthy on the given build or a later one. For a connector that reports no status,
+// healthy shards are all the evidence that there is. A task without shards, such as Dekaf, takes a build when it is
+// handed it. Whether the task is disabled is for the caller to check.
 func (t TaskStatus) Runs(build ID) bool {
-	return t.Activated >= build && t.Shards == ShardsOK && (t.Reported == "" || t.Applied(build))
+	if t.Activated == "" || t.Activated < build {
+		return false
+	}
+	if t.Reported == "" {
+		return t.Shards == ShardsOK || t.Shards == ""
+	}
+	return t.Shards == ShardsOK && t.Applied(build)
 }
 
 // FailsOn reports whether the task keeps failing on its current build, and that is the given one or a later one.
@@ -44,8 +51,30 @@ func (t TaskStatus) FailsOn(build ID) bool {
 		!t.Runs(t.Activated)
 }
 
+// IsDown reports whether the task is failing now, on whichever build.
+func (t TaskStatus) IsDown() bool { return t.Shards == ShardsFailed || t.FailsOn(t.Activated) }
+
 // Lags reports whether the task is known to be still on its way to the given build.
 func (t TaskStatus) Lags(build ID) bool {
 	isUp := t.Shards == ShardsOK || t.Shards == ShardsPending
 	return t.Activated != "" && (t.Activated < build || isUp && !t.Runs(build))
 }
+
+// Writer is a task that writes a collection, and so applies its redactions: a capture, or the collection's derivation.
+type Writer struct {
+	*Spec
+	Disabled bool
+}
+
+// WriterOf returns the writer that a spec is, or false if it is neither a capture nor a derived collection.
+func WriterOf(spec *Spec) (Writer, bool) {
+	task := members(spec.Model)
+	if spec.Type == TypeCollection {
+		task = members(task.Get("derive"))
+	}
+	isWriter := spec.Type == TypeCapture || spec.Type == TypeCollection && len(task) > 0
+	return Writer{spec, decode[bool](task.Get("shards", "disable"))}, isWriter
+}
+
+// Failure is the task's last failure, fit to show.
+func (w Writer) Failure() string { return ConfigValuesOf(w.Model).Conceal(w.Task.Failure) }

@@ -11,9 +11,6 @@ import (
 	"tidegate.dev/tidegate/internal/estuary"
 )
 
-// historyLength is how many publications are looked at to learn what columns a table has.
-const historyLength = 20
-
 // Live is the Catalog that one credential sees in Estuary. It fetches a body only when its ids have moved, and is
 // safe for concurrent use.
 type Live struct {
@@ -111,6 +108,6 @@ func (l *Live) Readers(ctx context.Context, collection string) ([]string, error)
 
 // History returns a spec's last publications with their models. It is never nil without an error.
 func (l *Live) History(ctx context.Context, name string) ([]catalog.Revision, error) {
-	history, err := l.Client.History(ctx, name, historyLength, true)
+	history, err := l.Client.History(ctx, name, catalog.HistoryLength, true)
 	return append([]catalog.Revision{}, history...), err
 }
