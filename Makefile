@@ -1,10 +1,14 @@
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 DIST      ?= dist
 IMAGE     ?= tidegate:$(VERSION)
 PACKAGES  ?= ./...
 
-LDFLAGS = -s -w -X tidegate.dev/tidegate/internal/cli.Version=$(VERSION)
+IMAGE_PLATFORMS ?= linux/amd64 linux/arm64
+
+CLI     = tidegate.dev/tidegate/internal/cli
+LDFLAGS = -s -w -X $(CLI).Version=$(VERSION) -X $(CLI).Image=$(IMAGE)
+RELEASE = VERSION='$(VERSION)' LDFLAGS='$(LDFLAGS)' DIST='$(DIST)' IMAGE='$(IMAGE)'
 
 # The same settings everywhere, so that build, test, vet and lint share one build cache.
 export CGO_ENABLED := 0
@@ -20,7 +24,7 @@ WITH_CLUSTER = assets=$$(hack/tool.sh kubernetes) && KUBEBUILDER_ASSETS="$$asset
 WITH_ROWS    = export TIDEGATE_POSTGRESQL="$$(hack/tool.sh postgresql)" &&
 WITH_HELM    = helm=$$(hack/tool.sh helm) && export PATH="$$helm:$$PATH" &&
 
-.PHONY: help build generate test test-race lint demo playground bench soak dist image
+.PHONY: help build generate test test-race lint demo playground bench soak archives dist image push test-image
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-11s %s\n", $$1, $$2}' Makefile
@@ -54,8 +58,20 @@ bench: build ## Measure the operator at scale
 soak: build ## Run the simulation over 1,000 seeds
 	@$(WITH_CLUSTER) TIDEGATE_SEEDS=1000 $(GO_TEST) -timeout 0 ./internal/testing/simulation -ginkgo.timeout=24h
 
-dist: ## Write an archive for each of PLATFORMS, and checksums, into DIST
-	VERSION='$(VERSION)' PLATFORMS='$(PLATFORMS)' LDFLAGS='$(LDFLAGS)' DIST='$(DIST)' hack/dist.sh
+archives: ## Write an archive for each of PLATFORMS, and checksums, into DIST
+	$(RELEASE) PLATFORMS='$(PLATFORMS)' hack/dist.sh archives
 
-image: ## Build the container image IMAGE
-	docker build --build-arg VERSION='$(VERSION)' --tag '$(IMAGE)' .
+dist: build ## Write the archives, SBOMs, chart, install.yaml, schemas and krew manifest into DIST
+	$(RELEASE) PLATFORMS='$(PLATFORMS)' hack/dist.sh
+
+image: ## Write the image for IMAGE_PLATFORMS into DIST/image, with no container engine
+	$(RELEASE) IMAGE_PLATFORMS='$(IMAGE_PLATFORMS)' hack/image.sh
+
+push: ## Push what make image wrote, as IMAGE
+	$(if $(findstring /,$(IMAGE)),,$(error Give IMAGE a registry, as in IMAGE=registry.example.com/tidegate:v1))
+	@crane=$$(hack/tool.sh crane) && "$$crane/crane" push '$(DIST)/image' '$(IMAGE)'
+
+test-image: ## Run the image under runc (needs Linux, and root or AS_ROOT="sudo --preserve-env")
+	$(MAKE) image DIST=bin IMAGE_PLATFORMS=linux/$$(go env GOARCH)
+	@runc=$$(hack/tool.sh runc) && $(WITH_CLUSTER) RUNC="$$runc/runc" TIDEGATE_IMAGE='$(CURDIR)/bin/image' \
+		$(GO_TEST) -exec '$(AS_ROOT)' ./internal/testing/image

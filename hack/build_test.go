@@ -76,9 +76,9 @@ var _ = Describe("A release", func() {
 		expectRelease(filepath.Join(context, copied[0]))
 	})
 
-	It("is archived by make dist, with its checksum", func() {
+	It("is archived by make archives, with its checksum", func() {
 		dist := GinkgoT().TempDir()
-		run(root, "make", "dist", "DIST="+dist, "VERSION="+version, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
+		run(root, "make", "archives", "DIST="+dist, "VERSION="+version, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
 
 		archive := fmt.Sprintf("tidegate_%s_%s_%s.tar.gz", version, runtime.GOOS, runtime.GOARCH)
 		Expect(read(dist, "checksums.txt")).To(Equal(fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(read(dist, archive))), archive)))

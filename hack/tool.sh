@@ -4,6 +4,8 @@
 #   hack/tool.sh kubernetes      kube-apiserver, etcd and kubectl
 #   hack/tool.sh helm
 #   hack/tool.sh golangci-lint
+#   hack/tool.sh actionlint, crane or syft
+#   hack/tool.sh runc            only through micromamba
 #   hack/tool.sh promtool        only through micromamba
 #   hack/tool.sh postgresql      postgres, initdb and psql; without micromamba, those that the machine has
 #
@@ -15,6 +17,10 @@ setup_envtest=0.25.3
 helm=4.2.0
 golangci_lint=2.12.2
 prometheus=2.34.0
+actionlint=1.7.12
+crane=0.21.6
+runc=1.4.1
+syft=1.44.0
 postgresql=17
 
 bin=$(cd "$(dirname "$0")/.." && pwd)/bin
@@ -83,8 +89,31 @@ postgresql)
   programs=(postgres initdb pg_isready psql)
   packages=("postgresql=$version")
   ;;
+actionlint)
+  version=$actionlint
+  programs=(actionlint)
+  packages=("actionlint=$version")
+  module=github.com/rhysd/actionlint/cmd/actionlint@v$version
+  ;;
+crane)
+  version=$crane
+  programs=(crane)
+  packages=("crane=$version")
+  module=github.com/google/go-containerregistry/cmd/crane@v$version
+  ;;
+runc)
+  version=$runc
+  programs=(runc)
+  packages=("runc=$version")
+  ;;
+syft)
+  version=$syft
+  programs=(syft)
+  packages=("syft=$version")
+  module=github.com/anchore/syft/cmd/syft@v$version
+  ;;
 *)
-  echo "usage: $0 kubernetes|helm|golangci-lint|promtool|postgresql" >&2
+  echo "usage: $0 kubernetes|helm|golangci-lint|promtool|postgresql|actionlint|crane|runc|syft" >&2
   exit 2
   ;;
 esac

@@ -30,8 +30,8 @@ var _ = DescribeTable("The main job is done outside the checkout by the binary",
 	Expect(err).NotTo(HaveOccurred())
 	newTenant().doMainJob()
 },
-	Entry("from an archive of make dist", func(dir string) {
-		run(testenv.Root(), "make", "dist", "DIST="+dir, "VERSION=test", "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
+	Entry("from an archive of make archives", func(dir string) {
+		run(testenv.Root(), "make", "archives", "DIST="+dir, "VERSION=test", "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
 		run(dir, "tar", "-xzf", "tidegate_test_"+runtime.GOOS+"_"+runtime.GOARCH+".tar.gz")
 	}),
 	Entry("built from a clone, which is then removed", func(dir string) {

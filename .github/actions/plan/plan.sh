@@ -1,0 +1,65 @@
+#!/usr/bin/env bash
+# The one step of action.yaml, which sets the variables.
+set -euo pipefail
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+read -ra flags <<<"--output markdown ${PLAN_ARGS//$'\n'/ }"
+flags+=(--filename "$PLAN_PATH")
+if [[ -n $PLAN_CATALOG ]]; then
+  flags+=(--catalog "$PLAN_CATALOG")
+fi
+if [[ -e $PLAN_BASE ]]; then
+  flags+=(--base "$PLAN_BASE")
+elif [[ -n $PLAN_BASE ]]; then
+  mkdir "$work/empty"
+  flags+=(--base "$work/empty")
+fi
+
+code=0
+tidegate plan "${flags[@]}" >"$work/plan.md" || code=$?
+if [[ ! -s $work/plan.md ]]; then
+  # The comment must not go on showing the plan of an earlier commit.
+  echo "### tidegate plan: failed. The job's log says why." >"$work/plan.md"
+  code=1
+fi
+cat "$work/plan.md" >>"$GITHUB_STEP_SUMMARY"
+echo "exit-code=$code" >>"$GITHUB_OUTPUT"
+
+github() {
+  curl --silent --show-error --fail --request "$1" "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/issues/$2" \
+    --header @<(echo "Authorization: Bearer $GITHUB_TOKEN") --header 'Content-Type: application/json' "${@:3}"
+}
+
+# Prints the id of the comment that an earlier run wrote, if there is one.
+find_comment() {
+  local page comments
+  for ((page = 1; ; page++)); do
+    comments=$(github GET "$PULL_REQUEST/comments?per_page=100&page=$page") || return
+    jq --exit-status --arg author "$COMMENT_AUTHOR" --arg marker "$marker" \
+      'first(.[] | select(.user.login == $author and (.body | startswith($marker))) | .id)' <<<"$comments" && return
+    (($(jq length <<<"$comments") == 100)) || return 0
+  done
+}
+
+write_comment() {
+  local id request=(POST "$PULL_REQUEST/comments")
+  id=$(find_comment) || return
+  if [[ -n $id ]]; then
+    request=(PATCH "comments/$id")
+  fi
+  jq --raw-input --slurp --arg marker "$marker" '{body: ($marker + "\n" + .)}' "$work/plan.md" |
+    github "${request[@]}" --data-binary @- --output /dev/null
+}
+
+marker="<!-- tidegate plan: $(jq --null-input --raw-output --arg name "$PLAN_NAME" '$name | @uri') -->"
+if [[ -n $PULL_REQUEST ]] && ! write_comment; then
+  echo "::warning::The comment could not be written, so the plan is only in the run's summary." \
+    "The token needs pull-requests: write, which that of a fork never has."
+fi
+
+if ((code == 2)) && [[ $REQUIRE_APPROVAL == false ]]; then
+  exit 0
+fi
+exit "$code"
