@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -87,29 +88,29 @@ func (b *Binding) Identity() string {
 
 // Read returns the live value at an address.
 func (b *Binding) Read(a Address) Value {
-	switch a.Slot {
-	case SlotDepth:
-		return Canonical(b.stanza.Get("recommended"))
-	case SlotGroupBy:
-		return Texts(b.Fields.GroupBy)
-	case SlotNotBefore:
-		return Canonical(b.object.Get("source", "notBefore"))
-	case SlotField:
-		config, required := b.Fields.Require[a.Name]
-		switch {
-		case b.excluded[a.Name]:
-			return Excluded
-		case len(members(config)) > 0:
-			return Canonical(config)
-		case required:
-			return Required
-		}
-	case SlotConfig:
-		// Connectors match keys in any casing, and the last one wins.
-		for _, option := range slices.Backward(members(b.Fields.Require[a.Name])) {
-			if connector.CanonicalOption(option.Name) == a.Key {
-				return Canonical(option.Value)
-			}
+	if slot := a.Slot.rules().binding; slot != nil {
+		return slot.read(b, a)
+	}
+	return ""
+}
+
+func (b *Binding) readField(a Address) Value {
+	switch config, required := b.Fields.Require[a.Name]; {
+	case b.excluded[a.Name]:
+		return Excluded
+	case len(members(config)) > 0:
+		return Canonical(config)
+	case required:
+		return Required
+	}
+	return ""
+}
+
+func (b *Binding) readConfig(a Address) Value {
+	// Connectors match keys in any casing, and the last one wins.
+	for _, option := range slices.Backward(members(b.Fields.Require[a.Name])) {
+		if connector.CanonicalOption(option.Name) == a.Key {
+			return Canonical(option.Value)
 		}
 	}
 	return ""
@@ -117,29 +118,20 @@ func (b *Binding) Read(a Address) Value {
 
 // With returns the binding after the edits, written in the form that Estuary stores.
 func (b *Binding) With(edits []Edit) (*Binding, error) {
-	next := b.clone()
-	stanza := slices.Clone(b.stanza)
-	fields := newFieldEditor(b)
+	e := newBindingEditor(b)
 	// Configs go first: a field leaves require only once nobody's config is left on it.
 	for _, edit := range slices.SortedStableFunc(slices.Values(edits), func(x, y Edit) int { return x.Compare(y.Address) }) {
-		switch edit.Slot {
-		case SlotDepth:
-			stanza.Set("recommended", edit.Value.JSON())
-		case SlotGroupBy:
-			stanza.Set("groupBy", edit.Value.JSON())
-		case SlotNotBefore:
-			next.object.Set("source", withNotBefore(b.Source, b.object.Get("source"), edit.Value))
-		case SlotConfig:
-			fields.configure(edit)
-		case SlotField:
-			fields.choose(edit)
+		slot := edit.Slot.rules().binding
+		if slot == nil {
+			return nil, fmt.Errorf("a binding has no slot %q", edit.Slot)
 		}
+		slot.write(e, edit)
 	}
-	fields.writeTo(&stanza)
-	if string(stanza.Value()) != string(b.stanza.Value()) {
-		next.object.Set("fields", stanza.Value())
+	e.writeFields()
+	if string(e.stanza.Value()) != string(b.stanza.Value()) {
+		e.next.object.Set("fields", e.stanza.Value())
 	}
-	return next, next.parseFields()
+	return e.next, e.next.parseFields()
 }
 
 // WithBackfill returns the binding with another backfill counter.
@@ -156,31 +148,25 @@ func (b *Binding) clone() *Binding {
 	return &next
 }
 
-func withNotBefore(name string, source jsontext.Value, notBefore Value) jsontext.Value {
-	object := members(source)
-	object.Set("name", Text(name).JSON())
-	object.Set("notBefore", notBefore.JSON())
-	if len(object) == 1 {
-		return Text(name).JSON()
+// bindingEditor edits a copy of a binding. It edits require and exclude together, since a field may be in only one.
+type bindingEditor struct {
+	live, next *Binding
+	stanza     Object
+	require    map[string]jsontext.Value
+	excluded   map[string]bool
+	added      []string
+}
+
+func newBindingEditor(live *Binding) *bindingEditor {
+	editor := &bindingEditor{
+		live: live, next: live.clone(), stanza: slices.Clone(live.stanza),
+		require: map[string]jsontext.Value{}, excluded: maps.Clone(live.excluded),
 	}
-	return object.Value()
-}
-
-// fieldEditor edits require and exclude together, since a field may be in only one of them.
-type fieldEditor struct {
-	live     *Binding
-	require  map[string]jsontext.Value
-	excluded map[string]bool
-	added    []string
-}
-
-func newFieldEditor(live *Binding) *fieldEditor {
-	editor := &fieldEditor{live: live, require: map[string]jsontext.Value{}, excluded: maps.Clone(live.excluded)}
 	maps.Copy(editor.require, live.Fields.Require)
 	return editor
 }
 
-func (e *fieldEditor) configure(edit Edit) {
+func (e *bindingEditor) configure(edit Edit) {
 	raw, required := e.require[edit.Name]
 	if !required && edit.Value == "" {
 		return
@@ -190,7 +176,7 @@ func (e *fieldEditor) configure(edit Edit) {
 	e.require[edit.Name] = config.Value()
 }
 
-func (e *fieldEditor) choose(edit Edit) {
+func (e *bindingEditor) choose(edit Edit) {
 	config := members(e.require[edit.Name])
 	e.excluded[edit.Name] = edit.Value == Excluded
 	switch {
@@ -207,18 +193,29 @@ func (e *fieldEditor) choose(edit Edit) {
 	}
 }
 
-func (e *fieldEditor) writeTo(stanza *Object) {
+func (e *bindingEditor) writeFields() {
 	sameConfig := func(x, y jsontext.Value) bool { return string(x) == string(y) }
 	if !maps.EqualFunc(e.require, e.live.Fields.Require, sameConfig) {
 		var require Object
 		for _, field := range slices.Sorted(maps.Keys(e.require)) {
 			require = append(require, Member{field, e.require[field]})
 		}
-		stanza.Delete("include")
-		stanza.Set("require", require.valueOrNil())
+		e.stanza.Delete("include")
+		e.stanza.Set("require", require.valueOrNil())
 	}
 	exclude := slices.DeleteFunc(slices.Concat(e.live.Fields.Exclude, e.added), func(field string) bool { return !e.excluded[field] })
 	if !slices.Equal(exclude, e.live.Fields.Exclude) {
-		stanza.Set("exclude", Texts(exclude).JSON())
+		e.stanza.Set("exclude", Texts(exclude).JSON())
+	}
+}
+
+func (e *bindingEditor) setNotBefore(edit Edit) {
+	name, source := Text(e.live.Source).JSON(), members(e.live.object.Get("source"))
+	source.Set("name", name)
+	source.Set("notBefore", edit.Value.JSON())
+	if len(source) == 1 {
+		e.next.object.Set("source", name)
+	} else {
+		e.next.object.Set("source", source.Value())
 	}
 }

@@ -3,26 +3,9 @@ package catalog
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
-	"time"
 
 	"tidegate.dev/tidegate/internal/catalog/connector"
-)
-
-// Slot is a kind of address inside a binding or a collection.
-type Slot string
-
-// The slots. They are stored in status, so their text must not change.
-const (
-	SlotDepth      Slot = "depth"
-	SlotGroupBy    Slot = "groupBy"
-	SlotNotBefore  Slot = "notBefore"
-	SlotField      Slot = "field"      // Name is a field; the value is Required or Excluded
-	SlotConfig     Slot = "config"     // Name is a field, and Key a key of its config
-	SlotReadSchema Slot = "readSchema" // Name is what the entry's marker says
-	SlotProjection Slot = "projection" // Name is a field; the value is a pointer
-	SlotRedaction  Slot = "redaction"  // Name is a pointer; the value is a strategy
 )
 
 // The values of SlotField. A live field that is required with a config reads as that config,
@@ -89,21 +72,7 @@ func (a Address) Compare(b Address) int {
 }
 
 // String names the address in a message.
-func (a Address) String() string {
-	switch a.Slot {
-	case SlotField:
-		return fmt.Sprintf("field %q", a.Name)
-	case SlotConfig:
-		return fmt.Sprintf("%s of field %q", a.Key, a.Name)
-	case SlotReadSchema:
-		return fmt.Sprintf("read-schema entry %q", a.Name)
-	case SlotProjection, SlotRedaction:
-		return fmt.Sprintf("%s %q", a.Slot, a.Name)
-	case SlotDepth:
-		return "recommended"
-	}
-	return string(a.Slot)
-}
+func (a Address) String() string { return a.Slot.rules().name(a) }
 
 // Describe names a value at the address in a message, in the words of a manifest.
 func (a Address) Describe(v Value) string {
@@ -124,54 +93,38 @@ func (a Address) Describe(v Value) string {
 
 // Accepts reports whether a value, which may be absent, has the form that the address takes.
 func (a Address) Accepts(v Value) bool {
-	kind := v.JSON().Kind()
-	switch a.Slot {
-	case SlotDepth:
-		_, err := strconv.ParseUint(string(v), 10, 31)
-		return v == "" || err == nil || kind == 't' || kind == 'f'
-	case SlotGroupBy:
-		return v == "" || v.AsTexts() != nil
-	case SlotField:
-		return v == "" || v == Required || v == Excluded || kind == '{'
-	case SlotNotBefore, SlotRedaction, SlotProjection:
-		return v == "" || a.Meaning(v).AsText() != ""
-	case SlotReadSchema:
-		return v == "" || kind == '{'
-	}
-	return a.Slot == SlotConfig
+	accepts := a.Slot.rules().accepts
+	return accepts != nil && (v == "" || accepts(a.Meaning(v)))
 }
 
 // InCollection reports whether the address is in a collection, and not in a binding.
-func (a Address) InCollection() bool {
-	return a.Slot == SlotReadSchema || a.Slot == SlotProjection || a.Slot == SlotRedaction
-}
+func (a Address) InCollection() bool { return a.Slot.rules().collection != nil }
 
 // Same reports whether two values mean the same at this address.
 func (a Address) Same(x, y Value) bool { return x == y || a.Meaning(x) == a.Meaning(y) }
 
 // Meaning maps all the spellings that Estuary takes for a value to one.
 func (a Address) Meaning(v Value) Value {
-	switch a.Slot {
-	case SlotDepth:
-		if v == "false" {
-			return "0"
-		}
-	case SlotNotBefore:
-		if t, err := time.Parse(time.RFC3339, v.AsText()); err == nil {
-			return Text(t.UTC().Format(time.RFC3339Nano))
-		}
-	case SlotField:
-		if v.JSON().Kind() == '{' {
-			return Required
-		}
-	case SlotConfig:
-		if v == "false" || v == "null" || v == `""` {
-			return ""
-		}
-	case SlotProjection:
-		if location := members(v.JSON()).Get("location"); location != nil {
-			return Canonical(location)
-		}
+	if meaning := a.Slot.rules().meaning; meaning != nil {
+		return meaning(v)
 	}
 	return v
+}
+
+// Fields lists the fields that a binding needs for a value at this address.
+func (a Address) Fields(v Value) []string {
+	if fields := a.Slot.rules().fields; fields != nil {
+		return fields(a, v)
+	}
+	return nil
+}
+
+// HasParent reports whether a field or a pointer has an ancestor that passes a test. The nearest is tried first.
+func HasParent(path string, test func(parent string) bool) bool {
+	for end := strings.LastIndex(path, "/"); end > 0; end = strings.LastIndex(path[:end], "/") {
+		if test(path[:end]) {
+			return true
+		}
+	}
+	return false
 }

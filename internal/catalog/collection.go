@@ -49,19 +49,36 @@ func newCollection(name string, model jsontext.Value, object Object) *Collection
 
 func (c *Collection) readValues() map[Address]Value {
 	values := map[Address]Value{}
-	for _, entry := range c.Entries() {
-		if entry.Name != "" {
-			values[Address{Slot: SlotReadSchema, Name: entry.Name}] = entry.Value
+	for _, rules := range slots {
+		if rules.collection == nil {
+			continue
 		}
-	}
-	for _, projection := range members(c.object.Get("projections")) {
-		values[Address{Slot: SlotProjection, Name: projection.Name}] = Canonical(projection.Value)
-	}
-	for path, strategy := range readRedactions(c.object) {
-		values[Address{Slot: SlotRedaction, Name: path}] = strategy
+		for name, value := range rules.collection.read(c) {
+			values[Address{Slot: rules.slot, Name: name}] = value
+		}
 	}
 	return values
 }
+
+func (c *Collection) readEntries() map[string]Value {
+	values := map[string]Value{}
+	for _, entry := range c.Entries() {
+		if entry.Name != "" {
+			values[entry.Name] = entry.Value
+		}
+	}
+	return values
+}
+
+func (c *Collection) readProjections() map[string]Value {
+	values := map[string]Value{}
+	for _, projection := range members(c.object.Get("projections")) {
+		values[projection.Name] = Canonical(projection.Value)
+	}
+	return values
+}
+
+func (c *Collection) readRedactions() map[string]Value { return readRedactions(c.object) }
 
 // Read returns the live value at an address.
 func (c *Collection) Read(a Address) Value { return c.values()[a] }
@@ -99,14 +116,10 @@ func (c *Collection) With(edits []Edit) *Collection {
 		bySlot[edit.Slot] = append(bySlot[edit.Slot], edit)
 	}
 	object := slices.Clone(c.object)
-	if edits := bySlot[SlotRedaction]; edits != nil {
-		editRedactions(&object, edits)
-	}
-	if edits := bySlot[SlotReadSchema]; edits != nil {
-		editReadSchema(&object, edits)
-	}
-	if edits := bySlot[SlotProjection]; edits != nil {
-		editProjections(&object, edits)
+	for _, rules := range slots {
+		if edits := bySlot[rules.slot]; edits != nil && rules.collection != nil {
+			rules.collection.write(&object, edits)
+		}
 	}
 	return newCollection(c.Name, object.Value(), object)
 }

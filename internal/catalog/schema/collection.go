@@ -97,6 +97,9 @@ func (b *bundle) process(schema *node) *shape {
 
 // Field is the projection of that name, or nil.
 func (c *Collection) Field(name string) *Projection {
+	if c == nil {
+		return nil
+	}
 	i, found := slices.BinarySearchFunc(c.Projections, name, func(p Projection, name string) int {
 		return strings.Compare(p.Field, name)
 	})
