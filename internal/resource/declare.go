@@ -28,26 +28,8 @@ type declaration struct {
 	values map[catalog.Address]catalog.Value
 }
 
-func declare(r v1alpha1.Resource) *declaration {
-	d := &declaration{values: map[catalog.Address]catalog.Value{}}
-	switch r := r.(type) {
-	case *v1alpha1.FieldSelection:
-		d.fieldSelection(r.Spec)
-	case *v1alpha1.ColumnTypeOverride:
-		d.columnTypeOverride(r.Spec)
-	case *v1alpha1.ReadSchemaOverride:
-		d.readSchemaOverride(r.Spec)
-	case *v1alpha1.FieldProjection:
-		d.fieldProjection(r.Spec)
-	case *v1alpha1.FieldRedaction:
-		d.fieldRedaction(r.Spec)
-	case *v1alpha1.Backfill:
-		d.backfillOf(r.Spec)
-	}
-	return d
-}
-
-func (d *declaration) fieldSelection(spec v1alpha1.FieldSelectionSpec) {
+func (d *declaration) fieldSelection(r *v1alpha1.FieldSelection) {
+	spec := r.Spec
 	d.selector = selector(spec.Binding)
 	if spec.Recommended != nil {
 		depth := catalog.Claim{Address: catalog.Address{Slot: catalog.SlotDepth}, Value: catalog.Canonical(spec.Recommended.Raw)}
@@ -85,7 +67,8 @@ func (d *declaration) fieldSelection(spec v1alpha1.FieldSelectionSpec) {
 	}
 }
 
-func (d *declaration) columnTypeOverride(spec v1alpha1.ColumnTypeOverrideSpec) {
+func (d *declaration) columnTypeOverride(r *v1alpha1.ColumnTypeOverride) {
+	spec := r.Spec
 	d.selector = selector(spec.Binding)
 	for _, column := range spec.Columns {
 		name, pattern := string(column.Field), (*catalog.Pattern)(nil)
@@ -122,7 +105,8 @@ func (d *declaration) columnTypeOverride(spec v1alpha1.ColumnTypeOverrideSpec) {
 	}
 }
 
-func (d *declaration) readSchemaOverride(spec v1alpha1.ReadSchemaOverrideSpec) {
+func (d *declaration) readSchemaOverride(r *v1alpha1.ReadSchemaOverride) {
+	spec := r.Spec
 	for _, field := range spec.Fields {
 		if fragment, ok := d.fragment(string(field.Path), field.Schema); ok {
 			d.claim(catalog.FieldEntry(string(field.Path), fragment, field.Required))
@@ -146,7 +130,8 @@ func (d *declaration) fragment(pointer string, schema *apiextensionsv1.JSON) (fr
 	return fragment, err == nil
 }
 
-func (d *declaration) fieldProjection(spec v1alpha1.FieldProjectionSpec) {
+func (d *declaration) fieldProjection(r *v1alpha1.FieldProjection) {
+	spec := r.Spec
 	for _, projection := range spec.Projections {
 		d.claim(catalog.Claim{
 			Address: catalog.Address{Slot: catalog.SlotProjection, Name: string(projection.Field)},
@@ -155,7 +140,8 @@ func (d *declaration) fieldProjection(spec v1alpha1.FieldProjectionSpec) {
 	}
 }
 
-func (d *declaration) fieldRedaction(spec v1alpha1.FieldRedactionSpec) {
+func (d *declaration) fieldRedaction(r *v1alpha1.FieldRedaction) {
+	spec := r.Spec
 	for _, field := range spec.Fields {
 		if err := catalog.CheckPointer(string(field.Path)); err != nil {
 			d.refuse(finding.InvalidSchema, string(field.Path), "%s: %v", field.Path, err)
@@ -169,7 +155,8 @@ func (d *declaration) fieldRedaction(spec v1alpha1.FieldRedactionSpec) {
 	}
 }
 
-func (d *declaration) backfillOf(spec v1alpha1.BackfillSpec) {
+func (d *declaration) backfillOf(r *v1alpha1.Backfill) {
+	spec := r.Spec
 	d.selector = selector(v1alpha1.BindingSelector{BindingRef: spec.Binding})
 	timeout, err := time.ParseDuration(cmp.Or(spec.Timeout, defaultBackfillTimeout.String()))
 	if err != nil || timeout <= 0 {

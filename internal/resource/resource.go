@@ -19,15 +19,6 @@ func Kind(r v1alpha1.Resource) string { return reflect.TypeOf(r).Elem().Name() }
 // Name names an object in messages, such as FieldSelection/orders.
 func Name(r v1alpha1.Resource) string { return Kind(r) + "/" + r.GetName() }
 
-// TargetType is the type of spec that an object's kind applies to.
-func TargetType(r v1alpha1.Resource) catalog.Type {
-	switch r.(type) {
-	case *v1alpha1.FieldSelection, *v1alpha1.ColumnTypeOverride, *v1alpha1.Backfill:
-		return catalog.TypeMaterialization
-	}
-	return catalog.TypeCollection
-}
-
 // SortOldestFirst puts objects in the order in which they win conflicts.
 func SortOldestFirst(resources []v1alpha1.Resource) {
 	slices.SortStableFunc(resources, func(a, b v1alpha1.Resource) int {
