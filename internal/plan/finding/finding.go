@@ -1,10 +1,7 @@
 // Package finding holds what the planner's stages have to say about a resource: reasons, violations and warnings.
 package finding
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // Condition is a reason, which implies its status, and a message.
 type Condition struct {
@@ -51,9 +48,4 @@ func (f *Findings) Warn(reason, field, format string, args ...any) {
 func (f *Findings) Add(other Findings) {
 	f.Violations = append(f.Violations, other.Violations...)
 	f.Warnings = append(f.Warnings, other.Warnings...)
-}
-
-// Clone returns a copy that can be added to.
-func (f Findings) Clone() Findings {
-	return Findings{slices.Clone(f.Violations), slices.Clone(f.Warnings)}
 }

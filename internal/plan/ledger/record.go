@@ -57,6 +57,12 @@ func (f *InFlight) IsOpen(live, settled catalog.ID) bool {
 	return f != nil && f.ExpectPubID >= live && f.ExpectPubID != settled
 }
 
+// Stamped returns the record with the publication in which its last change was first seen.
+func (r Record) Stamped(live catalog.Stamp) Record {
+	r.PubID, r.BuildID, r.Taken = live.PubID, live.BuildID, false
+	return r
+}
+
 // Forgets reports whether an earlier record has an address that this one lacks.
 func (r Record) Forgets(earlier Record) bool {
 	for key, holding := range earlier.Parts {
@@ -95,3 +101,6 @@ type Progress struct {
 
 // HoldsFlag reports whether the Backfill may have turned the drop flag on and has yet to withdraw it. p may be nil.
 func (p *Progress) HoldsFlag() bool { return p != nil && p.OwnsFlag && p.Phase != Done }
+
+// In reports whether the Backfill is in one of the phases. p may be nil.
+func (p *Progress) In(phases ...Phase) bool { return p != nil && slices.Contains(phases, p.Phase) }

@@ -3,6 +3,8 @@
 package ledger
 
 import (
+	"math"
+	"slices"
 	"time"
 
 	"tidegate.dev/tidegate/internal/catalog"
@@ -35,10 +37,34 @@ type Resource struct {
 	// Asked is the plan id that its status shows.
 	Asked  string
 	Record Record
+	// Unreachable is true for a resource under another connection that cannot publish now.
+	Unreachable bool
 }
 
 // Backfill asks for one backfill.
 type Backfill struct {
 	Recreate bool
 	Timeout  time.Duration
+}
+
+// Rank orders the resources that select one binding: the more specific beats the other.
+func (r *Resource) Rank() int {
+	if r.Selector.IsRule() {
+		return len(r.Selector.SourcePrefix)
+	}
+	return math.MaxInt
+}
+
+// IsFrozen reports whether the resource may change nothing.
+func (r *Resource) IsFrozen() bool { return r.Mode == Suspend || r.Mode == Preview }
+
+// keeps reports whether the resource will go on holding a claim that it has applied.
+// Only its manifest counts, since a status can be out of date.
+func (r *Resource) keeps(a catalog.Address) bool {
+	if r.Mode != Apply || len(r.Invalid) > 0 {
+		return r.Mode != Revert
+	}
+	return slices.ContainsFunc(r.Claims, func(c catalog.Claim) bool {
+		return c.Slot == a.Slot && c.Key == a.Key && (c.Name == a.Name || (c.Pattern != nil && c.Pattern.Match(a.Name)))
+	})
 }
