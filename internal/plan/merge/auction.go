@@ -1,0 +1,168 @@
+package merge
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/lists"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/ledger"
+)
+
+// auction gives every address to its best bid. It stops at the first set that asserts a claim and loses.
+type auction struct {
+	ledger.Ledger
+	standings []Standing
+	// topRanks has the rank of the most specific resource that claims each address.
+	topRanks map[catalog.Address]int
+	winners  map[catalog.Address]*winner
+	// loser indexes standings, or is -1.
+	loser int
+}
+
+// precedence orders the bids for an address. Among equals the older resource wins.
+type precedence int
+
+const (
+	appliedAndLive precedence = iota
+	applied
+	newValueOfHolder
+	exclusionByRule
+	unapplied
+)
+
+type bid struct {
+	catalog.Claim
+	bidder     int
+	precedence precedence
+	// reserved marks a claim that awaits an approval: it wins conflicts, and changes nothing.
+	reserved bool
+}
+
+// winner is the winning value at an address.
+type winner struct {
+	value  catalog.Value
+	holder string
+	// reserved is true if the holder wins conflicts but is not responsible for the value.
+	reserved bool
+	// pushers are the sets that would edit the spec to have it.
+	pushers []*ledger.ClaimSet
+}
+
+// takesOver reports whether the winner is responsible for the live value from now on. w may be nil.
+func (w *winner) takesOver(a catalog.Address, live catalog.Value) bool {
+	return w != nil && !w.reserved && (len(w.pushers) > 0 || a.Same(w.value, live))
+}
+
+func newAuction(l ledger.Ledger, standings []Standing) auction {
+	a := auction{l, standings, map[catalog.Address]int{}, map[catalog.Address]*winner{}, -1}
+	for _, s := range standings {
+		for _, claim := range a.claims(s) {
+			if isRanked(claim.Address) {
+				a.topRanks[rankKey(claim.Address)] = max(a.topRanks[rankKey(claim.Address)], s.Owner.Rank())
+			}
+		}
+	}
+	for _, f := range l.Foreign {
+		if a.winners[f.Address] == nil || !f.Leaving {
+			a.winners[f.Address] = &winner{value: f.Value, holder: f.Owner, reserved: f.Leaving}
+		}
+	}
+	for _, b := range a.bids() {
+		s, w := standings[b.bidder], a.winners[b.Address]
+		if w == nil {
+			w = &winner{value: b.Value, holder: s.Owner.Name, reserved: true}
+			a.winners[b.Address] = w
+		}
+		switch {
+		case b.Same(w.value, b.Value):
+			w.reserved = w.reserved && b.reserved
+			if !b.reserved && !s.Owner.IsFrozen() && !s.Holdback.blocks(b.Address) && !l.IsDormant(s.ClaimSet, b.Claim) {
+				w.pushers = append(w.pushers, s.ClaimSet)
+			}
+		case s.Asserts():
+			a.loser = b.bidder
+			return a
+		}
+	}
+	return a
+}
+
+func (a auction) bids() []bid {
+	var bids []bid
+	for i, s := range a.standings {
+		for _, claim := range a.unbeaten(s, a.claims(s)) {
+			bids = append(bids, bid{Claim: claim, bidder: i, precedence: a.precedence(s, claim)})
+		}
+		if !s.Wants() || s.Asserts() {
+			continue
+		}
+		for _, claim := range s.Wanted {
+			// A gated claim reserves nothing against a less specific rule, which stays in force meanwhile.
+			if top := a.topRanks[rankKey(claim.Address)]; top == 0 || top == s.Owner.Rank() {
+				bids = append(bids, bid{Claim: claim, bidder: i, precedence: unapplied, reserved: true})
+			}
+		}
+	}
+	slices.SortStableFunc(bids, func(x, y bid) int { return cmp.Compare(x.precedence, y.precedence) })
+	return bids
+}
+
+// isRanked is false for whether a field is selected, so that nothing silently beats an exclusion.
+func isRanked(a catalog.Address) bool { return a.Slot != catalog.SlotField }
+
+// rankKey is what a more specific resource takes from a rule along with an address: all of a field's config goes together.
+func rankKey(a catalog.Address) catalog.Address { return catalog.Address{Slot: a.Slot, Name: a.Name} }
+
+// claims are those that a set puts forward: what it wants, or else what it last applied.
+func (a auction) claims(s Standing) []catalog.Claim {
+	if s.Asserts() {
+		return s.Wanted
+	}
+	var claims []catalog.Claim
+	for _, address := range slices.SortedFunc(maps.Keys(s.Held), catalog.Address.Compare) {
+		if held := s.Held[address]; !a.isDeadWeight(s, held) {
+			claims = append(claims, catalog.Claim{Address: address, Value: held.Value})
+		}
+	}
+	return claims
+}
+
+func (a auction) unbeaten(s Standing, claims []catalog.Claim) []catalog.Claim {
+	return lists.Where(claims, func(c catalog.Claim) bool { return a.topRanks[rankKey(c.Address)] <= s.Owner.Rank() })
+}
+
+func (a auction) precedence(s Standing, c catalog.Claim) precedence {
+	switch {
+	case s.Holds(c) && a.IsLive(c):
+		return appliedAndLive
+	case s.Holds(c):
+		return applied
+	case s.Held[c.Address].Value != "":
+		return newValueOfHolder
+	case c.Value == catalog.Excluded && s.Owner.Selector.IsRule():
+		return exclusionByRule
+	}
+	return unapplied
+}
+
+// isDeadWeight reports whether a held claim is a bare requirement of a field that is gone. It selects nothing, and fails
+// every build of the task, so it is released even while the rest of its resource stays in force.
+func (a auction) isDeadWeight(s Standing, h ledger.Held) bool {
+	return !s.Owner.IsFrozen() && h.Value == catalog.Required && a.Lacks(catalog.Claim{Address: h.Address}) && !a.IsConfigured(h.Name)
+}
+
+// conflicts lists what the loser has lost so far.
+func (a auction) conflicts() []finding.Violation {
+	var lost finding.Findings
+	s := a.standings[a.loser]
+	for _, claim := range a.unbeaten(s, s.Wanted) {
+		if w := a.winners[claim.Address]; w != nil && !claim.Same(w.value, claim.Value) {
+			lost.Violate(finding.Conflict, claim.Name, "%s: %s has %s, and wins over %s; change or remove it in one of the two",
+				a.Label(), w.holder, claim.Describe(w.value), claim.Describe(claim.Value))
+		}
+	}
+	return lost.Violations
+}

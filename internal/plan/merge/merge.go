@@ -1,0 +1,153 @@
+// Package merge turns the claims on one scope into changes, and decides the conflicts between them.
+package merge
+
+import (
+	"maps"
+	"slices"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/ledger"
+)
+
+// Result is a merged scope.
+type Result struct {
+	ledger.Ledger
+	// Standings are in the order of Sets.
+	Standings []Standing
+	// Changes make the live scope into Revised.
+	Changes catalog.Changes
+	Revised catalog.Scope
+}
+
+// Standing is how one claim set came out of a merge.
+type Standing struct {
+	*ledger.ClaimSet
+	Holdback Holdback
+	// Conflicts are found anew by every merge, since the winner may itself drop out.
+	Conflicts []finding.Violation
+	// Unbeaten are the wanted claims that no more specific resource takes away.
+	Unbeaten []catalog.Claim
+}
+
+// Wants reports whether the set is valid and has lost no conflict. It may still need an approval.
+func (s Standing) Wants() bool { return s.Asks && !s.Holdback.FellBack && len(s.Conflicts) == 0 }
+
+// Asserts reports whether the draft holds what the set's manifest says, and releases the rest.
+func (s Standing) Asserts() bool { return s.Wants() && len(s.Holdback.Gated) == 0 }
+
+// Violations are all that the set breaks by itself, that is, without its conflicts.
+func (s Standing) Violations() []finding.Violation {
+	return slices.Concat(s.Findings.Violations, s.Holdback.Violations)
+}
+
+// Scope merges the claims of a ledger, less those that are held back.
+func Scope(l ledger.Ledger, holdbacks map[catalog.SetID]Holdback) (Result, error) {
+	r := Result{Ledger: l, Revised: l.Scope}
+	for _, set := range l.Sets {
+		r.Standings = append(r.Standings, Standing{ClaimSet: set, Holdback: holdbacks[catalog.SetID{Scope: l.Key(), Owner: set.Owner.Name}]})
+	}
+	a := newAuction(l, r.Standings)
+	for a.loser >= 0 {
+		// The loser's other claims are withdrawn too, which can change who wins those.
+		r.Standings[a.loser].Conflicts = a.conflicts()
+		a = newAuction(l, r.Standings)
+	}
+	for i, s := range r.Standings {
+		r.Standings[i].Unbeaten = a.unbeaten(s, s.Wanted)
+	}
+	r.Changes = slices.Concat(a.releases(), a.edits())
+	if len(r.Changes) == 0 {
+		return r, nil
+	}
+	slices.SortFunc(r.Changes, func(x, y catalog.Change) int { return x.Compare(y.Address) })
+	revised, err := l.With(r.Changes.Edits())
+	if err != nil {
+		return r, err
+	}
+	// A release can come to nothing, as when somebody else's config keeps a field required.
+	r.Changes = slices.DeleteFunc(r.Changes, func(c catalog.Change) bool { return c.Release && c.Same(c.Live, revised.Read(c.Address)) })
+	r.Revised = revised
+	return r, nil
+}
+
+// edits are the winning values that the live scope lacks.
+func (a auction) edits() catalog.Changes {
+	var changes catalog.Changes
+	for address, w := range a.winners {
+		live, field := a.Read(address), a.winners[catalog.FieldAddress(address.Name)]
+		configOfExcluded := address.Slot == catalog.SlotConfig && field != nil && field.value == catalog.Excluded
+		if len(w.pushers) == 0 || address.Same(w.value, live) || configOfExcluded {
+			continue
+		}
+		c := catalog.Change{Edit: catalog.Edit{Address: address, Value: w.value}, Scope: a.Key(), Live: live}
+		for _, set := range w.pushers {
+			c.Owners = append(c.Owners, set.Owner.Name)
+			if set.Holds(catalog.Claim{Address: address, Value: w.value}) {
+				c.Restorers = append(c.Restorers, set.Owner.Name)
+			}
+		}
+		changes = append(changes, c)
+	}
+	return changes
+}
+
+// releases give up what is no longer wanted, unless somebody else claims the address or has changed the value since.
+func (a auction) releases() catalog.Changes {
+	released := map[catalog.Address]catalog.Change{}
+	for _, s := range a.standings {
+		for address, held := range s.Held {
+			live, stays := a.Read(address), !s.Asserts() && !a.isDeadWeight(s, held)
+			if stays || a.winners[address].takesOver(address, live) || s.Holdback.blocks(address) || !a.ReleaseEdits(held) {
+				continue
+			}
+			c, found := released[address]
+			if !found {
+				c = catalog.Change{Edit: catalog.Edit{Address: address, Value: a.Restorable(held)}, Scope: a.Key(), Live: live, Release: true}
+			}
+			c.Owners = append(c.Owners, s.Owner.Name)
+			released[address] = c
+		}
+	}
+	return slices.Collect(maps.Values(released))
+}
+
+// Recorded returns the result with its ledger replaced by a later one of the same sets.
+func (r Result) Recorded(l ledger.Ledger) Result {
+	r.Ledger, r.Standings = l, slices.Clone(r.Standings)
+	for i := range r.Standings {
+		r.Standings[i].ClaimSet = l.Sets[i]
+	}
+	return r
+}
+
+// Position is one claim set together with the merged scope that it is on.
+type Position struct {
+	*Result
+	Set Standing
+}
+
+// Missing lists the set's claims that the live scope lacks, as edits.
+func (p Position) Missing() []catalog.Edit {
+	var edits []catalog.Edit
+	for _, claim := range p.Set.Unbeaten {
+		if !p.IsLive(claim) && !p.IsDormant(p.Set.ClaimSet, claim) {
+			edits = append(edits, catalog.Edit{Address: claim.Address, Value: claim.Value})
+		}
+	}
+	return edits
+}
+
+// Done reports whether the live scope is as the set wants it.
+func (p Position) Done() bool {
+	s := p.Set
+	if !s.Owner.IsFrozen() {
+		return s.Asserts() && len(s.Violations())+len(s.Intended) == 0
+	}
+	unwanted := maps.Clone(s.Held)
+	for _, claim := range s.Wanted {
+		delete(unwanted, claim.Address)
+	}
+	return len(s.Violations())+len(s.Owner.Invalid)+len(p.Missing()) == 0 &&
+		!slices.ContainsFunc(slices.Collect(maps.Values(unwanted)), p.ReleaseEdits)
+}
