@@ -1,0 +1,61 @@
+package impact
+
+import (
+	"fmt"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan/effect"
+)
+
+// Effects lists all that a revision does, and for each resource the effects that it has a part in.
+func (r Revision) Effects() (all []effect.Effect, byOwner map[string][]effect.Effect) {
+	byOwner = map[string][]effect.Effect{}
+	attribute := func(e effect.Effect, causes catalog.Changes) {
+		all = append(all, e)
+		for _, id := range causes.Sets() {
+			byOwner[id.Owner] = append(byOwner[id.Owner], e)
+		}
+	}
+	for _, c := range r.Changes {
+		if c.Slot == catalog.SlotRedaction {
+			attribute(r.redactionEffect(c), catalog.Changes{c})
+		}
+	}
+	for _, i := range r.Impacts {
+		var triggering catalog.Changes
+		for _, t := range i.Triggers {
+			triggering = append(triggering, r.CausesOf(t)...)
+		}
+		for _, e := range i.Effects {
+			if IsBackfill(e) {
+				attribute(e, triggering)
+			} else {
+				attribute(e, r.Causes(e.Field))
+			}
+		}
+	}
+	return all, byOwner
+}
+
+// IsBackfill reports whether an effect is a backfill, or the disabling that a binding's policy puts in its place.
+func IsBackfill(e effect.Effect) bool {
+	switch e.Type {
+	case effect.TableTruncated, effect.TableRecreated, effect.Resent, effect.BindingDisabled, effect.TaskDisabled:
+		return true
+	}
+	return false
+}
+
+func (r Revision) redactionEffect(c catalog.Change) effect.Effect {
+	e := effect.Effect{Field: c.Name, From: c.Live.AsText(), To: c.Value.AsText(), Destructive: c.DestroysValues()}
+	if c.Value == "" {
+		e.Type, e.Message = effect.RedactionRemoved, fmt.Sprintf(
+			"%s of %s is no longer redacted: from now on its value is stored and reaches every destination. Values that were redacted cannot be had back.",
+			c.Name, r.Before.Label())
+	} else {
+		e.Type, e.Message = effect.RedactionAdded, fmt.Sprintf(
+			"%s of %s is redacted with %s from now on, and redacted values cannot be had back. Documents that are already stored stay as they are.",
+			c.Name, r.Before.Label(), e.To)
+	}
+	return e
+}

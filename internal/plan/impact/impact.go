@@ -1,0 +1,174 @@
+package impact
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/lists"
+	"tidegate.dev/tidegate/internal/plan/effect"
+)
+
+// Impact is what a revision does to one table, with the evidence that this rests on.
+type Impact struct {
+	// Table is as it is live.
+	catalog.Table
+	Change     effect.Change
+	Prediction effect.Prediction
+	// Verified is true if a dry run checks the binding. Otherwise the prediction decides.
+	Verified bool
+	// Triggers are the reasons for which Estuary would backfill it. They and Effects are set by Verify.
+	Triggers []effect.Trigger
+	Effects  []effect.Effect
+}
+
+// Predict returns the revision with an impact for every table that it reaches.
+// earlier are the past states of a binding, where they matter.
+func (r Revision) Predict(target catalog.Target, earlier []effect.State) Revision {
+	tables := []catalog.Table{{Task: target.Task, Binding: r.Before.Binding}}
+	if target.Task == nil {
+		tables = target.Tables()
+	}
+	r.Impacts = nil
+	for _, t := range tables {
+		change := effect.Change{
+			Materialization: t.Task.Name, Earlier: earlier,
+			Before: effect.State{Endpoint: t.Task.Endpoint, Binding: t.Binding, Fields: r.Before.Fields()},
+			After:  effect.State{Endpoint: t.Task.Endpoint, Binding: t.Binding, Fields: r.After.Fields()},
+		}
+		if r.After.Binding != nil {
+			change.After.Binding = r.After.Binding
+		}
+		verified := !target.Offline && !t.Binding.Disabled && target.Grants.CanEdit(t.Task.Name)
+		r.Impacts = append(r.Impacts, Impact{Table: t, Change: change, Prediction: effect.Predict(change), Verified: verified})
+	}
+	return r
+}
+
+// Verify lets a dry run say which bindings would be backfilled. It also returns the dry run's other errors.
+func (d Draft) Verify(outcome catalog.Outcome, offline bool) (verified Draft, rejections []catalog.BuildError) {
+	verified = slices.Clone(d)
+	for n := range verified {
+		verified[n].Impacts = slices.Clone(verified[n].Impacts)
+	}
+	for _, e := range outcome.Errors {
+		if _, i := verified.Locate(e); i != nil && e.NeedsBackfill() && !i.awaitsEarlierBackfill() {
+			i.Triggers = append(i.Triggers, TriggerOf(e))
+		} else {
+			rejections = append(rejections, e)
+		}
+	}
+	for _, r := range verified {
+		for n, i := range r.Impacts {
+			i = i.withColumns(outcome.Columns)
+			i.Triggers = i.triggers(offline, r.Impacts)
+			i.Effects = i.effects(offline)
+			r.Impacts[n] = i
+		}
+	}
+	return verified, rejections
+}
+
+// TriggerOf is the reason for a backfill that an error gives. It drops the words about abort, which only the dry run set.
+func TriggerOf(e catalog.BuildError) effect.Trigger {
+	detail := e.Detail
+	if _, rest, found := strings.Cut(detail, "abort`: "); found {
+		detail = rest
+	}
+	return effect.Trigger{
+		Field: e.Field, Detail: detail,
+		KeyChanged: e.Cause == catalog.CauseKeyChanged, SourceReset: e.Cause == catalog.CauseSourceReset,
+	}
+}
+
+// awaitsEarlierBackfill reports whether the table may be incompatible only because the task has yet to re-create it.
+func (i Impact) awaitsEarlierBackfill() bool {
+	return len(i.Prediction.Triggers) == 0 && i.Task.Task.Lags(i.Task.BuildID)
+}
+
+// TableIsBehind reports whether the task has yet to apply its spec.
+// A dry run checks the table as it is now, so passing one then proves nothing.
+func (i Impact) TableIsBehind() bool {
+	return i.Task.Task.Activated != "" && !i.Task.Task.Runs(i.Task.BuildID)
+}
+
+func (i Impact) withColumns(tables []catalog.ExistingColumns) Impact {
+	for _, table := range tables {
+		if table.Materialization == i.Task.Name && slices.Equal(table.ResourcePath, i.Binding.Path) {
+			i.Change.Columns = table.Fields
+			i.Prediction = effect.Predict(i.Change)
+		}
+	}
+	return i
+}
+
+// triggers weighs what the dry run found against the prediction.
+func (i Impact) triggers(offline bool, siblings []Impact) []effect.Trigger {
+	triggers, predicted := i.Triggers, i.Prediction.Triggers
+	foreseen := i.Prediction.Known && i.Prediction.Publication != effect.RejectedBySelection
+	switch {
+	case !i.Verified && !foreseen && !offline && len(predicted) == 0:
+		triggers = i.retyped()
+	case !i.Verified || (len(triggers) == 0 && i.TableIsBehind()):
+		triggers = predicted
+	}
+	if !i.Verified && len(triggers) == 0 {
+		triggers = i.suspected(siblings)
+	}
+	// A new key explains everything, whichever error Estuary came to first.
+	keys := lists.Where(slices.Concat(triggers, predicted), func(t effect.Trigger) bool { return t.KeyChanged })
+	if len(triggers) > 0 && len(keys) > 0 {
+		return keys[:1]
+	}
+	return triggers
+}
+
+func (i Impact) effects(offline bool) []effect.Effect {
+	effects := slices.Clone(i.Prediction.Effects)
+	switch {
+	case len(i.Triggers) == 0:
+		effects = slices.DeleteFunc(effects, IsBackfill)
+	case !slices.ContainsFunc(effects, IsBackfill):
+		// A reset alone only empties the table, so any other cause says more.
+		worst := max(slices.IndexFunc(i.Triggers, func(t effect.Trigger) bool { return !t.SourceReset }), 0)
+		effects = []effect.Effect{effect.Backfill(i.Task.Name, i.Change.After, i.Triggers[worst])}
+	}
+	for n := range effects {
+		effects[n].Unverified = !i.Verified && !offline
+	}
+	return effects
+}
+
+// retyped assumes the worst of every written field whose type changes, for a table that can be neither checked nor predicted.
+func (i Impact) retyped() []effect.Trigger {
+	if i.Binding.Built == nil {
+		return nil
+	}
+	var triggers []effect.Trigger
+	for _, name := range i.Binding.Built.Values {
+		before, after := i.Change.Before.Fields.Field(name), i.Change.After.Fields.Field(name)
+		if before != nil && after != nil && (before.Types|schema.Null != after.Types|schema.Null || before.Format != after.Format) {
+			triggers = append(triggers, effect.Trigger{Field: name, Assumed: true, Detail: fmt.Sprintf(
+				"the type of field %q changes, which may need a backfill", name)})
+		}
+	}
+	return triggers
+}
+
+// suspected is for a table that cannot be checked. Where the dry run found that a new field meets a left-behind column
+// in another table of the collection, this one is likely to have that column too.
+func (i Impact) suspected(siblings []Impact) []effect.Trigger {
+	var triggers []effect.Trigger
+	for _, other := range siblings {
+		for _, t := range other.Triggers {
+			addsIt := func(e effect.Effect) bool { return e.Type == effect.ColumnAdded && e.Field == t.Field }
+			if other.Verified && slices.ContainsFunc(i.Prediction.Effects, addsIt) {
+				triggers = append(triggers, effect.Trigger{Field: t.Field, Assumed: true, Detail: fmt.Sprintf(
+					"field %q may meet an old column that it does not fit, as it does in %s", t.Field, other.Task.Name)})
+			}
+		}
+	}
+	return triggers
+}
