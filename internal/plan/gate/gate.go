@@ -1,0 +1,97 @@
+// Package gate is the only judge of approvals. It takes what a resource would destroy and the approval that it
+// carries, and returns a plan id and a verdict.
+package gate
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tidegate.dev/tidegate/internal/catalog"
+)
+
+// Request asks whether one resource may destroy some things.
+type Request struct {
+	Target, Owner string
+	Hazards       []Hazard
+	// Given is the resource's approval, Spent the one that it has used, and Asked the plan id that its status shows.
+	Given, Spent, Asked string
+	// Recreating maps tasks to the Backfill during which every backfill would drop its table.
+	Recreating map[string]string
+}
+
+// State is how a request stands.
+type State int
+
+// The states. The zero value is that of a resource with nothing to approve.
+const (
+	Harmless State = iota
+	// Awaiting has no approval, or one for another plan.
+	Awaiting
+	// Spent has an approval that was used before.
+	Spent
+	// Blocked is approved, and has to wait for a Backfill.
+	Blocked
+	Approved
+)
+
+// Verdict is the answer to a request.
+type Verdict struct {
+	State  State
+	PlanID string
+	// Task and Backfill say what a blocked request waits for.
+	Task, Backfill string
+}
+
+// NeedsApproval reports whether the request waits for a person.
+func (v Verdict) NeedsApproval() bool { return v.State == Awaiting || v.State == Spent }
+
+// Note marks an approval as used in a publication's detail. It is stored in Estuary, so its text must not change.
+func Note(planID string) string { return "approved " + planID }
+
+// NeedsHistory reports whether the approval came with its resource, as in a cluster rebuilt from Git, so that only the
+// spec's history shows whether it was used. Most plans need no such check: they raise a counter that is part of the id.
+func (r Request) NeedsHistory() bool {
+	return r.Given != r.Asked && r.Given != r.Spent && r.Given == r.PlanID() &&
+		!slices.ContainsFunc(r.Hazards, func(h Hazard) bool { return h.raisesCounter })
+}
+
+// Judge decides a request. It reads history only if the request needs it.
+func Judge(r Request, history []catalog.Revision) Verdict {
+	id := r.PlanID()
+	usedIn := func(revision catalog.Revision) bool { return strings.Contains(revision.Detail, Note(id)) }
+	switch {
+	case len(r.Hazards) == 0:
+		return Verdict{}
+	case r.Given != id:
+		return Verdict{State: Awaiting, PlanID: id}
+	case r.Spent == id || (r.NeedsHistory() && slices.ContainsFunc(history, usedIn)):
+		return Verdict{State: Spent, PlanID: id}
+	}
+	for _, h := range r.Hazards {
+		if h.Table.Task != nil && r.Recreating[h.Table.Task.Name] != "" {
+			return Verdict{State: Blocked, PlanID: id, Task: h.Table.Task.Name, Backfill: r.Recreating[h.Table.Task.Name]}
+		}
+	}
+	return Verdict{State: Approved, PlanID: id}
+}
+
+// PlanID names the hazards by their causes and sites alone. It is therefore the same whether a prediction or a dry run
+// found them, and it survives every publication that does not backfill those bindings.
+// Users keep plan ids in Git, so what goes into the hash must not change.
+func (r Request) PlanID() string {
+	var lines []string
+	for _, h := range r.Hazards {
+		if len(h.Causes) == 0 {
+			lines = append(lines, h.Key)
+		}
+		for _, c := range h.Causes.Of(r.Owner) {
+			lines = append(lines, c.Identity()+" at "+h.site)
+		}
+	}
+	slices.Sort(lines)
+	sum := sha256.Sum256([]byte(r.Target + "\n" + strings.Join(slices.Compact(lines), "\n")))
+	// It starts with a letter, so that YAML never takes it for a number.
+	return fmt.Sprintf("%c%x", 'a'+sum[0]%6, sum[1:7])[:12]
+}

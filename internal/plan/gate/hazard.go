@@ -1,0 +1,110 @@
+package gate
+
+import (
+	"fmt"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/impact"
+)
+
+// Hazard is one thing that a publication would destroy.
+type Hazard struct {
+	// Key says what is destroyed. Once one resource's approval covers it, other changes may cause it too.
+	Key string
+	// Causes is empty for a Backfill, which changes no claim.
+	Causes catalog.Changes
+	// Table is the table that would be backfilled or disabled, if one would, and Trigger is why.
+	Table   catalog.Table
+	Trigger effect.Trigger
+
+	// site says where, with the backfill counter that makes a plan id single-use.
+	site          string
+	raisesCounter bool
+	// dueAnyway is true if the changes would only be the occasion of the backfill.
+	dueAnyway bool
+}
+
+// Hazards lists what a verified revision would destroy.
+func Hazards(r impact.Revision) []Hazard {
+	var hazards []Hazard
+	for _, c := range r.Changes {
+		if c.DestroysValues() {
+			hazards = append(hazards, Hazard{Key: c.Identity(), Causes: catalog.Changes{c}})
+		}
+	}
+	for _, i := range r.Impacts {
+		at := site(i.Table)
+		for _, t := range i.Triggers {
+			h := Hazard{Key: "backfill " + at, Causes: r.CausesOf(t), Table: i.Table, Trigger: t, site: at, raisesCounter: !disables(i.Binding)}
+			h.dueAnyway = t.SourceReset || (!t.KeyChanged && len(i.Prediction.Triggers) == 0 && r.Before.Binding != nil &&
+				len(r.Touching(t.Field)) == 0 && h.Causes[0].Slot != catalog.SlotDepth)
+			if t.SourceReset {
+				h.site += " after a reset"
+			}
+			hazards = append(hazards, h)
+		}
+		for _, e := range i.Effects {
+			if e.Destructive && len(i.Triggers) == 0 {
+				hazards = append(hazards, Hazard{Key: fmt.Sprintf("convert %q %s", e.Field, at), Causes: r.Causes(e.Field), site: at + " in place"})
+			}
+		}
+	}
+	return hazards
+}
+
+// OfBackfill is the hazard of a Backfill to its own table.
+func OfBackfill(t catalog.Table, recreate, drops bool) Hazard {
+	return Hazard{Key: fmt.Sprintf("backfill recreate=%t drops=%t at %s", recreate, drops, site(t)), Table: t, raisesCounter: true}
+}
+
+// OfDropFlag is the hazard of a Recreate to another table, whose own backfill the task may have yet to apply.
+func OfDropFlag(t catalog.Table) Hazard { return Hazard{Key: "may drop " + site(t), Table: t} }
+
+// Forbidden returns a violation if no approval can get the hazard past its binding's onIncompatibleSchemaChange: abort.
+// tidegate gets past that only by raising the counter itself, which works neither for a key nor in another task.
+func (h Hazard) Forbidden(target string) (finding.Violation, bool) {
+	if h.Table.Task == nil || h.Table.Binding.Policy != catalog.PolicyAbort || (!h.Trigger.KeyChanged && h.Table.Task.Name == target) {
+		return finding.Violation{}, false
+	}
+	return finding.Violationf(finding.PublicationRejected, h.Trigger.Field,
+		"%s would need a backfill, which its onIncompatibleSchemaChange: abort forbids; set that to backfill in Estuary, or drop the change: %s",
+		h.Table.Label(), h.Trigger.Detail), true
+}
+
+// Violations says why a request that is not approved would backfill, and what a blocked one waits for.
+func Violations(hazards []Hazard, v Verdict) []finding.Violation {
+	var found finding.Findings
+	if v.State == Blocked {
+		found.Violate(finding.WaitingForDependency, "",
+			"approved, and waiting for %s, since no other backfill may start on %s while it runs", v.Backfill, v.Task)
+	}
+	for _, h := range hazards {
+		if v.State == Approved || h.Table.Task == nil || len(h.Causes) == 0 {
+			continue
+		}
+		what := "needs a backfill for this change"
+		if h.dueAnyway {
+			what = "is due for a backfill with or without this change, and this publication would start it"
+		}
+		if disables(h.Table.Binding) {
+			what += ", and its onIncompatibleSchemaChange disables it instead"
+		}
+		found.Violate(finding.Incompatible, h.Trigger.Field, "%s %s; approve the plan, or take the change back: %s", h.Table.Label(), what, h.Trigger.Detail)
+	}
+	return found.Violations
+}
+
+// site tells apart what would be backfilled, disabled, and disabled with its task, so that approving one does not allow another.
+func site(t catalog.Table) string {
+	at := fmt.Sprintf("%q %s %d %t", t.Task.Name, t.Binding.Identity(), t.Binding.Backfill, disables(t.Binding))
+	if t.Binding.Policy == catalog.PolicyDisableTask {
+		at += " with its task"
+	}
+	return at
+}
+
+func disables(b *catalog.Binding) bool {
+	return b.Policy == catalog.PolicyDisableBinding || b.Policy == catalog.PolicyDisableTask
+}
