@@ -1,0 +1,42 @@
+package tables
+
+import (
+	"slices"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/lists"
+	"tidegate.dev/tidegate/internal/plan/ledger"
+	"tidegate.dev/tidegate/internal/plan/merge"
+)
+
+// Affected lists the tables that a resource's live claims affect.
+func Affected(target catalog.Target, positions []merge.Position) []catalog.Table {
+	if target.Task == nil {
+		return lists.Where(target.Tables(), func(t catalog.Table) bool { return !t.Binding.Disabled })
+	}
+	var tables []catalog.Table
+	for _, p := range positions {
+		if len(p.Set.Held)+len(p.Set.Lingering) > 0 {
+			tables = append(tables, catalog.Table{Task: target.Task, Binding: p.Binding})
+		}
+	}
+	return tables
+}
+
+// FollowActivation returns the record with Taken set once the task of every affected table runs its build.
+// A build then stays taken through the restarts that later ones cause.
+func FollowActivation(target catalog.Target, record ledger.Record, affected []catalog.Table) ledger.Record {
+	if record.PubID == "" {
+		return record
+	}
+	// What a task ran while a binding was disabled says nothing, so the wait starts again when it is enabled.
+	if slices.ContainsFunc(affected, func(t catalog.Table) bool { return t.Binding.Disabled }) {
+		record.BuildID, record.Taken = "", false
+		return record
+	}
+	if record.BuildID == "" && target.Task != nil {
+		record.BuildID = target.BuildID
+	}
+	record.Taken = record.Taken || !slices.ContainsFunc(affected, func(t catalog.Table) bool { return !t.Task.Task.Runs(record.BuildID) })
+	return record
+}

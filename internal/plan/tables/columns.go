@@ -1,0 +1,138 @@
+package tables
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/connector"
+	"tidegate.dev/tidegate/internal/plan/impact"
+	"tidegate.dev/tidegate/internal/plan/ledger"
+)
+
+// IsWritten reports whether a field is in the binding's live selection.
+func IsWritten(b *catalog.Binding, field string) bool {
+	return b.Built != nil && (b.Built.Document == field || slices.Contains(b.Built.Keys, field) || slices.Contains(b.Built.Values, field))
+}
+
+// MayReuseAColumn reports whether a DDL is given to a field that is not written now. Only the history shows if it was.
+func MayReuseAColumn(r impact.Revision) bool {
+	return slices.ContainsFunc(r.Changes, func(c catalog.Change) bool { return c.IsDDL() && !c.Release && !IsWritten(r.Before.Binding, c.Name) })
+}
+
+// NoteColumns returns a function that records, in a new entry, whether its DDL or exclusion meets an existing column.
+func NoteColumns(l ledger.Ledger, r impact.Revision) func(*ledger.ClaimSet, ledger.Held) ledger.Held {
+	if l.Binding == nil {
+		return func(_ *ledger.ClaimSet, entry ledger.Held) ledger.Held { return entry }
+	}
+	c := columns{Ledger: l, impact: r.Impacts[0], affected: map[string]bool{}}
+	for _, e := range c.impact.Prediction.Effects {
+		c.affected[e.Field] = true
+	}
+	return c.note
+}
+
+type columns struct {
+	ledger.Ledger
+	impact impact.Impact
+	// affected has the fields for which the prediction has an effect.
+	affected map[string]bool
+}
+
+func (c columns) note(set *ledger.ClaimSet, entry ledger.Held) ledger.Held {
+	if !entry.IsDDL() && entry.Value != catalog.Excluded {
+		return entry
+	}
+	old, exists := set.Held[entry.Address], c.exists(entry.Name)
+	var madeWith catalog.Value
+	if entry.IsDDL() && exists {
+		switch {
+		case old.ColumnAt == nil && old.Value != "" && set.Owner.Record.Taken && c.IsLive(catalog.Claim{Address: old.Address, Value: old.Value}):
+			madeWith = old.Value
+		case old.ColumnAt != nil && *old.ColumnAt == c.Binding.Backfill:
+			madeWith = old.ColumnDDL
+		}
+		exists = madeWith != entry.Value && !c.wasRefused(old, set.Owner.Record.BuildID) && !c.alreadyHasType(entry.Address)
+	}
+	if exists {
+		entry.ColumnAt, entry.ColumnDDL = new(c.Binding.Backfill), madeWith
+	}
+	return entry
+}
+
+func (c columns) exists(field string) bool {
+	held, _ := c.HeldLive(catalog.FieldAddress(field))
+	leftBehind := held.Value == catalog.Excluded && held.ColumnAt != nil
+	return c.impact.Prediction.Columns[field] || IsWritten(c.Binding, field) || leftBehind
+}
+
+var refusedDDL = regexp.MustCompile(`syntax|does not exist|unsupported data type|type not found`)
+
+// wasRefused reports whether the task fails because the destination cannot make a column with a DDL, so that there is none.
+func (c columns) wasRefused(ddl ledger.Held, build catalog.ID) bool {
+	words := strings.FieldsFunc(strings.ToLower(ddl.Value.AsText()), func(r rune) bool { return r == ' ' || r == '(' })
+	beingMade := ddl.ColumnAt == nil || *ddl.ColumnAt < c.Binding.Backfill
+	status := c.impact.Task.Task
+	failure := strings.ToLower(status.Failure)
+	return len(words) > 0 && beingMade && status.FailsOn(build) && strings.Contains(failure, words[0]) && refusedDDL.MatchString(failure)
+}
+
+// alreadyHasType reports whether a first DDL names just the type that its column was given anyway.
+func (c columns) alreadyHasType(ddl catalog.Address) bool {
+	p := c.impact.Prediction
+	return p.Known && len(p.Triggers) == 0 && IsWritten(c.Binding, ddl.Name) && c.Read(ddl) == "" && !c.affected[ddl.Name]
+}
+
+// WasBackfilled reports whether the task has applied a backfill since some claim noted its column.
+func WasBackfilled(task *catalog.Materialization, l ledger.Ledger) bool {
+	if task == nil || !task.Task.Runs(task.BuildID) || l.Binding.Disabled {
+		return false
+	}
+	for _, set := range l.Sets {
+		for _, held := range set.Held {
+			if predatesBackfill(held, l.Binding) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func predatesBackfill(h ledger.Held, b *catalog.Binding) bool {
+	return h.ColumnAt != nil && *h.ColumnAt < b.Backfill
+}
+
+// FollowColumns finds out, for every column from before its claim, whether a backfill since has re-created the table.
+func FollowColumns(task *catalog.Materialization, l ledger.Ledger, history History, owners []*ledger.Owner) ledger.Ledger {
+	failed := func(counter uint32) bool {
+		return slices.ContainsFunc(owners, func(o *ledger.Owner) bool {
+			progress := o.Record.Progress
+			return progress != nil && progress.Failure != "" && progress.Binding == l.Key() && progress.Counter == counter
+		})
+	}
+	alwaysDrops := task.Endpoint.Connector != nil && task.Endpoint.Connector.Backfill == connector.AlwaysDrops
+	fates := map[uint32]fate{}
+	for i := range l.Sets {
+		var set *ledger.ClaimSet
+		l, set = l.Edit(i)
+		for address, held := range set.Held {
+			if !predatesBackfill(held, l.Binding) {
+				continue
+			}
+			since := *held.ColumnAt
+			if fates[since] == 0 {
+				fates[since] = history.fateSince(l.Scope, since, failed)
+			}
+			held.ColumnAt = new(l.Binding.Backfill)
+			switch {
+			case alwaysDrops || fates[since] == recreated:
+				held.ColumnAt, held.ColumnDDL, held.ColumnUnsure = nil, "", false
+			case fates[since] == perhapsRecreated:
+				held.ColumnDDL, held.ColumnUnsure = "", true
+			}
+			set.Held[address] = held
+		}
+	}
+	return l
+}
