@@ -1,0 +1,52 @@
+package check
+
+import (
+	"slices"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/selection"
+	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/plan/impact"
+)
+
+// Objection is an error that Estuary is predicted to give, with the changes that cause it.
+type Objection struct {
+	Error   catalog.BuildError
+	Changes catalog.Changes
+}
+
+// Predicted stands in for the dry run on a table that no dry run checks.
+func Predicted(r impact.Revision, i impact.Impact) []Objection {
+	if i.Verified {
+		return nil
+	}
+	var objections []Objection
+	for _, conflict := range i.Prediction.After.Conflicts {
+		certain := i.Prediction.Known || conflict.Select == selection.GroupByKey || conflict.Reject == selection.CollectionOmits
+		if changes := r.Touching(conflict.Field); certain && len(changes) > 0 && conflict.Reject != selection.ConnectorIncompatible {
+			e := catalog.BuildError{Cause: causeOf(conflict), Spec: i.Task.Name, Field: conflict.Field, Detail: conflict.Error()}
+			objections = append(objections, Objection{e, changes})
+		}
+	}
+	live := i.Change.Before
+	if len(objections) == 0 && live.Endpoint.Connector != nil && i.Prediction.Publication == effect.RejectedByConnector &&
+		effect.Predict(effect.Change{Before: live, After: live}).Publication != effect.RejectedByConnector {
+		return []Objection{{catalog.BuildError{Spec: i.Task.Name, Detail: i.Prediction.Rejection}, r.InSlotOrAll(catalog.SlotGroupBy)}}
+	}
+	return objections
+}
+
+func causeOf(c selection.Conflict) catalog.Cause {
+	required := []selection.SelectReason{selection.GroupByKey, selection.CurrentDocument, selection.ConnectorRequires}
+	switch {
+	case c.Reject == selection.ConnectorForbids:
+		return catalog.CauseFieldForbidden
+	case c.Reject == selection.CollectionOmits:
+		return catalog.CauseFieldNotFound
+	case c.Reject == selection.UserExcludes && c.Select == selection.ConnectorRequiresLocation:
+		return catalog.CauseLocationRequired
+	case c.Reject == selection.UserExcludes && slices.Contains(required, c.Select):
+		return catalog.CauseFieldRequired
+	}
+	return catalog.CauseFieldConflict
+}

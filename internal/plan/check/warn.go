@@ -1,0 +1,91 @@
+package check
+
+import (
+	"slices"
+	"sync"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/selection"
+	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/ledger"
+	"tidegate.dev/tidegate/internal/plan/merge"
+)
+
+// WarningsByOwner are the warnings on one scope, by the name of a resource.
+type WarningsByOwner map[string][]finding.Warning
+
+// Warnings finds the traps in a merged scope, for each of its valid sets.
+func Warnings(target catalog.Target, r *merge.Result) WarningsByOwner {
+	shared := sync.OnceValue(func() desiredState { return newDesiredState(target, r.Scope, wantedEdits(r)) })
+	warnings := WarningsByOwner{}
+	for _, set := range r.Standings {
+		if len(set.Violations())+len(set.Owner.Invalid) > 0 || set.Owner.Mode == ledger.Revert {
+			continue
+		}
+		w := &warner{Position: merge.Position{Result: r, Set: set}, target: target}
+		// A set that will not be published is told what it would do by itself.
+		if own := w.Missing(); len(own) > 0 && !set.Wants() {
+			w.desired = newDesiredState(target, r.Scope, own)
+		} else {
+			w.desired = shared()
+		}
+		if r.Binding != nil {
+			w.ofBinding()
+		} else {
+			w.ofCollection()
+		}
+		warnings[set.Owner.Name] = w.Warnings
+	}
+	return warnings
+}
+
+// warner collects the warnings of one claim set.
+type warner struct {
+	merge.Position
+	finding.Findings
+	target  catalog.Target
+	desired desiredState
+}
+
+// desiredState is a scope as it will be once its valid sets are live.
+// Warnings describe that, so they are the same before and after a publication.
+type desiredState struct {
+	collection *catalog.Collection
+	// The rest is for a binding. written maps pointers to the fields that hold them, and collisions the losers of a
+	// column name to its winners.
+	written, collisions map[string]string
+	document            string
+}
+
+func wantedEdits(r *merge.Result) []catalog.Edit {
+	var edits []catalog.Edit
+	for _, set := range r.Standings {
+		if set.Wants() {
+			edits = append(edits, merge.Position{Result: r, Set: set}.Missing()...)
+		}
+	}
+	slices.SortStableFunc(edits, func(a, b catalog.Edit) int { return a.Compare(b.Address) })
+	return slices.CompactFunc(edits, func(a, b catalog.Edit) bool { return a.Address == b.Address })
+}
+
+func newDesiredState(target catalog.Target, live catalog.Scope, edits []catalog.Edit) desiredState {
+	scope, err := live.With(edits)
+	state := desiredState{collection: scope.Collection, written: map[string]string{}, collisions: map[string]string{}}
+	if err != nil || scope.Binding == nil || scope.Fields() == nil {
+		return state
+	}
+	selected := effect.Select(effect.State{Endpoint: target.Task.Endpoint, Binding: scope.Binding, Fields: scope.Fields()})
+	state.document = selected.Document
+	for _, name := range slices.Concat(selected.Keys, selected.Values) {
+		if field := scope.Fields().Field(name); field != nil {
+			state.written[field.Pointer] = name
+		}
+	}
+	for name, outcome := range selected.Outcomes {
+		if outcome.Reject == selection.DuplicateFold {
+			state.collisions[name] = outcome.OtherField
+		}
+	}
+	return state
+}

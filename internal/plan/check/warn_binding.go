@@ -1,0 +1,120 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/plan/finding"
+)
+
+// Connector warns of a connector that tidegate has no description of.
+func Connector(task *catalog.Materialization) (found finding.Findings) {
+	if task.Endpoint.Connector == nil {
+		found.Warn(finding.WarnUnknownConnector, "",
+			"tidegate does not know the connector %q, so only Estuary's dry run checks this; it may ignore an option without saying so", task.Image)
+	}
+	return found
+}
+
+// ofBinding finds the traps in a binding as the set wants it.
+func (w *warner) ofBinding() {
+	w.Add(Connector(w.target.Task))
+	fields := w.Fields()
+	if fields == nil {
+		w.Warn(finding.WarnUnreadableSchema, "", "%s: tidegate cannot read the schema of %s, so only Estuary's dry run checks this", w.Label(), w.Binding.Source)
+		return
+	}
+	var excluded, required []*schema.Projection
+	for _, claim := range w.Set.Unbeaten {
+		switch field := fields.Field(claim.Name); {
+		case claim.Value == catalog.Excluded && field == nil:
+			w.Warn(finding.WarnDormant, claim.Name, "%s: field %q has left collection %s, and is excluded again when it returns", w.Label(), claim.Name, w.Binding.Source)
+		case field == nil:
+		case claim.IsDDL():
+			for _, doubt := range w.target.Task.Endpoint.Connector.DDLWarnings(claim.Value.AsText(), field) {
+				w.Warn(doubt.Reason, claim.Name, "%s: %s: %s", w.Label(), claim.Address, doubt.Message)
+			}
+		case claim.Slot == catalog.SlotField && claim.Value == catalog.Excluded:
+			excluded = append(excluded, field)
+		case claim.Slot == catalog.SlotField:
+			required = append(required, field)
+		}
+	}
+	w.ofExclusions(excluded)
+	w.ofRequirements(required)
+	w.ofCollisions(required)
+}
+
+func (w *warner) ofExclusions(excluded []*schema.Projection) {
+	var inDocument []string
+	for _, field := range excluded {
+		hadColumn := w.Set.Held[catalog.FieldAddress(field.Field)].ColumnAt != nil
+		if sql := w.target.Task.Endpoint.Connector.DropColumnSQL(w.Binding.Path, field.Field); hadColumn && sql != "" {
+			w.Warn(finding.WarnColumnLeftInPlace, field.Field, "%s: the column of field %q is left in place, with its data. To remove it, wait until this is effective and run: %s",
+				w.Label(), field.Field, sql)
+		}
+		if field.Redact != "" || field.Pointer == "" {
+			continue
+		}
+		if carrier := carrierOf(field.Pointer, w.desired.written); carrier != "" {
+			w.Warn(finding.WarnStillReachable, field.Field, "%s: the value of excluded field %q still reaches the destination in column %q; exclude that too, or use a FieldRedaction",
+				w.Label(), field.Field, carrier)
+		}
+		inDocument = append(inDocument, field.Field)
+	}
+	if len(inDocument) > 0 && w.desired.document != "" {
+		w.Warn(finding.WarnStillReachable, inDocument[0], "%s: the values of %s still reach the destination inside %s; to keep a value out, use a FieldRedaction",
+			w.Label(), finding.Quoted(inDocument), w.desired.document)
+	}
+}
+
+// carrierOf finds the written field that holds a location: an alias of it, or a parent.
+func carrierOf(pointer string, written map[string]string) string {
+	for end := len(pointer); end > 0; end = strings.LastIndex(pointer[:end], "/") {
+		if name := written[pointer[:end]]; name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+func (w *warner) ofRequirements(required []*schema.Projection) {
+	if len(required) == 0 {
+		return
+	}
+	afterReset := w.Collection.AfterReset().Fields()
+	for _, field := range required {
+		address := catalog.FieldAddress(field.Field)
+		if w.Set.Held[address].Displaced == catalog.Excluded || w.Set.Intended[address].Displaced == catalog.Excluded {
+			w.Warn(finding.WarnOverridesExclusion, field.Field, "%s: field %q was excluded before this resource required it; check that it is safe to write", w.Label(), field.Field)
+		}
+		if afterReset != nil && !SurvivesReset(afterReset, field) {
+			w.Warn(finding.WarnOnlyInferred, field.Field, "%s: only inference knows field %q, so a dataflow reset will fail to publish. "+
+				"To protect it, add a ReadSchemaOverride with collection: %s and fields: [%s]",
+				w.Label(), field.Field, w.Binding.Source, fmt.Sprintf("{path: %q, schema: {type: %s}}", field.Pointer, catalog.Texts(field.Types.Names())))
+		}
+	}
+}
+
+// SurvivesReset reports whether a field is still there, and still has a location, in a collection that has lost its inferred schema.
+func SurvivesReset(afterReset *schema.Collection, field *schema.Projection) bool {
+	kept := afterReset.Field(field.Field)
+	return kept != nil && kept.Exists != schema.Implicit
+}
+
+func (w *warner) ofCollisions(required []*schema.Projection) {
+	ours := map[string]bool{}
+	for _, field := range required {
+		ours[field.Field] = true
+	}
+	setsDepth := slices.ContainsFunc(w.Set.Wanted, func(c catalog.Claim) bool { return c.Slot == catalog.SlotDepth })
+	for loser, winner := range w.desired.collisions {
+		if setsDepth || ours[loser] || ours[winner] {
+			w.Warn(finding.WarnNameCollision, loser, "%s: fields %q and %q fold to one column name, so only %[2]q is written; give the other another name with a FieldProjection",
+				w.Label(), winner, loser)
+		}
+	}
+}

@@ -1,0 +1,93 @@
+package check
+
+import (
+	"slices"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/tables"
+)
+
+// ofCollection finds the traps in a collection as the set wants it.
+func (w *warner) ofCollection() {
+	for _, reader := range w.target.Readers {
+		if !w.target.Offline && !w.target.Grants.CanEdit(reader.Name) {
+			w.Warn(finding.WarnUnverified, "", "%s reads this collection and the credential may not edit it, so what a change does to it is predicted and unverified", reader.Name)
+		}
+	}
+	with := w.desired.collection
+	if with.Fields() == nil {
+		w.Warn(finding.WarnUnreadableSchema, "", "tidegate cannot read the schema of %s, so only Estuary's dry run checks this", with.Name)
+		return
+	}
+	var entries []catalog.Edit
+	for _, claim := range w.Set.Wanted {
+		switch claim.Slot {
+		case catalog.SlotReadSchema:
+			entries = append(entries, catalog.Edit{Address: claim.Address, Value: claim.Value})
+		case catalog.SlotProjection:
+			w.ofProjection(claim)
+		}
+	}
+	for _, v := range typeless(entries, with) {
+		w.Warn(finding.WarnNoTypes, v.Field, "%s", v.Message)
+	}
+	if without := with.Unmarked().Fields(); len(entries) > 0 && without != nil {
+		for _, entry := range entries {
+			for _, declared := range catalog.Declarations(entry.Value) {
+				w.ofDeclaration(declared, without.Locate(declared.Pointer), with.Fields().Locate(declared.Pointer))
+			}
+		}
+	}
+}
+
+func (w *warner) ofProjection(claim catalog.Claim) {
+	pointer := claim.Value.AsText()
+	if w.IsDormant(w.Set.ClaimSet, claim) {
+		w.Warn(finding.WarnDormant, claim.Name, "%s: %s has left the schema, and projection %q is published again when it returns", w.Label(), pointer, claim.Name)
+		return
+	}
+	var written []string
+	for _, t := range tables.Affected(w.target, nil) {
+		if old := pointer[1:]; old != claim.Name && (tables.IsWritten(t.Binding, old) || (t.Binding.Built == nil && t.Binding.Read(catalog.FieldAddress(old)) != catalog.Excluded)) {
+			written = append(written, t.Binding.Key+" of "+t.Task.Name)
+		}
+	}
+	if len(written) > 0 {
+		w.Warn(finding.WarnOldNameStillWritten, claim.Name, "%s: where field %q has a column, it is still written beside %q until a FieldSelection excludes it: %s",
+			w.Label(), pointer[1:], claim.Name, finding.List(written))
+	}
+}
+
+func (w *warner) ofDeclaration(declared catalog.Declaration, without, with schema.Location) {
+	if with.Exists == schema.Cannot {
+		return
+	}
+	const skipThem = "set notBefore in a FieldSelection to skip them"
+	label, pointer := w.Label(), declared.Pointer
+	if lost := without.Types &^ with.Types; lost != 0 && without.Types != schema.Any {
+		w.Warn(finding.WarnOldDocuments, pointer, "%s: %s no longer takes [%s], so stored documents that have such a value fail when they are read; %s", label, pointer, lost, skipThem)
+	}
+	if declared.Required && without.Exists != schema.Must {
+		w.Warn(finding.WarnOldDocuments, pointer, "%s: %s is newly required, so stored documents that lack it fail when they are read; %s", label, pointer, skipThem)
+	}
+	if declared.Required && with.Exists != schema.Must {
+		w.Warn(finding.WarnOptionalParent, pointer, "%s: %s can still be missing, because a parent is optional or nullable; require each parent too", label, pointer)
+	}
+	lose := func(keyword string, winner catalog.Value) {
+		if own := catalog.Canonical(declared.Keywords.Get(keyword)); own != "" && own != winner {
+			w.Warn(finding.WarnAnnotationLoses, pointer, "%s: the %s %s of %s loses to %s, which an earlier schema gives; an override cannot replace it, so change it there",
+				label, keyword, finding.Shorten(string(own), 80), pointer, finding.Shorten(string(winner), 80))
+		}
+	}
+	if with.Format != "" && !slices.Contains(formatAliases, catalog.Canonical(declared.Keywords.Get("format"))) {
+		lose("format", catalog.Text(with.Format))
+	}
+	if with.Default != nil {
+		lose("default", catalog.Canonical(with.Default))
+	}
+}
+
+// formatAliases are reported under other names.
+var formatAliases = []catalog.Value{`"datetime"`, `"uint32"`, `"uint64"`}
