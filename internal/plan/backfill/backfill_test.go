@@ -1,0 +1,86 @@
+package backfill_test
+
+import (
+	"testing"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan/backfill"
+	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/ledger"
+	fix "tidegate.dev/tidegate/internal/testing/plantest"
+)
+
+func TestBackfill(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "Backfill")
+}
+
+const (
+	flag   = "always_drop_tables_on_backfill"
+	raised = `"backfill":1,`
+)
+
+var (
+	start   = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	lagging = fix.Running("0000000000000004")
+)
+
+var _ = DescribeTable("A Recreate", func(from ledger.Phase, task fix.Task, elapsed time.Duration, to ledger.Phase, failure string) {
+	owner := &ledger.Owner{Resource: fix.Resource("b"), Open: from == ledger.Raising}
+	owner.Backfill = &ledger.Backfill{Recreate: true, Timeout: time.Hour}
+	owner.Record = ledger.Record{BuildID: fix.LiveID, Progress: &ledger.Progress{Phase: from, Binding: fix.Table, Counter: 1, OwnsFlag: true, StartedAt: start}}
+	progress := backfill.Follow(task.Target().Task, owner, start.Add(elapsed)).Progress
+	Expect(progress.Phase).To(Equal(to))
+	if to == ledger.Withdrawing || to == ledger.Done {
+		Expect(progress.Failure).To(MatchRegexp(failure))
+	}
+	Expect(owner.Record.Progress.Phase).To(Equal(from), "the record that it was given")
+},
+	Entry("waits for its publication", ledger.Raising, fix.Task{}, time.Minute, ledger.Raising, ""),
+	Entry("waits for the task", ledger.Raising, fix.Task{Binding: raised, Flags: flag, Status: lagging}, 2*time.Hour, ledger.Applying, ""),
+	Entry("withdraws once the task runs the build", ledger.Applying, fix.Task{Binding: raised, Flags: flag}, time.Minute, ledger.Withdrawing, "^$"),
+	Entry("withdraws at its timeout", ledger.Applying, fix.Task{Binding: raised, Flags: flag, Status: lagging}, time.Hour, ledger.Withdrawing, "within 1h"),
+	Entry("withdraws if its binding is disabled", ledger.Applying,
+		fix.Task{Binding: raised + `"disable":true,`, Flags: flag}, time.Minute, ledger.Withdrawing, "disabled"),
+	Entry("fails if somebody takes the flag off", ledger.Applying, fix.Task{Binding: raised}, time.Minute, ledger.Done, "somebody withdrew"),
+	Entry("ends once the flag is off", ledger.Withdrawing, fix.Task{Binding: raised}, time.Minute, ledger.Done, "^$"),
+)
+
+func request(task fix.Task, recreate bool) backfill.Request {
+	return backfill.Request{Table: task.Target().Tables()[0], Source: task.Scope().Collection, Recreate: recreate}
+}
+
+var _ = DescribeTable("Check", func(task fix.Task, edit func(*backfill.Request), reasons ...finding.Reason) {
+	r := request(task, true)
+	edit(&r)
+	var found []finding.Reason
+	for _, v := range r.Check().Violations {
+		found = append(found, v.Reason)
+	}
+	Expect(found).To(ConsistOf(reasons))
+},
+	Entry("passes a plain Recreate", fix.Task{}, func(*backfill.Request) {}),
+	Entry("refuses it under the retain flag", fix.Task{Flags: "retain_existing_data_on_backfill"}, func(*backfill.Request) {}, finding.UnsupportedByConnector),
+	Entry("waits for another Recreate", fix.Task{}, func(r *backfill.Request) { r.Recreating = "other" }, finding.WaitingForDependency),
+	Entry("waits for changes to its binding", fix.Task{}, func(r *backfill.Request) { r.Pending = "other" }, finding.WaitingForDependency),
+)
+
+var _ = DescribeTable("Plan", func(task fix.Task, recreate bool, probe []catalog.BuildError, expected effect.Type, ownsFlag, waits bool) {
+	s := request(task, recreate).Plan(nil, catalog.Outcome{Errors: probe})
+	Expect(s.Effects).To(ContainElement(And(HaveField("Type", expected), HaveField("Destructive", true))))
+	Expect(s.Hazards).To(HaveLen(1))
+	Expect(s.Raised.Binding.Backfill).To(BeEquivalentTo(1))
+	Expect([]bool{s.Progress.OwnsFlag, backfill.FlagIsOn(s.Raised.Task), s.Wait != nil}).To(Equal([]bool{ownsFlag, recreate, waits}))
+},
+	Entry("truncates", fix.Task{}, false, nil, effect.TableTruncated, false, false),
+	Entry("drops where the probe finds a column that does not fit", fix.Task{}, false,
+		[]catalog.BuildError{fix.Incompatible("a")}, effect.TableRecreated, false, false),
+	Entry("turns the flag on for a Recreate", fix.Task{}, true, nil, effect.TableRecreated, true, false),
+	Entry("leaves alone a flag that was on", fix.Task{Flags: flag}, true, nil, effect.TableRecreated, false, false),
+	Entry("holds the flag back while the task lags", fix.Task{Status: lagging}, true, nil, effect.TableRecreated, true, true),
+)

@@ -1,0 +1,85 @@
+// Package backfill takes a Backfill through its phases: it plans the start, waits for the task, and says when the drop
+// flag has to be withdrawn.
+package backfill
+
+import (
+	"fmt"
+	"time"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/connector"
+	"tidegate.dev/tidegate/internal/plan/ledger"
+)
+
+// Follow returns the record of a started Backfill, moved on by what is live.
+func Follow(task *catalog.Materialization, o *ledger.Owner, now time.Time) ledger.Record {
+	record, progress := o.Record, *o.Record.Progress
+	record.Progress = &progress
+	b, flagged := Binding(task, o.Selector, record), FlagIsOn(task)
+	if progress.Phase == ledger.Raising {
+		raised := b != nil && b.Backfill >= progress.Counter && (flagged || !progress.OwnsFlag)
+		switch {
+		case raised || (b == nil && flagged && progress.OwnsFlag):
+			record = record.Stamped(task.Stamp)
+			progress.Phase, progress.StartedAt = ledger.Applying, now
+		case !o.Open:
+			record.Progress = nil
+		}
+	}
+	if progress.Phase == ledger.Applying {
+		if ended, failure := applied(task, o, record, now); ended {
+			progress.Phase, progress.Failure = ledger.Withdrawing, failure
+		}
+	}
+	if progress.Phase == ledger.Withdrawing && (!progress.OwnsFlag || !flagged) {
+		progress.Phase = ledger.Done
+	}
+	return record
+}
+
+// Binding returns the binding of a started Backfill, or nil if that is gone.
+func Binding(task *catalog.Materialization, selector catalog.Selector, record ledger.Record) *catalog.Binding {
+	if selected := task.Select(selector); len(selected) == 1 {
+		return selected[0]
+	}
+	return task.Binding(record.Progress.Binding)
+}
+
+// applied reports whether the wait for the task is over and, if it ended badly, why.
+func applied(task *catalog.Materialization, o *ledger.Owner, record ledger.Record, now time.Time) (ended bool, failure string) {
+	switch b := Binding(task, o.Selector, record); {
+	case !o.Backfill.Recreate:
+		return true, ""
+	case record.Progress.OwnsFlag && !FlagIsOn(task):
+		return true, "somebody withdrew " + connector.FlagAlwaysDrop + " before the task was seen to take it"
+	case b == nil || b.Disabled:
+		return true, "the binding was removed or disabled"
+	case task.Task.FailsOn(record.BuildID):
+		return true, "the task failed: " + task.Failure()
+	case task.Task.Runs(record.BuildID):
+		return true, ""
+	case o.Mode == ledger.Revert:
+		return true, "the Backfill was deleted before the task had taken it"
+	}
+	return now.Sub(record.Progress.StartedAt) >= o.Backfill.Timeout, fmt.Sprintf("the task did not take the change within %s", o.Backfill.Timeout)
+}
+
+// Recreating names the Backfill, if any, that is re-creating a table of the task.
+func Recreating(task *catalog.Materialization, owners []*ledger.Owner, foreign []ledger.Resource) string {
+	for _, o := range owners {
+		if o.Record.Progress.In(ledger.Applying, ledger.Withdrawing) {
+			return o.Name
+		}
+	}
+	for _, r := range foreign {
+		if r.Record.Progress.HoldsFlag() && FlagIsOn(task) {
+			return r.Name
+		}
+	}
+	return ""
+}
+
+// FlagIsOn reports whether the task has the feature flag under which every backfill drops its table.
+func FlagIsOn(task *catalog.Materialization) bool {
+	return task.Endpoint.Flags.On(connector.FlagAlwaysDrop)
+}

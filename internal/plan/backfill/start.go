@@ -1,0 +1,164 @@
+package backfill
+
+import (
+	"fmt"
+	"slices"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/connector"
+	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/gate"
+	"tidegate.dev/tidegate/internal/plan/impact"
+	"tidegate.dev/tidegate/internal/plan/ledger"
+	"tidegate.dev/tidegate/internal/plan/tables"
+)
+
+// Request is a Backfill that has yet to start, with what is going on around it.
+type Request struct {
+	catalog.Table
+	// Source is nil if it cannot be read.
+	Source   *catalog.Collection
+	Recreate bool
+	// Recreating names a Backfill that is re-creating a table of the task.
+	Recreating string
+	// Pending names a resource with changes to the binding, or to its source, that are not live yet.
+	Pending string
+	// Records are those of all resources on the task, under any connection.
+	Records []ledger.Record
+}
+
+// Check finds what stops a Backfill, or makes it wait, before it is planned.
+func (r Request) Check() (found finding.Findings) {
+	switch endpoint, key := r.Task.Endpoint, r.Binding.Key; {
+	case r.Recreate && endpoint.Flags.On(connector.FlagRetainData):
+		found.Violations = append(found.Violations, r.refusedUnderRetain())
+	case r.Recreate && endpoint.Connector != nil && endpoint.Connector.Backfill == connector.Resends:
+		found.Violate(finding.UnsupportedByConnector, "",
+			"binding %s: the %s connector deletes nothing on a backfill, so it has no table to re-create; use mode Truncate", key, endpoint.Connector.Name)
+	case r.Binding.Disabled:
+		found.Violate(finding.WaitingForDependency, "", "binding %s is disabled, or its task is; enable it in Estuary", key)
+	case r.Recreating != "":
+		found.Violate(finding.WaitingForDependency, "", "waiting for %s, since no other backfill may start on %s while it runs", r.Recreating, r.Task.Name)
+	case r.Pending != "":
+		found.Violate(finding.WaitingForDependency, "",
+			"binding %s: waiting for the changes of %s to be live, so that the table is loaded with them; to go on without them, suspend %[2]s", key, r.Pending)
+	}
+	return found
+}
+
+func (r Request) refusedUnderRetain() finding.Violation {
+	return finding.Violationf(finding.UnsupportedByConnector, "",
+		"binding %s: %s has the feature flag %s, under which a backfill that drops a table fails the task; remove the flag first",
+		r.Binding.Key, r.Task.Name, connector.FlagRetainData)
+}
+
+// NeedsProbe reports whether only a dry run can tell if the backfill would empty the table or drop it.
+// A raised counter would hide that, so the dry run has to be of the spec as it is.
+func (r Request) NeedsProbe() bool { return !r.Recreate && !r.alwaysDrops() }
+
+func (r Request) alwaysDrops() bool {
+	e := r.Task.Endpoint
+	return e.Flags.On(connector.FlagAlwaysDrop) || (e.Connector != nil && e.Connector.Backfill == connector.AlwaysDrops)
+}
+
+// Start is how a Backfill would begin.
+type Start struct {
+	// Raised is the task and the binding to publish, and Progress the record to store before that.
+	Raised   catalog.Table
+	Progress ledger.Progress
+	Effects  []effect.Effect
+	Hazards  []gate.Hazard
+	Findings finding.Findings
+	// Wait is set if the Backfill must not start yet, even when it is approved.
+	Wait *finding.Violation
+}
+
+// Plan works out the start of a Backfill that has passed Check. probe is the dry run that NeedsProbe asks for.
+func (r Request) Plan(history tables.History, probe catalog.Outcome) Start {
+	s := Start{Raised: catalog.Table{Task: r.Task, Binding: r.Binding.WithBackfill(r.Binding.Backfill + 1)}}
+	drops := r.alwaysDrops()
+	s.Progress = ledger.Progress{Phase: ledger.Raising, Binding: r.Binding.Key, Counter: s.Raised.Binding.Backfill, OwnsFlag: r.Recreate && !drops}
+	if s.Progress.OwnsFlag {
+		s.Raised.Task = r.Task.WithFlags(r.Task.Endpoint.Flags.With(connector.FlagAlwaysDrop))
+	}
+	var refused bool
+	s.Effects, refused = r.predict(s.Raised, history)
+	if !r.NeedsProbe() {
+		s.Findings.Warnings = r.doubtfulDDLs()
+	}
+	// A column that does not fit its field or, after a reset, may not, turns a truncation into a drop.
+	if at := slices.IndexFunc(probe.Errors, func(e catalog.BuildError) bool { return e.Binding == r.Binding.Index && e.NeedsBackfill() }); at >= 0 {
+		backfilled, trigger := *r.Binding, impact.TriggerOf(probe.Errors[at])
+		backfilled.Policy = catalog.PolicyBackfill
+		s.Effects = []effect.Effect{effect.Backfill(r.Task.Name, effect.State{Endpoint: r.Task.Endpoint, Binding: &backfilled, Fields: r.Source.Fields()}, trigger)}
+		drops, refused = true, refused || (!trigger.SourceReset && r.Task.Endpoint.Flags.On(connector.FlagRetainData))
+	}
+	if refused {
+		s.Findings.Violations = append(s.Findings.Violations, r.refusedUnderRetain())
+		return s
+	}
+	s.Hazards = []gate.Hazard{gate.OfBackfill(r.Table, r.Recreate, drops)}
+	if s.Progress.OwnsFlag {
+		return r.guardOtherTables(s, history)
+	}
+	return s
+}
+
+// guardOtherTables is needed because the task reads the flag when it applies a build, so another table's backfill that
+// it has yet to apply would become a drop too.
+func (r Request) guardOtherTables(s Start, history tables.History) Start {
+	status := r.Task.Task
+	owed := slices.ContainsFunc(r.Records, func(other ledger.Record) bool {
+		p := other.Progress
+		return p != nil && p.Binding != r.Binding.Key && p.Failure == "" && !other.Taken && status.FailsOn(other.BuildID)
+	})
+	if owed || status.Lags(r.Task.BuildID) {
+		s.Wait = new(finding.Violationf(finding.WaitingForDependency, "",
+			"approved, and waiting for %s to run on its latest build, so that the flag drops no other table", r.Task.Name))
+	}
+	if owed || status.Shards != catalog.ShardsFailed {
+		return s
+	}
+	// Estuary does not say since when a task is down, and waiting could be for ever, since a Recreate may be the cure.
+	for _, other := range r.Task.Bindings {
+		if other != r.Binding && !other.Disabled && history.Backfilled(other) {
+			s.Effects = append(s.Effects, effect.DroppedAlong(r.Task.Name, other.Key))
+			s.Hazards = append(s.Hazards, gate.OfDropFlag(catalog.Table{Task: r.Task, Binding: other}))
+		}
+	}
+	return s
+}
+
+// predict also reports whether the connector would refuse the backfill.
+func (r Request) predict(raised catalog.Table, history tables.History) (effects []effect.Effect, refused bool) {
+	prediction := effect.Predict(effect.Change{
+		Materialization: r.Task.Name, Earlier: history.Earlier(r.Table),
+		Before: effect.State{Endpoint: r.Task.Endpoint, Binding: r.Binding, Fields: r.Source.Fields()},
+		After:  effect.State{Endpoint: raised.Task.Endpoint, Binding: raised.Binding, Fields: r.Source.Fields()},
+	})
+	refused = prediction.Action == connector.ActionRefuse
+	if slices.ContainsFunc(prediction.Effects, impact.IsBackfill) {
+		return prediction.Effects, refused
+	}
+	unknown := effect.Effect{Type: effect.TableTruncated, Materialization: r.Task.Name, Table: r.Binding.Key, Destructive: true, Message: fmt.Sprintf(
+		"Table %s is backfilled: expect it to lose its rows, and to be loaded again from what its collection still holds.", r.Binding.Key)}
+	if raised.Task.Endpoint.Flags.On(connector.FlagAlwaysDrop) {
+		unknown.Type = effect.TableRecreated
+	}
+	return append([]effect.Effect{unknown}, prediction.Effects...), refused
+}
+
+// doubtfulDDLs tells whoever approves a drop what is doubtful about the new table. By the time that fails, the old one is gone.
+func (r Request) doubtfulDDLs() []finding.Warning {
+	var found finding.Findings
+	for name := range r.Binding.Fields.Require {
+		address := catalog.ConfigAddress(name, catalog.OptionDDL)
+		if ddl, field := r.Binding.Read(address).AsText(), r.Source.Fields().Field(name); ddl != "" && field != nil {
+			for _, w := range r.Task.Endpoint.Connector.DDLWarnings(ddl, field) {
+				found.Warn(w.Reason, name, "binding %s: %s: %s", r.Binding.Key, address, w.Message)
+			}
+		}
+	}
+	return found.Warnings
+}
