@@ -1,0 +1,148 @@
+// Package report turns what the other stages found into conditions and messages. It changes nothing.
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/lists"
+	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/gate"
+	"tidegate.dev/tidegate/internal/plan/ledger"
+	"tidegate.dev/tidegate/internal/plan/merge"
+)
+
+// maxMessageBytes keeps a long error of a connector from filling a status.
+const maxMessageBytes = 2000
+
+// Report is what one resource is told.
+type Report struct {
+	Name  string
+	Ready finding.Condition
+	// Effective is nil while nothing of the resource is live.
+	Effective  *finding.Condition
+	Violations []finding.Violation
+	Warnings   []finding.Warning
+	// PlanID is set if Effects need an approval.
+	PlanID  string
+	Effects []effect.Effect
+	// Bindings is set only for a rule.
+	Bindings *Counts
+	Record   ledger.Record
+	// Released is true once a deleted resource has nothing left to undo.
+	Released bool
+	// Undecided is true if the resource has to wait its turn. Only its Record is to be stored.
+	Undecided bool
+}
+
+// Counts sorts the bindings of a rule.
+type Counts struct {
+	Applied         int
+	Waiting, Failed []string
+}
+
+// Result is what the stages found for one resource.
+type Result struct {
+	// Owner has the record as it is to be stored.
+	ledger.Owner
+	Positions []merge.Position
+	// Findings are those of the resource as a whole, and its warnings.
+	Findings finding.Findings
+	Hazards  []gate.Hazard
+	Verdict  gate.Verdict
+	Effects  []effect.Effect
+	// Affected are the tables that its live claims affect.
+	Affected []catalog.Table
+	// Publishing is true if the publication that is about to be sent holds a change of its.
+	Publishing bool
+	Undecided  bool
+	// Unbuildable says why an earlier publication that may still commit cannot be superseded.
+	Unbuildable string
+}
+
+// Done reports whether the live spec is as the resource wants it on every scope.
+func (r Result) Done() bool {
+	return !slices.ContainsFunc(r.Positions, func(p merge.Position) bool { return !p.Done() })
+}
+
+// Of builds the report of one resource.
+func Of(target catalog.Target, r Result) Report {
+	violations := r.violations()
+	report := Report{
+		Name: r.Name, Record: r.Record, PlanID: r.Verdict.PlanID, Warnings: r.warnings(target),
+		Ready: r.ready(target, violations), Effective: r.effective(target),
+		Effects:   slices.Concat(r.effects(true), r.effects(false)),
+		Released:  r.Mode == ledger.Revert && !r.Open && !r.Publishing && !r.Record.Progress.HoldsFlag() && r.Done(),
+		Undecided: r.Undecided || r.Mode == ledger.Preview,
+	}
+	report.Ready.Message = finding.Shorten(report.Ready.Message, 3*maxMessageBytes)
+	if r.Mode != ledger.Suspend {
+		report.Violations = lists.Where(violations, func(v finding.Violation) bool { return !v.Reason.Reconciling() })
+	}
+	if r.Selector.IsRule() {
+		report.Bindings = r.counts()
+	}
+	return report
+}
+
+func (r Result) effects(destructive bool) []effect.Effect {
+	return lists.Where(r.Effects, func(e effect.Effect) bool { return e.Destructive == destructive })
+}
+
+// violations are those of the resource, its sets and its hazards, sorted and each once.
+func (r Result) violations() []finding.Violation {
+	all := slices.Concat(r.Findings.Violations, gate.Violations(r.Hazards, r.Verdict))
+	for _, p := range r.Positions {
+		all = append(append(all, p.Set.Violations()...), p.Set.Conflicts...)
+	}
+	for i := range all {
+		all[i].Message = finding.Shorten(all[i].Message, maxMessageBytes)
+	}
+	slices.SortFunc(all, func(a, b finding.Violation) int {
+		return cmp.Or(cmp.Compare(a.Field, b.Field), cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Message, b.Message))
+	})
+	return slices.Compact(all)
+}
+
+// warnings puts the first of each reason before the second of any, so that a capped list shows every kind of trap.
+func (r Result) warnings(target catalog.Target) []finding.Warning {
+	all := finding.Findings{Warnings: slices.Clone(r.Findings.Warnings)}
+	if r.Selector.IsRule() && len(r.Positions) == 0 {
+		all.Warn(finding.WarnNoBindings, "", "no binding of %s has a source that starts with %q; check the prefix", target.Name, r.Selector.SourcePrefix)
+	}
+	for _, p := range r.Positions {
+		all.Warnings = append(all.Warnings, p.Set.Findings.Warnings...)
+	}
+	slices.SortFunc(all.Warnings, func(a, b finding.Warning) int {
+		return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Field, b.Field), cmp.Compare(a.Message, b.Message))
+	})
+	var rounds [][]finding.Warning
+	seen := map[string]int{}
+	for _, w := range slices.Compact(all.Warnings) {
+		if seen[w.Reason] == len(rounds) {
+			rounds = append(rounds, nil)
+		}
+		rounds[seen[w.Reason]] = append(rounds[seen[w.Reason]], w)
+		seen[w.Reason]++
+	}
+	return slices.Concat(rounds...)
+}
+
+func (r Result) counts() *Counts {
+	counts := &Counts{}
+	for _, p := range r.Positions {
+		switch {
+		case p.Done():
+			counts.Applied++
+		case slices.ContainsFunc(slices.Concat(r.Findings.Violations, p.Set.Violations(), p.Set.Conflicts), isFault):
+			counts.Failed = append(counts.Failed, p.Key())
+		default:
+			counts.Waiting = append(counts.Waiting, p.Key())
+		}
+	}
+	return counts
+}
+
+func isFault(v finding.Violation) bool { return v.Reason.Stalled() }
