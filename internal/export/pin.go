@@ -9,7 +9,7 @@ import (
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/schema"
-	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/check"
 	"tidegate.dev/tidegate/internal/resource"
 )
 
@@ -100,7 +100,7 @@ func (m *Manifests) pins(c *catalog.Collection, needs map[string]bool) []v1alpha
 			m.note("%s has no field %q, so its type is not known; define it, or stop requiring it", c.Name, name)
 			continue
 		}
-		if plan.SurvivesReset(afterReset, field) && c.Read(catalog.Address{Slot: catalog.SlotReadSchema, Name: field.Pointer}) == "" {
+		if check.SurvivesReset(afterReset, field) && c.Read(catalog.Address{Slot: catalog.SlotReadSchema, Name: field.Pointer}) == "" {
 			continue
 		}
 		pin(field.Pointer, needs[name])

@@ -1,127 +1,137 @@
 package plan
 
 import (
-	"fmt"
+	"slices"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/connector"
+	"tidegate.dev/tidegate/internal/lists"
+	"tidegate.dev/tidegate/internal/plan/backfill"
+	"tidegate.dev/tidegate/internal/plan/check"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/gate"
+	"tidegate.dev/tidegate/internal/plan/ledger"
+	"tidegate.dev/tidegate/internal/plan/report"
+	"tidegate.dev/tidegate/internal/plan/tables"
 )
 
-// withdrawnEarly marks, in a spec's history, a flag that may have dropped nothing. It is stored in Estuary, so its text must not change.
-const withdrawnEarly = "flag withdrawn before the task was seen to take it"
-
-// followBackfills moves every started Backfill on by what is live.
-func (p *pass) followBackfills() {
-	for _, m := range where(p.members, func(m *member) bool { return m.Record.Progress != nil }) {
-		progress := *m.Record.Progress
-		m.Record.Progress = &progress
-		flagged := p.task.Endpoint.Flags.On(connector.FlagAlwaysDrop)
-		if progress.Phase == Raising {
-			p.followRaise(m, flagged)
-		}
-		if progress.Phase == Applying {
-			if ended, failure := p.applied(m, flagged); ended {
-				progress.Phase, progress.Failure = Withdrawing, failure
-			}
-		}
-		if progress.Phase == Withdrawing && (!progress.OwnsFlag || !flagged) {
-			progress.Phase = Done
-		}
-	}
+func hasStarted(record ledger.Record) bool {
+	return record.Progress.In(ledger.Applying, ledger.Withdrawing, ledger.Done)
 }
 
-func (p *pass) backfilled(m *member) *catalog.Binding {
-	if selected := p.task.Select(m.Selector); len(selected) == 1 {
-		return selected[0]
-	}
-	return p.task.Binding(m.Record.Progress.Binding)
-}
-
-func (p *pass) followRaise(m *member, flagged bool) {
-	progress, b := m.Record.Progress, p.backfilled(m)
-	raised := b != nil && b.Backfill >= progress.Counter && (flagged || !progress.OwnsFlag)
-	switch {
-	case raised || (b == nil && flagged && progress.OwnsFlag):
-		progress.Phase, progress.StartedAt = Applying, p.Now
-		p.stamp(m)
-	case !m.open:
-		m.Record.Progress = nil
-	}
-}
-
-// applied reports whether the wait for the task is over and, if it ended badly, why.
-func (p *pass) applied(m *member, flagged bool) (ended bool, failure string) {
-	progress, b, task := m.Record.Progress, p.backfilled(m), p.task.Task
-	switch {
-	case !m.Backfill.Recreate:
-		return true, ""
-	case progress.OwnsFlag && !flagged:
-		return true, "somebody withdrew " + connector.FlagAlwaysDrop + " before the task was seen to take it"
-	case b == nil || b.Disabled:
-		return true, "the binding was removed or disabled"
-	case task.FailsOn(m.Record.BuildID):
-		return true, "the task failed: " + p.task.Failure()
-	case task.Runs(m.Record.BuildID):
-		return true, ""
-	case m.Mode == Revert:
-		return true, "the Backfill was deleted before the task had taken it"
-	}
-	return p.Now.Sub(progress.StartedAt) >= m.Backfill.Timeout, fmt.Sprintf("the task did not take the change within %s", m.Backfill.Timeout)
-}
-
-// backfill judges every Backfill, and returns the step of one of them unless a publication is due already.
-func (p *pass) backfill(due *Publication) (_ *Publication, err error) {
-	for _, m := range where(p.members, func(m *member) bool { return m.Backfill != nil }) {
-		switch progress := m.Record.Progress; {
-		case progress != nil && progress.Phase == Withdrawing && due == nil:
-			due, err = p.withdraw(m)
-		case (progress == nil || progress.Phase == Raising) && m.Mode != Revert && len(m.violations) == 0:
-			if b := p.checkBackfill(m); b != nil && due == nil {
-				due, err = p.start(m, b)
-			} else {
-				m.undecided = b != nil
-			}
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return due, nil
-}
-
-// withdraw has no dry run. Whatever backfill it might start, Estuary's next build would start too, and with the flag on that drops the table.
-func (p *pass) withdraw(m *member) (*Publication, error) {
-	publication := &Publication{Job: *newJob("withdrawal", nil), Withdraws: true, Untouched: p.bystanders(nil)}
-	if publication.Resources = []string{m.Name}; m.Record.Progress.Failure != "" {
-		publication.Note = withdrawnEarly
-	}
-	if err := publication.stage(p.Target, p.task.WithFlags(p.task.Endpoint.Flags.Without(connector.FlagAlwaysDrop)).Render()); err != nil {
-		return nil, err
-	}
-	if refusals := p.Outcomes[publication.Digest].Errors; len(refusals) > 0 {
-		m.violate(PublicationRejected, "", "%s is still on, so any backfill of %s drops its table; mend the task, or remove the flag by hand. Estuary says: %s",
-			connector.FlagAlwaysDrop, p.Target.Name, refusals[0].Detail)
+// withdrawal returns the publication that takes a drop flag off, if one is due, or else why Estuary refuses it.
+// It has no dry run. Whatever backfill it might start, Estuary's next build would start too, and with the flag on.
+func (p planner) withdrawal() (*Publication, []finding.Violation) {
+	at := slices.IndexFunc(p.owners, func(o *ledger.Owner) bool { return o.Record.Progress.In(ledger.Withdrawing) })
+	if at < 0 {
 		return nil, nil
+	}
+	task := p.target.Task
+	publication := &Publication{Job: newJob("withdrawal", nil), Withdraws: true, Untouched: p.untouched(nil)}
+	publication.Resources = []string{p.owners[at].Name}
+	if p.owners[at].Record.Progress.Failure != "" {
+		publication.Note = tables.WithdrawnEarly
+	}
+	publication.stage(task.Spec, task.WithFlags(task.Endpoint.Flags.Without(connector.FlagAlwaysDrop)).Render())
+	if refusals := p.in.Outcomes[publication.Digest].Errors; len(refusals) > 0 {
+		return nil, []finding.Violation{finding.Violationf(finding.PublicationRejected, "",
+			"%s is still on, so any backfill of %s drops its table; fix the task, or remove the flag by hand. Estuary says: %s",
+			connector.FlagAlwaysDrop, task.Name, refusals[0].Detail)}
 	}
 	return publication, nil
 }
 
-// backfillCondition says how a Backfill stands when it has no violation.
-func (p *pass) backfillCondition(m *member) Condition {
-	switch progress := m.Record.Progress; {
-	case progress == nil && m.planID != "" && !m.approves(m.planID):
-		return m.awaiting(m.planID, m.effects)
-	case progress == nil || progress.Phase == Raising:
-		return Condition{Publishing, "Publishing to " + p.Target.Name}
-	case progress.Phase == Applying:
-		return Condition{Publishing, fmt.Sprintf("Waiting for %s to take the build that re-creates %s", p.Target.Name, progress.Binding)}
-	case progress.Phase == Withdrawing:
-		return Condition{Publishing, "Withdrawing " + connector.FlagAlwaysDrop}
-	case progress.Failure != "":
-		return Condition{BackfillFailed, fmt.Sprintf(
-			"Table %s may not have been re-created, because %s. Mend that, then create a new Backfill", progress.Binding, progress.Failure)}
-	case m.Backfill.Recreate:
-		return Condition{Completed, fmt.Sprintf("The task has taken the build that re-creates %s, at backfill counter %d", progress.Binding, progress.Counter)}
+// started completes the result of a Backfill that has a phase.
+func (p planner) started(r report.Result) report.Result {
+	if b := backfill.Binding(p.target.Task, r.Selector, r.Record); b != nil {
+		r.Affected = []catalog.Table{{Task: p.target.Task, Binding: b}}
 	}
-	return Condition{Completed, fmt.Sprintf("Started the backfill of %s, by raising its counter to %d", m.Record.Progress.Binding, m.Record.Progress.Counter)}
+	if r.Record.Progress.In(ledger.Withdrawing) {
+		_, r.Findings.Violations = p.withdrawal()
+	}
+	return r
+}
+
+// backfill completes the result of a Backfill. It returns the publication that is due: the given one, or its own start.
+func (p planner) backfill(r report.Result, all []report.Result, due *Publication) (report.Result, *Publication, error) {
+	if r.Record.Progress != nil {
+		r = p.started(r)
+	}
+	if hasStarted(r.Record) || r.Mode == ledger.Revert || len(r.Findings.Violations) > 0 {
+		return r, due, nil
+	}
+	selected := p.target.Task.Select(r.Selector)
+	if len(selected) != 1 {
+		r.Findings.Violations = []finding.Violation{check.NotOneBinding(p.target.Task, r.Selector)}
+		return r, due, nil
+	}
+	request := p.backfillRequest(selected[0], r.Backfill.Recreate, all)
+	r.Findings = request.Check()
+	r.Findings.Add(check.Connector(p.target.Task))
+	if len(r.Findings.Violations) > 0 || due != nil {
+		r.Undecided = len(r.Findings.Violations) == 0
+		return r, due, nil
+	}
+	return p.startBackfill(r, request)
+}
+
+func (p planner) backfillRequest(b *catalog.Binding, recreate bool, all []report.Result) backfill.Request {
+	request := backfill.Request{
+		Table: catalog.Table{Task: p.target.Task, Binding: b}, Source: p.target.ScopeOf(b).Collection, Recreate: recreate,
+		Recreating: p.recreating()[p.target.Name], Pending: p.in.Unsettled[b.Source],
+	}
+	for _, other := range slices.Backward(all) {
+		request.Records = append(request.Records, other.Record)
+		for _, position := range other.Positions {
+			if position.Binding == b && !other.IsFrozen() && !position.Done() {
+				request.Pending = other.Name
+			}
+		}
+	}
+	for _, other := range p.in.Foreign {
+		request.Records = append(request.Records, other.Record)
+	}
+	return request
+}
+
+// startBackfill plans a Backfill, and returns its publication once Estuary accepts that and it is approved.
+func (p planner) startBackfill(r report.Result, request backfill.Request) (report.Result, *Publication, error) {
+	history, err := p.history()
+	if err != nil {
+		return r, nil, err
+	}
+	publication, probe := &Publication{Job: newJob("backfill", nil)}, answer{}
+	if request.NeedsProbe() {
+		if probe, err = p.dryRun(nil); err != nil {
+			return r, nil, err
+		}
+		publication.DryRuns = []Digest{probe.digest}
+	}
+	start := request.Plan(history, probe.Outcome)
+	r.Findings.Add(start.Findings)
+	r.Effects, r.Hazards = start.Effects, start.Hazards
+	if r.Verdict, err = p.verdict(&r.Owner, r.Hazards); err != nil || len(r.Findings.Violations) > 0 {
+		return r, nil, err
+	}
+
+	job, raised := newJob("dry run", nil), start.Raised
+	job.Resources, publication.Resources = []string{r.Name}, []string{r.Name}
+	job.stage(p.target.Spec, raised.Task.RenderAborting(nil, raised.Binding))
+	publication.stage(p.target.Spec, raised.Task.Render(raised.Binding))
+	dryRun, err := p.consult(job)
+	switch refusals := slices.Concat(dryRun.Errors, p.in.Outcomes[publication.Digest].Errors); {
+	case err != nil:
+	case len(refusals) > 0:
+		r.Findings.Violations = append(r.Findings.Violations, p.explain(refusals[0], "binding "+raised.Binding.Key))
+	case r.Verdict.State != gate.Approved:
+	case start.Wait != nil:
+		r.Findings.Violations = append(r.Findings.Violations, *start.Wait)
+	default:
+		publication.Effects, publication.Note = start.Effects, gate.Note(r.Verdict.PlanID)
+		publication.DryRuns = append(publication.DryRuns, dryRun.digest)
+		publication.Untouched = lists.Where(p.untouched(nil), func(b UntouchedBinding) bool { return b.Binding != raised.Binding.Key })
+		r.Record.Progress = &start.Progress
+		return r, publication, nil
+	}
+	return r, nil, err
 }

@@ -6,13 +6,16 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/impact"
+	"tidegate.dev/tidegate/internal/plan/ledger"
+	"tidegate.dev/tidegate/internal/plan/report"
 )
 
-// Decision is the next step for a target. It asks for the history, or for a dry run, or else it has reports.
+// Decision is the next step for a target: a request for more input, a publication, or neither.
 type Decision struct {
-	NeedsHistory bool
-	DryRun       *Job
-	// Reports are in the order of Input.Resources. They must be stored before Publish is sent.
+	Request
+	// Reports are in the order of Input.Resources. They must be stored before a job is sent.
 	Reports []Report
 	Publish *Publication
 	// Undone identifies the changes that are still wanted, and that Estuary accepted but did not store.
@@ -33,10 +36,10 @@ type Awaits struct {
 func awaits(reports []Report) (a Awaits) {
 	for _, r := range reports {
 		progress := r.Record.Progress
-		a.Activation = a.Activation || (r.Effective != nil && r.Effective.Reason == Activating)
-		a.Recreate = a.Recreate || (progress != nil && progress.Phase == Applying)
-		a.Withdrawal = a.Withdrawal || (progress != nil && progress.Phase == Withdrawing)
-		a.Change = a.Change || (!r.Ready.Reason.True() && (progress == nil || progress.Phase != Done))
+		a.Activation = a.Activation || (r.Effective != nil && r.Effective.Reason == finding.Activating)
+		a.Recreate = a.Recreate || progress.In(ledger.Applying)
+		a.Withdrawal = a.Withdrawal || progress.In(ledger.Withdrawing)
+		a.Change = a.Change || (!r.Ready.Reason.True() && !progress.In(ledger.Done))
 	}
 	return a
 }
@@ -73,39 +76,16 @@ type Publication struct {
 }
 
 // Backfills reports whether the publication is meant to backfill or disable a binding.
-func (p *Publication) Backfills() bool { return slices.ContainsFunc(p.Effects, isBackfill) }
+func (p *Publication) Backfills() bool { return slices.ContainsFunc(p.Effects, impact.IsBackfill) }
 
 // Report is what one resource is told.
-type Report struct {
-	Name  string
-	Ready Condition
-	// Effective is nil while nothing of the resource is live.
-	Effective  *Condition
-	Violations []Violation
-	Warnings   []Warning
-	// PlanID is set if Effects need an approval.
-	PlanID  string
-	Effects []effect.Effect
-	// Bindings is nil but for a rule.
-	Bindings *Counts
-	Record   Record
-	// Released is true once a deleted resource has nothing left to undo.
-	Released bool
-	// Undecided is true for a Backfill, or a resource under dryRun, while others are being published. Only its Record is to be stored.
-	Undecided bool
-}
-
-// Counts sorts the bindings of a rule.
-type Counts struct {
-	Applied         int
-	Waiting, Failed []string
-}
+type Report = report.Report
 
 // Refuse reports one obstacle that stops a resource before its target can be looked at. Its record stays as it is.
-func Refuse(r Resource, reason Reason, message string) Report {
-	report := Report{Name: r.Name, Ready: Condition{reason, message}, Record: r.Record}
+func Refuse(r Resource, reason finding.Reason, message string) Report {
+	refused := Report{Name: r.Name, Ready: finding.Condition{Reason: reason, Message: message}, Record: r.Record}
 	if reason.Stalled() {
-		report.Violations = []Violation{{Reason: reason, Message: message}}
+		refused.Violations = []finding.Violation{{Reason: reason, Message: message}}
 	}
-	return report
+	return refused
 }

@@ -1,13 +1,34 @@
 package plan
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
+	"sync"
 
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan/backfill"
+	"tidegate.dev/tidegate/internal/plan/check"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/ledger"
+	"tidegate.dev/tidegate/internal/plan/tables"
 )
+
+// planner is the input of one decision, parsed and settled. Its methods change nothing.
+type planner struct {
+	in     Input
+	target catalog.Target
+	// owners are in the order of the input's resources.
+	owners  []*ledger.Owner
+	ledgers []ledger.Ledger
+	// sets has the claim sets of each resource, and findings what is wrong with it as a whole.
+	sets     map[string][]setIndex
+	findings map[string]finding.Findings
+	// parsedHistory is for history, which asks for it first.
+	parsedHistory func() tables.History
+}
+
+// setIndex finds a claim set in the planner's ledgers, or in their merged results.
+type setIndex struct{ scope, set int }
 
 // Sources names the collections that deciding for a materialization needs to read.
 func Sources(target *catalog.Spec, resources []Resource) []string {
@@ -24,18 +45,7 @@ func Sources(target *catalog.Spec, resources []Resource) []string {
 	return slices.Sorted(maps.Keys(sources))
 }
 
-func (p *pass) siblings() []string {
-	siblings := map[string]bool{}
-	for _, reader := range p.readers {
-		for _, b := range reader.Bindings {
-			siblings[b.Source] = true
-		}
-	}
-	delete(siblings, p.Target.Name)
-	return slices.Sorted(maps.Keys(siblings))
-}
-
-func recorded(task *catalog.Materialization, record Record) []*catalog.Binding {
+func recorded(task *catalog.Materialization, record ledger.Record) []*catalog.Binding {
 	var bindings []*catalog.Binding
 	for _, key := range slices.Sorted(maps.Keys(record.Parts)) {
 		if b := task.Binding(key); b != nil {
@@ -45,178 +55,108 @@ func recorded(task *catalog.Materialization, record Record) []*catalog.Binding {
 	return bindings
 }
 
-func newPass(in Input) (*pass, error) {
-	p := &pass{Input: in, partsByKey: map[string]*part{}, sources: map[string]*catalog.Collection{}, admitted: map[string]bool{}, undone: map[string]bool{}}
-	if err := p.parse(); err != nil {
-		return nil, err
+// settle parses the input, and brings every record up to date with the live spec.
+func settle(in Input) (planner, error) {
+	target, err := catalog.ParseTarget(in.Target, in.Related)
+	if err != nil {
+		return planner{}, err
 	}
+	target.Grants, target.Offline = in.Grants, in.Offline
+	p := planner{in: in, target: target, sets: map[string][]setIndex{}, findings: map[string]finding.Findings{}}
+	p.parsedHistory = sync.OnceValue(func() tables.History { return tables.ParseHistory(in.Target, in.History) })
+	byKey := map[string]int{}
 	for _, r := range in.Resources {
-		m := &member{Resource: r, findings: findings{violations: slices.Clone(r.Invalid)}}
-		p.members = append(p.members, m)
-		if r.Backfill == nil {
-			p.enrol(m)
+		placements, violations := place(target, r)
+		owner, sets := ledger.Settle(r, placements, target.Stamp, in.Settled)
+		if owner.Record.Progress != nil {
+			owner.Record = backfill.Follow(target.Task, owner, in.Now)
 		}
-		p.settle(m)
+		p.owners = append(p.owners, owner)
+		// Faults in a manifest do not stop its deletion.
+		if r.Mode != ledger.Revert || r.Backfill != nil {
+			p.findings[r.Name] = finding.Findings{Violations: slices.Concat(r.Invalid, violations)}
+		}
+		for i, placement := range placements {
+			n, found := byKey[placement.Key()]
+			if !found {
+				n = len(p.ledgers)
+				byKey[placement.Key()], p.ledgers = n, append(p.ledgers, ledger.Ledger{Scope: placement.Scope})
+			}
+			p.sets[r.Name] = append(p.sets[r.Name], setIndex{n, len(p.ledgers[n].Sets)})
+			p.ledgers[n].Sets = append(p.ledgers[n].Sets, sets[i])
+		}
 	}
-	p.seatForeigners()
-	for _, m := range p.members {
-		p.prepare(m)
+	for n, l := range p.ledgers {
+		p.ledgers[n] = l.WithForeign(in.Foreign)
 	}
 	return p, nil
 }
 
-func (p *pass) parse() (err error) {
-	if p.Target.Type == catalog.TypeMaterialization {
-		p.task, err = catalog.ParseMaterialization(p.Target)
-		return err
+// place finds every scope that a resource selects or still holds something on.
+func place(target catalog.Target, r Resource) (placements []ledger.Placement, violations []finding.Violation) {
+	switch {
+	case r.Backfill != nil:
+		return nil, nil
+	case target.Task == nil:
+		return []ledger.Placement{{Scope: catalog.Scope{Collection: target.Collection}, Holding: r.Record.Parts[""]}}, nil
 	}
-	for _, name := range slices.Sorted(maps.Keys(p.Related)) {
-		reader, err := catalog.ParseMaterialization(p.Related[name])
-		if err != nil {
-			return err
-		}
-		p.readers = append(p.readers, reader)
-	}
-	collection, err := catalog.ParseCollection(p.Target.Name, p.Target.Model)
-	p.parts = []*part{{label: "collection " + p.Target.Name, collection: collection}}
-	p.partsByKey[""] = p.parts[0]
-	return err
-}
-
-// source returns a collection that the task reads, or nil.
-func (p *pass) source(name string) *catalog.Collection {
-	if _, parsed := p.sources[name]; !parsed && p.Related[name] != nil {
-		p.sources[name], _ = catalog.ParseCollection(name, p.Related[name].Model)
-	}
-	return p.sources[name]
-}
-
-func (p *pass) partOf(b *catalog.Binding) *part {
-	if p.partsByKey[b.Key] == nil {
-		p.partsByKey[b.Key] = &part{key: b.Key, label: "binding " + b.Key, binding: b, collection: p.source(b.Source)}
-		p.parts = append(p.parts, p.partsByKey[b.Key])
-	}
-	return p.partsByKey[b.Key]
-}
-
-// enrol gives a member a unit on every part that it selects or still holds something on.
-func (p *pass) enrol(m *member) {
-	if p.task == nil {
-		m.addUnit(p.parts[0], m.Record.Parts[""])
-		return
-	}
-	selected, known := p.task.Select(m.Selector), recorded(p.task, m.Record)
-	if !m.Selector.IsRule() && len(selected) == 1 {
-		// The key changes when the table is renamed, or when Estuary first stores its path.
-		holding := m.Record.Parts[selected[0].Key]
-		if len(known) == 0 && len(m.Record.Parts) == 1 {
-			holding = slices.Collect(maps.Values(m.Record.Parts))[0]
-		}
-		m.addUnit(p.partOf(selected[0]), holding)
-		return
-	}
-	if !m.Selector.IsRule() {
-		if m.Mode != Revert {
-			m.violations = append(m.violations, notOneBinding(p.task, m.Selector, selected))
-		}
-		selected = known
+	selected, known := target.Task.Select(r.Selector), recorded(target.Task, r.Record)
+	if !r.Selector.IsRule() && len(selected) != 1 {
+		selected, violations = known, []finding.Violation{check.NotOneBinding(target.Task, r.Selector)}
 	}
 	for _, b := range selected {
-		m.addUnit(p.partOf(b), m.Record.Parts[b.Key])
-	}
-}
-
-func notOneBinding(task *catalog.Materialization, s catalog.Selector, selected []*catalog.Binding) Violation {
-	if len(selected) > 1 {
-		var paths []string
-		for _, b := range selected {
-			paths = append(paths, string(catalog.Texts(b.Path)))
+		holding := r.Record.Parts[b.Key]
+		// The key changes when the table is renamed, or when Estuary first stores its path.
+		if !r.Selector.IsRule() && len(known) == 0 && len(r.Record.Parts) == 1 {
+			holding = slices.Collect(maps.Values(r.Record.Parts))[0]
 		}
-		return Violation{Reason: AmbiguousBinding, Message: fmt.Sprintf(
-			"%d bindings of %s match; create the resource again with binding.resourcePath set to one of %s", len(selected), task.Name, list(paths))}
+		placements = append(placements, ledger.Placement{Scope: target.ScopeOf(b), Holding: holding})
 	}
-	var sources, keys []string
-	for _, b := range task.Bindings {
-		sources, keys = append(sources, b.Source), append(keys, b.Key)
-	}
-	what, hint := fmt.Sprintf("source %q", s.Source), didYouMean(s.Source, sources)
-	if path := catalog.PathKey(s.ResourcePath); s.Source == "" || slices.Contains(sources, s.Source) {
-		what, hint = "resource path "+string(catalog.Texts(s.ResourcePath)), didYouMean(path, keys)
-	}
-	return Violation{Reason: BindingNotFound, Message: fmt.Sprintf(
-		"no binding of %s matches %s%s; add the binding in Estuary, or create the resource again with another", task.Name, what, hint)}
+	return placements, violations
 }
 
-// seatForeigners notes what other connections applied. A claim that is not live counts only while its owner is about to put it back.
-func (p *pass) seatForeigners() {
-	for _, r := range p.Foreign {
-		for key, holding := range r.Record.Parts {
-			on := p.partsByKey[key]
-			if on == nil {
-				continue
+// expand returns the planner with what each claim set wants, and with the values that are live already adopted.
+// The oldest resource goes first, since what it adopts counts for the others.
+func (p planner) expand() (planner, error) {
+	p.ledgers, p.findings = slices.Clone(p.ledgers), maps.Clone(p.findings)
+	for _, owner := range p.owners {
+		var sites []check.Site
+		for _, at := range p.sets[owner.Name] {
+			sites = append(sites, check.Site{Ledger: p.ledgers[at.scope], Set: p.ledgers[at.scope].Sets[at.set]})
+		}
+		expansions, whole := make([]check.Expansion, len(sites)), finding.Findings{}
+		if owner.Mode != ledger.Revert {
+			expansions, whole = check.Expand(p.target, p.in.Arriving, sites)
+		}
+		whole.Add(p.findings[owner.Name])
+		p.findings[owner.Name] = whole
+		for i, at := range p.sets[owner.Name] {
+			l, set := p.ledgers[at.scope].Edit(at.set)
+			set.Wanted, set.Findings = expansions[i].Wanted, expansions[i].Findings
+			set.Asks = !owner.IsFrozen() && len(whole.Violations)+len(set.Findings.Violations) == 0
+			p.ledgers[at.scope] = l.Adopt(at.set, false)
+		}
+	}
+	for n, l := range p.ledgers {
+		if tables.WasBackfilled(p.target.Task, l) {
+			history, err := p.history()
+			if err != nil {
+				return p, err
 			}
-			for _, held := range holding.Claims {
-				ours := slices.ContainsFunc(on.units, func(u *unit) bool { return u.held[held.Address].Value != "" })
-				live := held.Same(held.Value, on.read(held.Address))
-				if held.Value != "" && (live || (r.Mode == Apply && !held.Pending && !ours)) {
-					on.foreign = append(on.foreign, foreignClaim{held, r.Name, !standsBy(r, held.Address)})
-				}
-			}
+			p.ledgers[n] = tables.FollowColumns(p.target.Task, l, history, p.owners)
 		}
 	}
+	return p, nil
 }
 
-func standsBy(r Resource, a catalog.Address) bool {
-	if r.Mode != Apply || len(r.Invalid) > 0 {
-		return r.Mode != Revert
-	}
-	return slices.ContainsFunc(r.Claims, func(c catalog.Claim) bool {
-		return c.Slot == a.Slot && c.Key == a.Key && (c.Name == a.Name || (c.Pattern != nil && c.Pattern.Match(a.Name)))
-	})
-}
-
-// prepare works out what each unit of a member wants, and whether it may ask for it.
-func (p *pass) prepare(m *member) {
-	for _, u := range m.units {
-		if m.Mode != Revert {
-			p.expand(u)
+// siblings are the other collections that a collection's readers read.
+func (p planner) siblings() []string {
+	siblings := map[string]bool{}
+	for _, reader := range p.target.Readers {
+		for _, b := range reader.Bindings {
+			siblings[b.Source] = true
 		}
 	}
-	checkRecordSize(m)
-	for _, u := range m.units {
-		u.adopt()
-		switch {
-		case m.Mode == Suspend || m.Mode == Preview:
-			u.stance = frozen
-		case m.Mode == Revert || len(m.violations)+len(u.violations) == 0:
-			u.stance = wants
-		}
-	}
-}
-
-// MaxRecordBytes bounds what one resource may hold, so that its status always fits in etcd.
-const MaxRecordBytes = 1 << 20
-
-func checkRecordSize(m *member) {
-	const overheadOfAClaim = 40
-	size, counted := 0, map[string]bool{}
-	for _, u := range m.units {
-		// A value is in the spec, and escaped in status: twice while an edit is in flight.
-		var text []byte
-		for _, c := range u.wanted {
-			text = fmt.Append(text, c.Name, c.Name, c.Key, c.Value, strings.Repeat(string(catalog.Text(string(c.Value))), 2))
-		}
-		// Bindings with the same claims share one list in status.
-		if size += len(u.part.key); !counted[string(text)] {
-			size += len(text) + overheadOfAClaim*len(u.wanted)
-			counted[string(text)] = true
-		}
-	}
-	if size > MaxRecordBytes {
-		m.violate(InvalidSpec, "", "recording its claims would take over %d KiB; split it into several resources, or a rule into several with longer prefixes",
-			MaxRecordBytes>>10)
-		for _, u := range m.units {
-			u.wanted = nil
-		}
-	}
+	delete(siblings, p.target.Name)
+	return slices.Sorted(maps.Keys(siblings))
 }

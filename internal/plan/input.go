@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan/check"
 	"tidegate.dev/tidegate/internal/plan/ledger"
 )
 
@@ -53,9 +54,7 @@ type Neighbours struct {
 }
 
 // SourceField is a field of a collection.
-type SourceField struct {
-	Collection, Field string
-}
+type SourceField = check.SourceField
 
 // Resource is a customization or a Backfill, reduced to what planning needs.
 type Resource = ledger.Resource

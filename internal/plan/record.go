@@ -1,162 +1,141 @@
 package plan
 
 import (
-	"maps"
 	"slices"
+	"strings"
 
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan/check"
+	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/plan/gate"
+	"tidegate.dev/tidegate/internal/plan/impact"
+	"tidegate.dev/tidegate/internal/plan/ledger"
+	"tidegate.dev/tidegate/internal/plan/merge"
+	"tidegate.dev/tidegate/internal/plan/report"
+	"tidegate.dev/tidegate/internal/plan/tables"
 )
 
-// settle finds out what became of the member's last publication.
-func (p *pass) settle(m *member) {
-	flight := m.Record.InFlight
-	m.open = flight.IsOpen(p.Target.PubID, p.Settled)
-	landed := false
-	for _, u := range m.units {
-		if !m.open {
-			landed = u.settle() || landed
-		}
+// results records the last attempt in the ledgers, and collects what it means for each resource.
+func (p planner) results(a attempt, held *holdbacks) []report.Result {
+	revisions, effects := map[string]impact.Revision{}, map[string]map[string][]effect.Effect{}
+	for _, r := range a.draft {
+		revisions[r.Before.Key()] = r
+		_, effects[r.Before.Key()] = r.Effects()
 	}
-	if landed {
-		p.stamp(m)
+	scopes, warnings := make([]merge.Result, len(a.scopes)), make([]check.WarningsByOwner, len(a.scopes))
+	for n, merged := range a.scopes {
+		scopes[n] = merged.Recorded(p.recordIn(merged, revisions[merged.Key()]))
+		warnings[n] = check.Warnings(p.target, &scopes[n])
 	}
-	if flight != nil && !m.open {
-		m.Record.InFlight = nil
-		if landed && flight.Approval != "" {
-			m.Record.SpentApproval = flight.Approval
-		}
-	}
-	if m.Record.SpentApproval != m.Approval {
-		m.Record.SpentApproval = ""
-	}
-}
 
-func (p *pass) stamp(m *member) {
-	m.Record.PubID, m.Record.BuildID, m.Record.Taken = p.Target.PubID, p.Target.BuildID, false
-}
-
-// settle keeps the pending claims that came true and forgets the rest.
-func (u *unit) settle() (landed bool) {
-	for _, pending := range u.pending {
-		live := u.part.read(pending.Address)
-		switch old := u.held[pending.Address]; {
-		case pending.Value == "" && !old.Same(old.Value, live):
-			u.forget(old)
-			landed = true
-		case pending.Value != "" && pending.Same(pending.Value, live):
-			pending.Pending = false
-			u.held[pending.Address] = pending
-			landed = true
-		}
-	}
-	u.pending = nil
-	return landed
-}
-
-func (u *unit) forget(h Held) {
-	delete(u.held, h.Address)
-	if h.Slot == catalog.SlotField && h.Value == catalog.Required {
-		u.lingering[h.Name] = true
-	}
-}
-
-// adopt takes over the wanted values that are live already, even if the rest of the resource is at fault:
-// that is what lets a renamed manifest keep them while the old one is reverted.
-func (u *unit) adopt() {
-	for _, claim := range u.wanted {
-		if u.holds(claim) {
-			continue
-		}
-		if u.part.lacks(claim) && claim.Value != catalog.Required {
-			if holder := slices.IndexFunc(u.part.units, func(other *unit) bool { return other.holds(claim) }); holder >= 0 {
-				u.held[claim.Address] = u.part.units[holder].held[claim.Address]
-				continue
+	results := make([]report.Result, len(p.owners))
+	for i, owner := range p.owners {
+		r := report.Result{Owner: *owner, Hazards: held.hazards[owner.Name], Verdict: held.verdicts[owner.Name]}
+		r.Findings.Add(p.findings[r.Name])
+		for _, at := range p.sets[r.Name] {
+			position := merge.Position{Result: &scopes[at.scope], Set: scopes[at.scope].Standings[at.set]}
+			r.Positions = append(r.Positions, position)
+			r.Findings.Warnings = append(r.Findings.Warnings, warnings[at.scope][r.Name]...)
+			if len(position.Set.Intended) > 0 && len(position.Set.Holdback.Gated) == 0 {
+				r.Effects = append(r.Effects, effects[position.Key()][r.Name]...)
+			} else {
+				r.Effects = append(r.Effects, held.planned[catalog.SetID{Scope: position.Key(), Owner: r.Name}]...)
 			}
 		}
-		if !u.part.isLive(claim) || (!u.asserts() && u.part.heldOtherwise(claim, u)) {
-			continue
-		}
-		held, shared := u.part.liveHolder(claim.Address)
-		if old, had := u.held[claim.Address]; !shared {
-			if u.owner.Mode != Apply {
-				continue
-			}
-			held = Held{Address: claim.Address, Displaced: old.Displaced, Adopted: true}
-			if claim.IsDDL() {
-				held.ColumnAt, held.ColumnUnsure = new(u.part.binding.Backfill), true
-			}
-			// Somebody required this field before its column was overridden, so a release leaves it required.
-			if claim.Implied && !had && !u.configIsLive(claim.Name) && !u.part.isPutThereByForeigner(claim) {
-				held.Displaced = catalog.Required
-			}
-		}
-		held.Value = claim.Value
-		u.held[claim.Address] = held
+		r.Affected = tables.Affected(p.target, r.Positions)
+		results[i] = r
 	}
+	return results
 }
 
-func (u *unit) configIsLive(field string) bool {
-	return !slices.ContainsFunc(u.wanted, func(c catalog.Claim) bool {
-		return c.Slot == catalog.SlotConfig && c.Name == field && !u.part.isLive(c)
-	})
-}
-
-// intend records a change before it is published.
-func (p *pass) intend(u *unit, c *change, r *revision) {
-	entry := Held{Address: c.Address, Pending: true}
-	if !c.release {
-		entry.Value, entry.Displaced = c.Value, c.live
-		if old, had := u.held[c.Address]; had && !old.IsBorrowed() {
-			entry.Displaced = old.Displaced
-		} else if holder, found := u.part.liveHolder(c.Address); found {
-			entry.Displaced = holder.Displaced
-		}
-		p.noteColumn(&entry, u, r)
+// recordIn returns a scope's ledger as it is to be stored: with the changes that are about to be published, with what
+// the winners of conflicts adopt, and without what they have given up.
+func (p planner) recordIn(merged merge.Result, revision impact.Revision) ledger.Ledger {
+	l := merged.Ledger
+	if len(merged.Changes) > 0 {
+		l = l.Intend(merged.Changes, tables.NoteColumns(l, revision))
 	}
-	if u.intended == nil {
-		u.intended = map[catalog.Address]Held{}
-	}
-	u.intended[c.Address] = entry
-}
-
-// letGo forgets the claims that the unit has given up and that need no edit.
-func (u *unit) letGo() {
-	if !u.asserts() || u.owner.open {
-		return
-	}
-	kept := map[catalog.Address]bool{}
-	for _, claim := range u.claims() {
-		kept[claim.Address] = true
-	}
-	for address, held := range u.held {
-		if _, changing := findChange(u.part.changes, address); !kept[address] && !changing {
-			u.forget(held)
+	for i, set := range merged.Standings {
+		if set.Asserts() {
+			l = l.Adopt(i, true)
 		}
 	}
+	for i, set := range merged.Standings {
+		if set.Asserts() {
+			l = l.Release(i, set.Unbeaten, merged.Changes)
+		}
+	}
+	return tables.FollowLingering(p.target.Task, l)
 }
 
-func (u *unit) holding() Holding {
-	// An earlier publication that is still open keeps its entries, unless this one repeats them.
-	earlier := slices.DeleteFunc(slices.Clone(u.pending), func(h Held) bool {
-		again, found := u.intended[h.Address]
-		return found && again.Value == h.Value
-	})
-	claims := slices.Concat(slices.Collect(maps.Values(u.held)), earlier, slices.Collect(maps.Values(u.intended)))
-	slices.SortStableFunc(claims, func(a, b Held) int { return a.Compare(b.Address) })
-	return Holding{Claims: claims, Lingering: slices.Sorted(maps.Keys(u.lingering))}
+// finalRecord returns a result with the record to store before a publication, which may be nil, is sent.
+func (p planner) finalRecord(r report.Result, publication *Publication) report.Result {
+	record := r.Record
+	record.Parts = holdings(r)
+	if r.Verdict.State == gate.Spent {
+		record.SpentApproval = r.Approval
+	}
+	r.Publishing = publication != nil && slices.Contains(publication.Resources, r.Name)
+	if r.Publishing {
+		flight := ledger.InFlight{ExpectPubID: p.target.PubID, Since: p.in.Now}
+		if r.Open {
+			flight = *record.InFlight
+		}
+		if spendsApproval(r) {
+			flight.Approval = r.Approval
+		}
+		record.InFlight = &flight
+	}
+	// What was adopted has been live for a while, and a collection's readers need not have been built since.
+	if record.PubID == "" && isLive(r) {
+		record = record.Stamped(p.target.Stamp)
+		if p.target.Task == nil {
+			record.BuildID = ""
+		}
+	}
+	r.Record = tables.FollowActivation(p.target, record, r.Affected)
+	return r
 }
 
-func (m *member) record() Record {
-	record := m.Record
-	record.Parts = map[string]Holding{}
+func holdings(r report.Result) map[string]ledger.Holding {
 	// A binding that is gone may come back.
-	if len(m.units) == 0 && m.Mode != Revert && !m.Selector.IsRule() {
-		maps.Copy(record.Parts, m.Record.Parts)
+	if len(r.Positions) == 0 && r.Mode != ledger.Revert && !r.Selector.IsRule() && r.Record.Parts != nil {
+		return r.Record.Parts
 	}
-	for _, u := range m.units {
-		if holding := u.holding(); len(holding.Claims)+len(holding.Lingering) > 0 {
-			record.Parts[u.part.key] = holding
+	parts := map[string]ledger.Holding{}
+	for _, p := range r.Positions {
+		if holding := p.Set.Holding(); len(holding.Claims)+len(holding.Lingering) > 0 {
+			parts[p.Key()] = holding
 		}
 	}
-	return record
+	return parts
+}
+
+// isLive reports whether all that a customization declares is live, with nothing under way.
+func isLive(r report.Result) bool {
+	conflicted := slices.ContainsFunc(r.Positions, func(p merge.Position) bool { return len(p.Set.Conflicts) > 0 })
+	return r.Backfill == nil && r.Mode != ledger.Preview && !r.Publishing && (!r.Open || r.Mode == ledger.Suspend) &&
+		len(r.Findings.Violations) == 0 && !conflicted && r.Done()
+}
+
+// spendsApproval reports whether the publication holds a change that the resource's approval was needed for.
+func spendsApproval(r report.Result) bool {
+	intended := map[string]map[catalog.Address]ledger.Held{}
+	for _, p := range r.Positions {
+		intended[p.Key()] = p.Set.Intended
+	}
+	return r.Verdict.State == gate.Approved && slices.ContainsFunc(r.Hazards, func(h gate.Hazard) bool {
+		return slices.ContainsFunc(h.Causes.Of(r.Name), func(c catalog.Change) bool { return intended[c.Scope][c.Address].Pending })
+	})
+}
+
+// approvalNotes marks the approvals that a publication of claims uses.
+func approvalNotes(results []report.Result) string {
+	var notes []string
+	for _, r := range results {
+		if spendsApproval(r) {
+			notes = append(notes, gate.Note(r.Approval))
+		}
+	}
+	return strings.Join(notes, ", ")
 }

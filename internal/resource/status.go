@@ -11,6 +11,7 @@ import (
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/effect"
 	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/report"
 )
 
 // The caps on the lists in status.
@@ -74,7 +75,7 @@ func capped[In, Out any](items []In, limit int, convert func(In) Out, more func(
 	return out
 }
 
-func bindingCounts(c *plan.Counts) *v1alpha1.BindingCounts {
+func bindingCounts(c *report.Counts) *v1alpha1.BindingCounts {
 	if c == nil {
 		return nil
 	}

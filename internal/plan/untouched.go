@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan/impact"
 )
 
 // UntouchedBinding is a binding that a publication is not meant to backfill or disable, as it was before.
@@ -15,33 +16,27 @@ type UntouchedBinding struct {
 	Expanded bool
 }
 
-func (p *pass) bystanders(d draft) []UntouchedBinding {
-	expected, stopped := map[*catalog.Binding]bool{}, map[*catalog.Materialization]bool{}
+func (p planner) untouched(d impact.Draft) []UntouchedBinding {
+	backfilled, stopped := map[*catalog.Binding]bool{}, map[*catalog.Materialization]bool{}
 	for _, r := range d {
-		for _, i := range r.impacts {
-			expected[i.before.Binding] = len(i.triggers) > 0
-			stopped[i.task] = stopped[i.task] || (len(i.triggers) > 0 && i.before.Binding.Policy == catalog.PolicyDisableTask)
+		for _, i := range r.Impacts {
+			backfilled[i.Binding] = len(i.Triggers) > 0
+			stopped[i.Task] = stopped[i.Task] || (len(i.Triggers) > 0 && i.Binding.Policy == catalog.PolicyDisableTask)
 		}
 	}
-	tasks, reading := p.readers, catalog.Selector{Source: p.Target.Name}
-	if p.task != nil {
-		tasks, reading = []*catalog.Materialization{p.task}, catalog.Selector{}
-	}
-	var bystanders []UntouchedBinding
-	for _, task := range tasks {
-		for _, b := range task.Select(reading) {
-			if !expected[b] && !stopped[task] && !b.Disabled {
-				bystanders = append(bystanders, UntouchedBinding{task.Name, b.Key, task.BuildID, b.Backfill, p.Grants.CanEdit(task.Name)})
-			}
+	var untouched []UntouchedBinding
+	for _, t := range p.target.Tables() {
+		if task, b := t.Task, t.Binding; !backfilled[b] && !stopped[task] && !b.Disabled {
+			untouched = append(untouched, UntouchedBinding{task.Name, b.Key, task.BuildID, b.Backfill, p.target.Grants.CanEdit(task.Name)})
 		}
 	}
-	return bystanders
+	return untouched
 }
 
-// Surprises says what Estuary did to bystanders all the same. It returns those whose task has yet to be rebuilt, to be asked about again.
-func Surprises(publication catalog.ID, bystanders []UntouchedBinding, specs map[string]*catalog.Spec) (surprises []string, unknown []UntouchedBinding) {
+// Surprises says what Estuary did to untouched bindings all the same. It returns those whose task has yet to be rebuilt, to be asked about again.
+func Surprises(publication catalog.ID, untouched []UntouchedBinding, specs map[string]*catalog.Spec) (surprises []string, unknown []UntouchedBinding) {
 	tasks := map[string]*catalog.Materialization{}
-	for _, was := range bystanders {
+	for _, was := range untouched {
 		spec := specs[was.Task]
 		if spec != nil && spec.BuildID == was.BuildID {
 			unknown = append(unknown, was)

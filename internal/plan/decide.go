@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"errors"
+	"slices"
+
+	"tidegate.dev/tidegate/internal/plan/ledger"
+	"tidegate.dev/tidegate/internal/plan/report"
+)
+
+// Decide works out the next step for a target. An error means that a live spec cannot be parsed.
+func Decide(in Input) (Decision, error) {
+	p, err := settle(in)
+	if err != nil {
+		return Decision{}, err
+	}
+	decision, err := p.decide()
+	if err == nil && decision.Publish == nil {
+		decision.Reports, err = preview(in, decision.Reports)
+	}
+	if needed, ok := errors.AsType[inputNeeded](err); ok {
+		decision, err = p.interim(nil), nil
+		decision.Request = needed.Request
+	}
+	if decision.Publish != nil {
+		decision.Publish.Siblings = p.siblings()
+	}
+	decision.Awaits = awaits(decision.Reports)
+	return decision, err
+}
+
+// decide picks at most one publication. The withdrawal of a drop flag comes first and waits for nothing, since every
+// backfill drops its table while the flag is on. Then come changes to claims, and then the start of a Backfill.
+func (p planner) decide() (Decision, error) {
+	if withdrawal, _ := p.withdrawal(); withdrawal != nil {
+		return p.interim(withdrawal), nil
+	}
+	p, err := p.expand()
+	if err != nil {
+		return Decision{}, err
+	}
+	a, held, err := p.customize()
+	if err != nil {
+		return Decision{}, err
+	}
+	results, publication := p.results(a, held), a.publication
+	if publication != nil {
+		publication.Note = approvalNotes(results)
+	}
+	for i, r := range results {
+		if r.Backfill != nil {
+			if results[i], publication, err = p.backfill(r, results, publication); err != nil {
+				return Decision{}, err
+			}
+		}
+	}
+	var unbuildable string
+	if publication == nil {
+		if publication, unbuildable, err = p.supersede(); err != nil {
+			return Decision{}, err
+		}
+	}
+	decision := Decision{Publish: publication, Undone: held.undone}
+	for _, r := range results {
+		r.Unbuildable = unbuildable
+		decision.Reports = append(decision.Reports, report.Of(p.target, p.finalRecord(r, publication)))
+	}
+	return decision, nil
+}
+
+// interim reports only on the Backfills that have started, whose phases must be stored whatever else is waited for.
+func (p planner) interim(withdrawal *Publication) Decision {
+	decision := Decision{Publish: withdrawal, Undone: p.in.Undone}
+	for i, owner := range p.owners {
+		next := Report{Name: owner.Name, Record: p.in.Resources[i].Record, Undecided: true}
+		if hasStarted(owner.Record) {
+			next = report.Of(p.target, p.finalRecord(p.started(report.Result{Owner: *owner}), withdrawal))
+		}
+		decision.Reports = append(decision.Reports, next)
+	}
+	return decision
+}
+
+// preview replaces the reports of resources under dryRun by what they would be told without it.
+func preview(in Input, reports []Report) ([]Report, error) {
+	original := in.Resources
+	if !slices.ContainsFunc(original, func(r Resource) bool { return r.Mode == ledger.Preview }) {
+		return reports, nil
+	}
+	in.Resources = slices.Clone(original)
+	for i := range in.Resources {
+		if r := &in.Resources[i]; r.Mode == ledger.Preview {
+			r.Mode, r.Approval = ledger.Apply, ""
+		}
+	}
+	p, err := settle(in)
+	if err != nil {
+		return nil, err
+	}
+	whatIf, err := p.decide()
+	if err != nil {
+		return nil, err
+	}
+	reports = slices.Clone(reports)
+	for i, r := range original {
+		if r.Mode == ledger.Preview {
+			reports[i] = report.Previewed(reports[i], whatIf.Reports[i])
+		}
+	}
+	return reports, nil
+}

@@ -1,0 +1,130 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan/impact"
+)
+
+// newJob starts a job whose digest covers what its outcome depends on, besides the specs that it will stage.
+func newJob(kind string, d impact.Draft) Job {
+	job := Job{Digest: sha256.Sum256([]byte(kind))}
+	for _, r := range d {
+		// Inference is left out, or a busy collection would keep a series of dry runs from ever ending.
+		if r.After.Binding != nil && r.After.Collection != nil {
+			authored := r.After.Collection.AuthoredDigest()
+			job.absorb(authored[:])
+		}
+		for _, i := range r.Impacts {
+			if len(i.Prediction.Triggers) > 0 && i.TableIsBehind() {
+				job.absorb([]byte(i.Label()))
+			}
+		}
+	}
+	for _, id := range d.Changes().Sets() {
+		job.Resources = append(job.Resources, id.Owner)
+	}
+	slices.Sort(job.Resources)
+	job.Resources = slices.Compact(job.Resources)
+	return job
+}
+
+// stage adds a spec. One that catalog.Stage refuses becomes the zero value, which the client refuses in turn.
+func (j *Job) stage(live *catalog.Spec, model jsontext.Value) {
+	staged, _ := catalog.Stage(live, model)
+	j.Specs = append(j.Specs, staged)
+	j.absorb([]byte(live.PubID))
+	j.absorb(model)
+}
+
+func (j *Job) absorb(data []byte) {
+	sum := sha256.Sum256(data)
+	j.Digest = sha256.Sum256(append(j.Digest[:], sum[:]...))
+}
+
+// dryRunJob stages the draft with abort on every task that it reaches, so that Estuary reports a backfill where it
+// would start one. The bindings that are known from earlier errors to need one are spared.
+func (p planner) dryRunJob(d impact.Draft, known []catalog.BuildError) Job {
+	spared := map[string][]int{}
+	for _, e := range known {
+		spared[e.Spec] = append(spared[e.Spec], e.Binding)
+	}
+	job, model := newJob("dry run", d), p.target.Model
+	for _, reader := range p.target.Readers {
+		if p.target.Grants.CanEdit(reader.Name) {
+			job.stage(reader.Spec, reader.RenderAborting(spared[reader.Name]))
+		}
+	}
+	if task := p.target.Task; task != nil {
+		var edited []*catalog.Binding
+		for _, r := range d {
+			edited = append(edited, r.After.Binding)
+		}
+		model = task.RenderAborting(spared[task.Name], edited...)
+	} else if len(d) > 0 {
+		model = d[0].After.Collection.Model
+	}
+	job.stage(p.target.Spec, model)
+	return job
+}
+
+// publication publishes a draft that has passed its dry run and the gate.
+func (p planner) publication(d impact.Draft, dryRun Digest) *Publication {
+	out := &Publication{
+		Job: newJob("publication", d), DryRuns: []Digest{dryRun},
+		Changes: map[string]bool{}, Drift: map[string][]string{}, Untouched: p.untouched(d),
+	}
+	var bindings []*catalog.Binding
+	for _, r := range d {
+		effects, _ := r.Effects()
+		out.Effects = append(out.Effects, effects...)
+		for _, c := range r.Changes {
+			out.Changes[changeID(c)] = true
+			for _, owner := range c.Restorers {
+				out.Drift[owner] = append(out.Drift[owner], c.Describe(c.Value)+" in "+r.Before.Label())
+			}
+		}
+		b := r.After.Binding
+		// Estuary raises the counter of an approved backfill by itself, unless it is told to abort.
+		if b != nil && b.Policy == catalog.PolicyAbort && len(r.Impacts[0].Triggers) > 0 {
+			b = b.WithBackfill(b.Backfill + 1)
+		}
+		bindings = append(bindings, b)
+	}
+	if p.target.Task != nil {
+		out.stage(p.target.Spec, p.target.Task.Render(bindings...))
+	} else {
+		out.stage(p.target.Spec, d[0].After.Collection.Model)
+	}
+	return out
+}
+
+func changeID(c catalog.Change) string { return c.Scope + " " + c.Identity() }
+
+// supersede publishes the target unchanged while an earlier publication, which nobody wants any more, may still be
+// queued. Only one of the two can commit, so afterwards its fate is known. If Estuary refuses, it returns why.
+func (p planner) supersede() (_ *Publication, refusal string, _ error) {
+	publication := &Publication{Job: newJob("supersession", nil)}
+	for _, owner := range p.owners {
+		if owner.Open && !owner.IsFrozen() {
+			publication.Resources = append(publication.Resources, owner.Name)
+		}
+	}
+	if len(publication.Resources) == 0 {
+		return nil, "", nil
+	}
+	publication.stage(p.target.Spec, p.target.Model)
+	dryRun, err := p.dryRun(nil)
+	if err != nil {
+		return nil, "", err
+	}
+	if refusals := slices.Concat(dryRun.Errors, p.in.Outcomes[publication.Digest].Errors); len(refusals) > 0 {
+		return nil, p.brokenAnyway(refusals[0]).Message, nil
+	}
+	publication.DryRuns, publication.Untouched = []Digest{dryRun.digest}, p.untouched(nil)
+	return publication, "", nil
+}
