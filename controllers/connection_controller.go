@@ -41,11 +41,11 @@ type ConnectionReconciler struct {
 
 // Reconcile runs once an interval, and whenever the connection or its Secret changes.
 func (r *ConnectionReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
-	key, wakeAll := request.NamespacedName, func(*watch) bool { return true }
+	key := request.NamespacedName
 	var object v1alpha1.EstuaryConnection
 	if err := r.Client.Get(ctx, key, &object); apierrors.IsNotFound(err) {
 		r.connections.delete(key)
-		r.watches.wakeUnder(key, wakeAll)
+		r.watches.wakeAll(key)
 		return ctrl.Result{}, nil
 	} else if err != nil {
 		return ctrl.Result{}, err
@@ -58,13 +58,13 @@ func (r *ConnectionReconciler) Reconcile(ctx context.Context, request ctrl.Reque
 	}
 	r.connections.store(key, &after)
 	if !after.sameForTargets(before) {
-		r.watches.wakeUnder(key, wakeAll)
+		r.watches.wakeAll(key)
 	}
 	if err := r.report(ctx, &object, after.ready, api); err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	if after.ready.Reason.Reconciling() {
-		return ctrl.Result{RequeueAfter: backoff(after.failures, time.Second, after.interval)}, nil
+		return ctrl.Result{RequeueAfter: doubling(after.failures, time.Second, after.interval)}, nil
 	}
 	return ctrl.Result{RequeueAfter: after.interval}, nil
 }

@@ -1,12 +1,9 @@
 package controllers
 
-import (
-	"slices"
-	"sync"
-)
+import "sync"
 
-// interlock keeps apart the publications that rebuild one materialization: its own, and those of its sources. Each is guarded
-// only by its own expectPubId, so two that are harmless by their dry runs could together start a backfill, or repeat one.
+// interlock keeps apart the publications that rebuild one materialization: its own, and those of its sources.
+// Each is guarded only by its own expectPubId, so two harmless ones could together start a backfill, or repeat one.
 type interlock struct {
 	mu sync.Mutex
 	// tick counts the publications that have ended.
@@ -25,21 +22,22 @@ type lockUse struct {
 	endedAt uint64
 }
 
-func newInterlock() *interlock { return &interlock{uses: map[lockKey]lockUse{}} }
-
 func (l *interlock) now() uint64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.tick
 }
 
-// acquire fails if a publication that must be kept apart is under way on any of the materializations, or has been since the specs were read.
-func (l *interlock) acquire(materializations []string, shared bool, readAt uint64) (release func(), ok bool) {
+// acquire returns nil if a publication that must be kept apart is under way on any of the materializations, or has
+// ended since the specs were read.
+func (l *interlock) acquire(materializations []string, shared bool, readAt uint64) (release func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	used := func(key lockKey) bool { return l.uses[key].holders > 0 || l.uses[key].endedAt > readAt }
-	if slices.ContainsFunc(materializations, func(name string) bool { return used(lockKey{name, false}) || (!shared && used(lockKey{name, true})) }) {
-		return nil, false
+	for _, name := range materializations {
+		if used(lockKey{name, false}) || (!shared && used(lockKey{name, true})) {
+			return nil
+		}
 	}
 	add := func(holders int) {
 		for _, name := range materializations {
@@ -52,5 +50,5 @@ func (l *interlock) acquire(materializations []string, shared bool, readAt uint6
 		defer l.mu.Unlock()
 		l.tick++
 		add(-1)
-	}, true
+	}
 }

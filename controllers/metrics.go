@@ -65,7 +65,7 @@ func (census) Describe(out chan<- *prometheus.Desc) {
 func (c census) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	resources, err := listResources(ctx, c.reader)
+	resources, err := resource.List(ctx, c.reader, client.UnsafeDisableDeepCopy)
 	var connections v1alpha1.EstuaryConnectionList
 	if err != nil || c.reader.List(ctx, &connections) != nil {
 		return

@@ -39,15 +39,16 @@ type Operator struct {
 func New(options Options) *Operator {
 	options.Estuary.Observe = observeRequest
 	watches, connections := newWatches(), &connections{}
+	specs, lock := source.NewCache(specCacheBytes), &interlock{uses: map[lockKey]lockUse{}}
 	return &Operator{
-		Connections: &ConnectionReconciler{Options: options, connections: connections, watches: watches, specs: source.NewCache(specCacheBytes)},
-		Targets:     &TargetReconciler{Options: options, connections: connections, watches: watches, interlock: newInterlock()},
+		Connections: &ConnectionReconciler{Options: options, connections: connections, watches: watches, specs: specs},
+		Targets:     &TargetReconciler{Options: options, connections: connections, watches: watches, interlock: lock},
 		Watches:     watches,
 	}
 }
 
-// backoff doubles from first with every failure, up to limit.
-func backoff(failures int, first, limit time.Duration) time.Duration {
+// doubling doubles from first with every failure, up to limit.
+func doubling(failures int, first, limit time.Duration) time.Duration {
 	return min(first<<min(max(failures-1, 0), 16), limit)
 }
 

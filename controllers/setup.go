@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/planinput"
 	"tidegate.dev/tidegate/internal/resource"
 )
 
@@ -58,7 +59,7 @@ func (o *Operator) SetupWithManager(ctx context.Context, mgr ctrl.Manager, worke
 // ResourceEvents starts a pass for an edit, but not for our own status writes: those concern only the targets that wait for this one.
 func (o *Operator) ResourceEvents() handler.TypedEventHandler[client.Object, Target] {
 	edited := func(object client.Object, queue targetQueue) {
-		target := TargetOf(object.(v1alpha1.Resource))
+		target := planinput.TargetOf(object.(v1alpha1.Resource))
 		o.Watches.noteEdit(target, o.Targets.Clock.Now())
 		queue.Add(target)
 		o.Watches.wakeWaiting(target)
@@ -75,7 +76,7 @@ func (o *Operator) ResourceEvents() handler.TypedEventHandler[client.Object, Tar
 			case before.GetGeneration() != after.GetGeneration() || !equality.Semantic.DeepEqual(before.GetAnnotations(), after.GetAnnotations()):
 				edited(after, queue)
 			case !equality.Semantic.DeepEqual(before.State(), after.State()):
-				o.Watches.wakeWaiting(TargetOf(after))
+				o.Watches.wakeWaiting(planinput.TargetOf(after))
 			}
 		},
 	}

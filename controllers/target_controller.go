@@ -8,11 +8,14 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
-	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/planinput"
 )
 
-// TargetReconciler brings one target in line with its resources. It takes one step at a time, and never waits for a job.
+// Target is the unit of work: one catalog name under one connection.
+type Target = planinput.Target
+
+// TargetReconciler brings one target in line with its resources. It takes one step at a time, and waits for no job.
 type TargetReconciler struct {
 	Options
 	connections *connections
@@ -42,7 +45,8 @@ func (r *TargetReconciler) Reconcile(ctx context.Context, target Target) (ctrl.R
 	if r.memories.load(target) == nil {
 		r.memories.store(target, &memory{})
 	}
-	p := &pass{TargetReconciler: r, memory: r.memories.load(target), target: target, connection: r.connections.load(target.Connection)}
+	p := &pass{TargetReconciler: r, memory: r.memories.load(target), target: target}
+	p.connection = r.connections.load(target.Connection)
 	wait, err := p.run(ctx)
 	if err != nil {
 		wait = p.retry(ctx, err)
@@ -55,8 +59,8 @@ func (p *pass) run(ctx context.Context) (time.Duration, error) {
 	if err := p.gather(ctx); err != nil {
 		return 0, err
 	}
-	if p.flight != nil {
-		if wait, err := p.land(ctx); err != nil || wait > 0 {
+	if p.job != nil {
+		if wait, err := p.pollJob(ctx); err != nil || wait > 0 {
 			return wait, err
 		}
 	}
@@ -66,53 +70,45 @@ func (p *pass) run(ctx context.Context) (time.Duration, error) {
 		return 0, nil
 	}
 
-	readAt := p.interlock.now()
-	input, err := p.observe(ctx)
+	in, err := p.observe(ctx)
 	if obstacle, ok := errors.AsType[*obstacle](err); ok {
 		return obstacle.recheck, p.refuse(ctx, obstacle)
 	} else if err != nil {
 		return 0, err
 	}
-	decision, err := p.decide(ctx, input)
+	decision, err := p.decide(ctx, in.Input)
 	switch {
 	case err != nil:
 		return 0, err
 	case decision.DryRun != nil:
-		return p.startDryRun(ctx, input, decision.DryRun)
+		return p.startDryRun(ctx, in, decision.DryRun)
 	case decision.Publish != nil:
-		return p.startPublication(ctx, input, decision, readAt)
+		return p.startPublication(ctx, in, decision)
 	}
 	if err := p.store(ctx, decision.Reports); err != nil {
 		return 0, err
 	}
-	return p.rest(input, decision.Reports), nil
+	return p.nextRequeue(in.Input, decision.Awaits), nil
 }
 
 // decide fetches the history if it is asked for, and lets no publication rest on an old dry run.
-func (p *pass) decide(ctx context.Context, input observation) (plan.Decision, error) {
+func (p *pass) decide(ctx context.Context, in plan.Input) (plan.Decision, error) {
 	for {
-		decision, err := plan.Decide(input.Input)
+		in.History = p.dryRuns.history
+		decision, err := plan.Decide(in)
 		switch {
 		case err != nil:
 			return decision, err
 		case decision.NeedsHistory:
-			if input.History, err = p.readHistory(ctx, input.Target); err != nil {
+			history, err := p.connection.session.History(ctx, in.Target.Name)
+			if err != nil {
 				return decision, err
+			} else if len(history) > 0 && history[len(history)-1].PubID > in.Target.PubID {
+				return decision, errMoved
 			}
-		case decision.Publish == nil || !p.forgetOld(decision.Publish.DryRuns, input.Now):
+			p.dryRuns.history = history
+		case decision.Publish == nil || !p.dryRuns.forgetOld(decision.Publish.DryRuns, in.Now):
 			return decision, nil
 		}
 	}
-}
-
-func (p *pass) readHistory(ctx context.Context, target *catalog.Spec) ([]catalog.Revision, error) {
-	history, err := p.connection.session.History(ctx, target.Name)
-	if err != nil {
-		return nil, err
-	}
-	if last := len(history) - 1; last >= 0 && history[last].PubID > target.PubID {
-		return nil, errMoved
-	}
-	p.history = history
-	return history, nil
 }

@@ -29,15 +29,14 @@ const (
 	longestYield = 20 * time.Second
 	// lostJob is when a job that is still queued is given up.
 	lostJob = 30 * time.Minute
-
-	// quietLostRaces is how many races in a row may be lost without a word in status.
+	// quietLostRaces is how many races in a row may be lost before status says so.
 	quietLostRaces = 3
 
 	maxNamesInDetail = 20
 )
 
-// flight is a job under way.
-type flight struct {
+// job is a dry run or a publication under way.
+type job struct {
 	*plan.Job
 	handle    *publisher.Job
 	session   *session
@@ -45,7 +44,7 @@ type flight struct {
 
 	// The rest is set for a publication only.
 	publication *plan.Publication
-	// alone is true if no earlier publication can still be queued against the same id.
+	// alone is true if no other publication can still be queued against the same id.
 	alone bool
 	// editors is empty if nobody has edited the target, as when a dormant claim wakes.
 	editors string
@@ -60,179 +59,182 @@ type jobError struct {
 
 func (e *jobError) Unwrap() error { return e.error }
 
-func (p *pass) startDryRun(ctx context.Context, in observation, job *plan.Job) (time.Duration, error) {
-	if in.sourceAboutToChange && p.series == nil {
-		if p.yieldUntil.IsZero() {
-			p.yieldUntil = in.Now.Add(longestYield)
+func (p *pass) startDryRun(ctx context.Context, in observation, dryRun *plan.Job) (time.Duration, error) {
+	if in.sourceAboutToChange && p.dryRuns.series == nil {
+		if p.backOff.yieldUntil.IsZero() {
+			p.backOff.yieldUntil = in.Now.Add(longestYield)
 		}
-		if wait := p.yieldUntil.Sub(in.Now); wait > 0 {
+		if wait := p.backOff.yieldUntil.Sub(in.Now); wait > 0 {
 			return wait, nil
 		}
 	}
-	return p.start(ctx, in, &flight{Job: job, unlock: func() {}})
+	return p.start(ctx, in, &job{Job: dryRun, unlock: func() {}})
 }
 
-// startPublication records its intent in status first, so that whatever happens next, no claim goes live without an owner.
-func (p *pass) startPublication(ctx context.Context, in observation, decision plan.Decision, readAt uint64) (time.Duration, error) {
-	f := &flight{Job: &decision.Publish.Job, publication: decision.Publish}
-	if acquired, err := p.lock(ctx, f, in, readAt); err != nil {
+// startPublication records its intent in status first, so that no claim can go live without an owner.
+func (p *pass) startPublication(ctx context.Context, in observation, decision plan.Decision) (time.Duration, error) {
+	j := &job{Job: &decision.Publish.Job, publication: decision.Publish}
+	if err := p.lock(ctx, j, in); err != nil {
 		return 0, err
-	} else if !acquired {
-		p.failures++
-		return backoff(p.failures, firstRetry, longestPoll), p.markBusy(ctx, finding.Publishing, "Waiting for another publication of this spec, or of a related one", f.Resources)
+	} else if j.unlock == nil {
+		const message = "Waiting for another publication of this spec, or of a related one"
+		p.backOff.failures++
+		return doubling(p.backOff.failures, firstRetry, longestPoll), p.markBusy(ctx, finding.Publishing, message, j.Resources)
 	}
-	f.alone = !slices.ContainsFunc(in.Resources, func(r plan.Resource) bool { return r.Record.InFlight.IsOpen(in.Target.PubID, in.Settled) })
-	if len(f.publication.Drift) > 0 && in.Target.PubID > p.cleanAt {
-		f.editors = p.editors(ctx)
+	isOpen := func(r plan.Resource) bool { return r.Record.InFlight.IsOpen(in.Target.PubID, in.Settled) }
+	j.alone = !slices.ContainsFunc(in.Resources, isOpen)
+	if len(j.publication.Drift) > 0 && in.Target.PubID > p.drift.cleanAt {
+		j.editors = p.editors(ctx)
 	}
-	// Another attempt is no news: a resource stays Retrying until one succeeds.
 	for i, report := range decision.Reports {
-		if ready := resource.Condition(p.objects[i], v1alpha1.ConditionReady); ready.Reason == finding.Retrying && report.Ready.Reason == finding.Publishing && p.failures > 0 {
-			decision.Reports[i].Ready = ready
+		fault, faulted := p.backOff.faults[report.Name]
+		if faulted && report.Ready.Reason.Reconciling() && slices.Contains(j.Resources, report.Name) {
+			decision.Reports[i].Ready = fault
 		}
 	}
 	if err := p.store(ctx, decision.Reports); err != nil {
-		p.fail(f)
+		p.endUncommitted(j)
 		return 0, err
 	}
-	p.settled = ""
-	return p.start(ctx, in, f)
+	p.last.settled = ""
+	return p.start(ctx, in, j)
 }
 
-// lock takes the interlock. That forgets with a restart, so the records of related resources are checked too.
-func (p *pass) lock(ctx context.Context, f *flight, in observation, readAt uint64) (acquired bool, err error) {
+// lock sets j.unlock if it can take the interlock. A restart clears that, so it checks the records in status too.
+func (p *pass) lock(ctx context.Context, j *job, in observation) error {
 	materializations, shared := []string{p.target.Name}, false
 	if p.target.Type == catalog.TypeCollection {
-		materializations, shared = slices.Collect(maps.Keys(in.Related)), !f.publication.Backfills()
+		materializations, shared = slices.Collect(maps.Keys(in.Related)), !j.publication.Backfills()
 	}
-	for _, name := range f.publication.Siblings {
-		siblings, err := resourcesOn(ctx, p.Client, name)
-		if err != nil || slices.ContainsFunc(siblings, func(r v1alpha1.Resource) bool {
-			flight := r.State().InFlight
-			return flight != nil && in.Now.Sub(flight.Since.Time) < longestQueue && (!shared || flight.Approval != "")
-		}) {
-			return false, err
-		}
+	siblings, err := resourcesOn(ctx, p.Client, j.publication.Siblings...)
+	if err == nil && !in.neighbourInFlight && !slices.ContainsFunc(siblings, func(r v1alpha1.Resource) bool {
+		flight := r.State().InFlight
+		return flight != nil && in.Now.Sub(flight.Since.Time) < longestQueue && (!shared || flight.Approval != "")
+	}) {
+		j.unlock = p.interlock.acquire(materializations, shared, in.readAt)
 	}
-	if !in.neighbourInFlight {
-		f.unlock, acquired = p.interlock.acquire(materializations, shared, readAt)
-	}
-	return acquired, nil
+	return err
 }
 
-func (p *pass) start(ctx context.Context, in observation, f *flight) (_ time.Duration, err error) {
-	if f.session, f.startedAt = p.connection.session, p.Clock.Now(); p.series == nil {
-		p.series = map[plan.Digest]time.Time{}
+func (p *pass) start(ctx context.Context, in observation, j *job) (_ time.Duration, err error) {
+	j.session, j.startedAt = p.connection.session, p.Clock.Now()
+	if p.dryRuns.series == nil {
+		p.dryRuns.series = map[plan.Digest]time.Time{}
 	}
-	defer f.session.mayHaveDrafts.Store(true)
-	request := publisher.Request{Specs: f.Specs, DryRun: f.publication == nil, Detail: p.detail(f)}
+	defer j.session.mayHaveDrafts.Store(true)
+	request := publisher.Request{Specs: j.Specs, DryRun: j.publication == nil, Detail: p.detail(j)}
 	if p.target.Type == catalog.TypeCollection {
 		request.Readers = slices.Collect(maps.Values(in.Related))
 	}
-	f.handle, err = f.session.publisher.Start(ctx, request)
+	j.handle, err = j.session.publisher.Start(ctx, request)
 	if err != nil {
-		f.alone = f.alone && !errors.Is(err, publisher.ErrMaybeSubmitted)
-		p.fail(f)
-		return 0, &jobError{err, f.Resources}
+		j.alone = j.alone && !errors.Is(err, publisher.ErrMaybeSubmitted)
+		p.endUncommitted(j)
+		return 0, &jobError{err, j.Resources}
 	}
-	p.flight = f
+	p.job = j
 	return firstPoll, nil
 }
 
 // detail is what Estuary's history says of a publication.
-func (p *pass) detail(f *flight) string {
-	detail := fmt.Sprintf("tidegate, namespace %s: %s", p.target.Connection.Namespace, strings.Join(f.Resources[:min(len(f.Resources), maxNamesInDetail)], ", "))
-	if rest := len(f.Resources) - maxNamesInDetail; rest > 0 {
+func (p *pass) detail(j *job) string {
+	names := strings.Join(j.Resources[:min(len(j.Resources), maxNamesInDetail)], ", ")
+	detail := fmt.Sprintf("tidegate, namespace %s: %s", p.target.Connection.Namespace, names)
+	if rest := len(j.Resources) - maxNamesInDetail; rest > 0 {
 		detail += fmt.Sprintf(" and %d more", rest)
 	}
-	if f.publication != nil && f.publication.Note != "" {
-		detail += " (" + f.publication.Note + ")"
+	if j.publication != nil && j.publication.Note != "" {
+		detail += " (" + j.publication.Note + ")"
 	}
 	return detail
 }
 
-// land polls the job under way. It returns zero once the pass can go on.
-func (p *pass) land(ctx context.Context) (time.Duration, error) {
-	f, elapsed := p.flight, p.Clock.Since(p.flight.startedAt)
-	if p.connection == nil || p.connection.session != f.session || !p.connection.opened || elapsed > lostJob {
-		f.handle.Abandon(ctx)
-		f.alone = false
-		p.fail(f)
+// pollJob polls the job under way. It returns zero once the pass can go on.
+func (p *pass) pollJob(ctx context.Context) (time.Duration, error) {
+	j, elapsed := p.job, p.Clock.Since(p.job.startedAt)
+	if p.connection == nil || p.connection.session != j.session || !p.connection.opened || elapsed > lostJob {
+		j.handle.Abandon(ctx)
+		j.alone = false
+		p.endUncommitted(j)
 		return 0, nil
 	}
-	outcome, err := f.handle.Poll(ctx)
-	if err != nil {
-		return 0, &jobError{err, f.Resources}
+	outcome, err := j.handle.Poll(ctx)
+	switch {
+	case err != nil:
+		return 0, &jobError{err, j.Resources}
+	case outcome != nil:
+		return 0, p.conclude(ctx, j, *outcome)
+	case elapsed > slowJob:
+		err = p.markBusy(ctx, finding.Publishing, "Waiting for Estuary to build "+p.target.Name, nil)
 	}
-	if outcome == nil {
-		if elapsed > slowJob {
-			err = p.markBusy(ctx, finding.Publishing, "Waiting for Estuary to build "+p.target.Name, nil)
-		}
-		return min(max(elapsed/2, firstPoll), longestPoll), err
-	}
-	return 0, p.conclude(ctx, f, *outcome)
+	return min(max(elapsed/2, firstPoll), longestPoll), err
 }
 
-func (p *pass) conclude(ctx context.Context, f *flight, outcome catalog.Outcome) error {
-	f.session.mayHaveDrafts.Store(true)
-	if f.publication == nil {
+func (p *pass) conclude(ctx context.Context, j *job, outcome catalog.Outcome) error {
+	j.session.mayHaveDrafts.Store(true)
+	if j.publication == nil {
 		publications.WithLabelValues(jobDryRun, string(outcome.Result)).Inc()
 	} else {
 		publications.WithLabelValues(jobPublish, string(outcome.Result)).Inc()
-		ctrl.LoggerFrom(ctx).Info("A publication ended", "result", outcome.Result, "publication", outcome.PubID, "resources", len(f.Resources))
+		ctrl.LoggerFrom(ctx).Info("A publication ended",
+			"result", outcome.Result, "publication", outcome.PubID, "resources", len(j.Resources))
 	}
-	if f.publication != nil && outcome.Result == catalog.Succeeded {
-		p.published(f, outcome.PubID)
+	if j.publication != nil && outcome.Result == catalog.Succeeded {
+		p.endCommitted(j, outcome.PubID)
 		return nil
 	}
 	// A fault says nothing certain about the job, as when Estuary has lost track of it.
-	f.alone = f.alone && outcome.Result != catalog.Faulted
-	p.fail(f)
+	j.alone = j.alone && outcome.Result != catalog.Faulted
+	p.endUncommitted(j)
 	switch outcome.Result {
 	case catalog.LostRace:
-		if p.lostRaces++; p.lostRaces > quietLostRaces {
-			return &jobError{fmt.Errorf("others keep changing %s while tidegate publishes it", p.target.Name), f.Resources}
+		p.backOff.lostRaces++
+		if p.backOff.lostRaces > quietLostRaces {
+			return &jobError{fmt.Errorf("others keep changing %s while tidegate publishes it", p.target.Name), j.Resources}
 		}
 		return errMoved
 	case catalog.Faulted:
-		return &jobError{fmt.Errorf("the job failed in Estuary: %s", outcome.Errors[0].Detail), f.Resources}
+		return &jobError{fmt.Errorf("the job failed in Estuary: %s", outcome.Errors[0].Detail), j.Resources}
 	}
 	if slices.ContainsFunc(outcome.Errors, func(e catalog.BuildError) bool { return e.Cause == catalog.CausePermissionDenied }) {
-		f.session.ForgetGrants()
+		j.session.ForgetGrants()
 	}
-	if f.publication != nil && f.publication.Withdraws {
-		refusals := p.withdrawal.refusals + 1
-		p.withdrawal = refusedWithdrawal{f.Digest, refusals, p.Clock.Now().Add(backoff(refusals, p.connection.interval, recheckAfter))}
+	if w := &p.dryRuns.withdrawal; j.publication != nil && j.publication.Withdraws {
+		w.digest, w.rejections = j.Digest, w.rejections+1
+		w.retryAt = p.Clock.Now().Add(doubling(w.rejections, p.connection.interval, recheckAfter))
 	}
-	p.outcomes[f.Digest], p.series[f.Digest] = outcome, p.Clock.Now()
+	p.dryRuns.outcomes[j.Digest], p.dryRuns.series[j.Digest] = outcome, p.Clock.Now()
 	return nil
 }
 
-// fail ends a flight that has not committed. If it was alone, none can any more.
-func (p *pass) fail(f *flight) {
-	f.unlock()
-	if p.flight = nil; f.alone {
-		p.settled = f.Specs[0].ExpectPubID()
+// endUncommitted ends a job that has not committed. If it was alone, no publication against its id can commit any more.
+func (p *pass) endUncommitted(j *job) {
+	j.unlock()
+	p.job = nil
+	if j.alone {
+		p.last.settled = j.Specs[0].ExpectPubID()
 	}
 }
 
-func (p *pass) published(f *flight, id catalog.ID) {
-	f.unlock()
-	p.flight, p.failures, p.lostRaces, p.cleanAt, p.publishedAt = nil, 0, 0, id, p.Clock.Now()
-	p.receipt, p.withdrawal = &plan.Receipt{PubID: id, Changes: f.publication.Changes}, refusedWithdrawal{}
-	p.bystanders, p.publishers = f.publication.Untouched, f.Resources
+func (p *pass) endCommitted(j *job, id catalog.ID) {
+	j.unlock()
+	p.job, p.backOff, p.drift.cleanAt, p.dryRuns.withdrawal.rejections = nil, backOff{}, id, 0
+	p.last.receipt, p.last.at = plan.Receipt{PubID: id, Changes: j.publication.Changes}, p.Clock.Now()
+	p.last.untouched, p.last.resources = j.publication.Untouched, j.Resources
 	p.watches.wakeWatchers(p.target)
-	if len(f.publication.Drift) == 0 {
+	drift := j.publication.Drift
+	if len(drift) == 0 {
 		return
 	}
 	eventType, cause := corev1.EventTypeNormal, "now that it can be published again"
-	if f.editors != "" {
-		eventType, cause = corev1.EventTypeWarning, fmt.Sprintf("after an edit of %s by %s", p.target.Name, f.editors)
-		p.noteCorrection(p.publishedAt)
+	if j.editors != "" {
+		eventType, cause = corev1.EventTypeWarning, fmt.Sprintf("after an edit of %s by %s", p.target.Name, j.editors)
+		p.drift.noteCorrection(p.last.at)
 	}
 	driftCorrections.Inc()
-	for _, object := range p.named(slices.Collect(maps.Keys(f.publication.Drift))) {
-		p.event(object, eventType, EventDriftCorrected, fmt.Sprintf("Put back %s, %s", strings.Join(f.publication.Drift[resource.Name(object)], ", "), cause))
+	for _, object := range p.named(slices.Collect(maps.Keys(drift))) {
+		note := fmt.Sprintf("Put back %s, %s", strings.Join(drift[resource.Name(object)], ", "), cause)
+		p.event(object, eventType, EventDriftCorrected, note)
 	}
 }
 
@@ -245,7 +247,7 @@ func (p *pass) editors(ctx context.Context) string {
 	}
 	var authors []string
 	for i, revision := range history {
-		if (p.cleanAt != "" && revision.PubID > p.cleanAt) || i == len(history)-1 {
+		if (p.drift.cleanAt != "" && revision.PubID > p.drift.cleanAt) || i == len(history)-1 {
 			authors = append(authors, revision.Author)
 		}
 	}

@@ -1,35 +1,24 @@
 package controllers
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
-	ctrl "sigs.k8s.io/controller-runtime"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
-	"tidegate.dev/tidegate/internal/plan/finding"
-	"tidegate.dev/tidegate/internal/plan/ledger"
 )
 
 const (
-	// recheckAfter is how long a rejection is believed while nothing moves. Tracing one takes two dry runs, which makes four an hour at most.
+	// recheckAfter is how long a rejection is believed while nothing moves. Tracing one takes two dry runs, which
+	// makes four an hour at most.
 	recheckAfter = 31 * time.Minute
 	// dryRunTrustedFor is how old the dry run of a publication may be, within one series of jobs.
 	dryRunTrustedFor = 5 * time.Minute
-
-	firstRetry, longestRetry = 250 * time.Millisecond, 2 * time.Minute
-	// cacheCatchUp is how long to wait for our own writes to reach the cache.
-	cacheCatchUp = 20 * time.Millisecond
-	// firstActivationCheck starts the quick looks that follow a publication, until the connection's poll takes over.
-	firstActivationCheck = 500 * time.Millisecond
 
 	// After freeCorrections in a row, each further correction of drift waits twice as long.
 	freeCorrections                  = 3
@@ -37,183 +26,122 @@ const (
 	driftForgottenAfter              = 10 * time.Minute
 )
 
-// The ways for a pass to be overtaken. They need no word in status.
-var (
-	errCacheBehind = errors.New("the cache has not caught up with our writes")
-	errMoved       = errors.New("a spec moved during the pass")
-)
-
 // memory is what a target keeps between passes. Losing it costs dry runs, never safety: what must last is in status.
 type memory struct {
-	flight *flight
+	// job is the one under way, or nil.
+	job     *job
+	dryRuns dryRuns
+	backOff backOff
+	last    lastPublication
+	drift   driftHold
+	// request joins the reconcile-at annotations, as they were last seen.
+	request string
 	// written has the resourceVersion of our last write to each object, until the cache shows it.
-	written             map[types.UID]string
-	failures, lostRaces int
+	written map[types.UID]string
+}
 
-	// outcomes hold for the target at outcomesOf, and for its surroundings as basis describes them.
-	outcomes   map[plan.Digest]catalog.Outcome
-	outcomesOf catalog.ID
-	basis      string
-	basisAt    time.Time
-	request    string
-	progress   string
-	// series says when each job ended, from the first after a rest until the next rest. It is nil in between.
-	series     map[plan.Digest]time.Time
-	history    []catalog.Revision
-	yieldUntil time.Time
-	withdrawal refusedWithdrawal
+// recall adds to the input what earlier passes learnt, less what has gone stale.
+func (m *memory) recall(in *plan.Input, objects []v1alpha1.Resource) {
+	var request string
+	for _, object := range objects {
+		request += object.GetAnnotations()[v1alpha1.ReconcileAtAnnotation]
+	}
+	if request != m.request {
+		m.request, m.dryRuns.of, m.drift.corrections, m.last.receipt.Changes = request, "", 0, nil
+	}
+	m.dryRuns.forgetStale(in)
+	in.Outcomes, in.Settled, in.Last = m.dryRuns.outcomes, m.last.settled, &m.last.receipt
+	in.HoldDrift = in.Now.Before(m.drift.until())
+}
 
-	settled     catalog.ID
-	receipt     *plan.Receipt
-	publishedAt time.Time
-	// bystanders are those of the last publication that have yet to be checked, and publishers are its resources.
-	bystanders []plan.UntouchedBinding
-	publishers []string
+// dryRuns is what Estuary has answered about one version of the target. That includes the publications it rejected.
+type dryRuns struct {
+	outcomes map[plan.Digest]catalog.Outcome
+	history  []catalog.Revision
+	// The answers hold for this version of the target, and for these surroundings and task states.
+	of                  catalog.ID
+	surroundings, tasks string
+	since               time.Time
+	// series says when each job ended since the target was last at rest. It is nil at rest.
+	series map[plan.Digest]time.Time
+	// withdrawal is a rejected one. It is tried again sooner than other rejections, since it leaves the drop flag on.
+	withdrawal struct {
+		digest     plan.Digest
+		rejections int
+		retryAt    time.Time
+	}
+}
 
+func (d *dryRuns) forgetStale(in *plan.Input) {
+	surroundings, tasks := fingerprints(in)
+	// A series of dry runs may finish on the sources that it started with.
+	atRest := d.series == nil
+	if d.of != in.Target.PubID || (atRest && (d.surroundings != surroundings || in.Now.Sub(d.since) >= recheckAfter)) {
+		d.outcomes, d.history = map[plan.Digest]catalog.Outcome{}, nil
+		d.of, d.surroundings, d.since = in.Target.PubID, surroundings, in.Now
+	}
+	if atRest && !in.Now.Before(d.withdrawal.retryAt) {
+		delete(d.outcomes, d.withdrawal.digest)
+	}
+	// Whether a table needs a backfill changes when its task applies one.
+	if d.tasks != tasks {
+		d.tasks = tasks
+		maps.DeleteFunc(d.outcomes, func(_ plan.Digest, o catalog.Outcome) bool {
+			return slices.ContainsFunc(o.Errors, catalog.BuildError.NeedsBackfill)
+		})
+	}
+}
+
+// forgetOld drops those of some dry runs that are too old to publish on, and reports whether there were any.
+func (d *dryRuns) forgetOld(digests []plan.Digest, now time.Time) bool {
+	before := len(d.outcomes)
+	for _, digest := range digests {
+		if now.Sub(d.series[digest]) > dryRunTrustedFor {
+			delete(d.outcomes, digest)
+		}
+	}
+	return len(d.outcomes) < before
+}
+
+// fingerprints sum up the grants with the related specs, and how far the tasks have come.
+func fingerprints(in *plan.Input) (surroundings, tasks string) {
+	ids, states := []catalog.ID{}, fmt.Append(nil, in.Target.Task)
+	for _, name := range slices.Sorted(maps.Keys(in.Related)) {
+		spec := in.Related[name]
+		ids, states = append(ids, spec.PubID), fmt.Append(states, spec.Task)
+	}
+	return fmt.Sprint(in.Grants, ids), string(states)
+}
+
+// lastPublication is what is known of the target's latest publications.
+type lastPublication struct {
+	receipt plan.Receipt
+	at      time.Time
+	// settled is an id against which none can still be queued.
+	settled catalog.ID
+	// untouched are the bindings that have yet to be checked, and resources are those whose changes were published.
+	untouched []plan.UntouchedBinding
+	resources []string
+}
+
+// driftHold slows down the correction of drift when another writer keeps causing it.
+type driftHold struct {
 	// cleanAt is the last publication in which nothing had drifted.
 	cleanAt     catalog.ID
 	corrections int
 	correctedAt time.Time
 }
 
-// refusedWithdrawal is tried again sooner than other rejections, since it leaves the drop flag on.
-type refusedWithdrawal struct {
-	digest   plan.Digest
-	refusals int
-	retryAt  time.Time
+func (d *driftHold) until() time.Time {
+	if d.corrections < freeCorrections {
+		return d.correctedAt
+	}
+	return d.correctedAt.Add(doubling(d.corrections-freeCorrections+1, firstDriftHold, longestDriftHold))
 }
 
-// recall fills in what earlier passes learnt, less what has gone stale.
-func (p *pass) recall(in *plan.Input) {
-	var request string
-	for _, object := range p.objects {
-		request += object.GetAnnotations()[v1alpha1.ReconcileAtAnnotation]
+func (d *driftHold) noteCorrection(now time.Time) {
+	if now.Sub(d.until()) > driftForgottenAfter {
+		d.corrections = 0
 	}
-	// A series of dry runs is let finish on the sources that it started with.
-	stale := p.series == nil && (p.basis != basis(in) || in.Now.Sub(p.basisAt) >= recheckAfter)
-	if stale || p.outcomesOf != in.Target.PubID || p.request != request {
-		p.outcomes, p.history = map[plan.Digest]catalog.Outcome{}, nil
-		p.outcomesOf, p.basis, p.basisAt = in.Target.PubID, basis(in), in.Now
-	}
-	if p.request != request {
-		p.request, p.corrections = request, 0
-		if p.receipt != nil {
-			p.receipt.Changes = nil
-		}
-	}
-	if p.series == nil && !in.Now.Before(p.withdrawal.retryAt) {
-		delete(p.outcomes, p.withdrawal.digest)
-	}
-	// Whether a table needs a backfill changes when its task applies one.
-	if progress := taskProgress(in); progress != p.progress {
-		p.progress = progress
-		maps.DeleteFunc(p.outcomes, func(_ plan.Digest, o catalog.Outcome) bool {
-			return slices.ContainsFunc(o.Errors, catalog.BuildError.NeedsBackfill)
-		})
-	}
-	in.Outcomes, in.History, in.Settled, in.Last = p.outcomes, p.history, p.settled, p.receipt
-	in.HoldDrift = in.Now.Before(p.driftHeldUntil())
-}
-
-// forgetOld drops the outcomes among some dry runs that are too old to publish on, and reports whether there were any.
-func (m *memory) forgetOld(dryRuns []plan.Digest, now time.Time) (forgot bool) {
-	for _, digest := range dryRuns {
-		if _, known := m.outcomes[digest]; known && now.Sub(m.series[digest]) > dryRunTrustedFor {
-			delete(m.outcomes, digest)
-			forgot = true
-		}
-	}
-	return forgot
-}
-
-func basis(in *plan.Input) string {
-	text := fmt.Append(nil, in.Grants)
-	for _, name := range slices.Sorted(maps.Keys(in.Related)) {
-		text = append(text, in.Related[name].PubID...)
-	}
-	return string(text)
-}
-
-func taskProgress(in *plan.Input) string {
-	text := fmt.Append(nil, in.Target.Task)
-	for _, name := range slices.Sorted(maps.Keys(in.Related)) {
-		text = fmt.Append(text, in.Related[name].Task)
-	}
-	return string(text)
-}
-
-func (m *memory) driftHeldUntil() time.Time {
-	if m.corrections < freeCorrections {
-		return m.correctedAt
-	}
-	return m.correctedAt.Add(backoff(m.corrections-freeCorrections+1, firstDriftHold, longestDriftHold))
-}
-
-func (m *memory) noteCorrection(now time.Time) {
-	if now.Sub(m.driftHeldUntil()) > driftForgottenAfter {
-		m.corrections = 0
-	}
-	m.corrections, m.correctedAt = m.corrections+1, now
-}
-
-// rest ends a series of jobs, and returns when to look again. Most targets need no timer: the connection's poll wakes them.
-func (p *pass) rest(in observation, reports []plan.Report) (wait time.Duration) {
-	p.series, p.failures, p.lostRaces, p.history, p.yieldUntil = nil, 0, 0, nil, time.Time{}
-	within := func(d time.Duration) {
-		if d = max(d, firstRetry); wait == 0 || d < wait {
-			wait = d
-		}
-	}
-	waiting := false
-	for _, report := range reports {
-		sincePublished, progress := in.Now.Sub(p.publishedAt), report.Record.Progress
-		if report.Effective != nil && report.Effective.Reason == finding.Activating && sincePublished < p.connection.interval {
-			within(max(sincePublished/2, firstActivationCheck))
-		}
-		if progress != nil && progress.Phase == ledger.Applying {
-			within(p.connection.interval)
-		}
-		if progress != nil && progress.Phase == ledger.Withdrawing {
-			within(p.withdrawal.retryAt.Sub(in.Now))
-		}
-		if !report.Ready.Reason.True() && (progress == nil || progress.Phase != ledger.Done) {
-			waiting = true
-			within(p.basisAt.Add(recheckAfter).Sub(in.Now))
-		}
-	}
-	if !in.HoldDrift {
-		p.cleanAt = in.Target.PubID
-	}
-	switch {
-	case !waiting:
-		p.outcomes, p.outcomesOf = nil, ""
-	case in.HoldDrift:
-		within(p.driftHeldUntil().Sub(in.Now))
-	case p.basis != basis(&in.Input):
-		within(p.connection.interval)
-	}
-	p.watches.setWaiting(p.target, waiting)
-	return wait
-}
-
-// retry reports a passing fault to the resources that it holds up, and returns how long to wait.
-func (p *pass) retry(ctx context.Context, fault error) time.Duration {
-	log := ctrl.LoggerFrom(ctx)
-	if errors.Is(fault, errCacheBehind) {
-		return cacheCatchUp
-	}
-	p.failures++
-	if errors.Is(fault, errMoved) || apierrors.IsConflict(fault) || apierrors.IsNotFound(fault) || ctx.Err() != nil {
-		log.V(1).Info("Starting again", "because", fault.Error())
-	} else {
-		log.Error(fault, "Will retry")
-		var involved []string
-		if failed, ok := errors.AsType[*jobError](fault); ok {
-			involved = failed.resources
-		}
-		if err := p.markBusy(ctx, finding.Retrying, "Will retry: "+fault.Error(), involved); err != nil {
-			log.Error(err, "Reporting a fault")
-		}
-	}
-	return backoff(p.failures, firstRetry, longestRetry)
+	d.corrections, d.correctedAt = d.corrections+1, now
 }

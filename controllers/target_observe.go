@@ -1,8 +1,8 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,7 +10,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
@@ -18,8 +20,8 @@ import (
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/plan/ledger"
+	"tidegate.dev/tidegate/internal/planinput"
 	"tidegate.dev/tidegate/internal/resource"
-	"tidegate.dev/tidegate/internal/source"
 )
 
 // longestQueue is how long a publication that was lost track of keeps those of related targets waiting.
@@ -28,39 +30,50 @@ const longestQueue = 10 * time.Minute
 // observation is the input to planning, and what else was seen on the way.
 type observation struct {
 	plan.Input
+	// readAt is the interlock's tick from before the specs were read.
+	readAt uint64
 	// neighbourInFlight is true if a related spec has a publication that may still commit.
 	neighbourInFlight bool
 	// sourceAboutToChange is true if a publication of a source is about to make any dry run of the target stale.
 	sourceAboutToChange bool
 }
 
-// obstacle stops a target before it can be planned.
+// obstacle stops a target before it can be planned. Without an Obstacle, there is nothing to say of it yet.
 type obstacle struct {
-	finding.Condition
-	// cause is Message without its advice. It is set if deleted resources should give up their clean-up.
-	cause   string
+	*planinput.Obstacle
+	// passing is true if deleted resources should keep waiting for their clean-up.
+	passing bool
 	recheck time.Duration
 }
 
-func (o *obstacle) Error() string { return o.Message }
-
-func newObstacle(reason finding.Reason, cause, advice string) *obstacle {
-	return &obstacle{Condition: finding.Condition{Reason: reason, Message: cause + "; " + advice}, cause: cause}
+// resourcesOn lists the resources of every namespace that target some catalog names, oldest first for each name.
+// They share memory with the cache, so copy one before changing it.
+func resourcesOn(ctx context.Context, reader client.Reader, names ...string) (all []v1alpha1.Resource, err error) {
+	for _, name := range names {
+		resources, err := resource.List(ctx, reader, client.MatchingFields{TargetIndex: name}, client.UnsafeDisableDeepCopy)
+		if err != nil {
+			return nil, err
+		}
+		resource.SortOldestFirst(resources)
+		all = append(all, resources...)
+	}
+	return all, nil
 }
 
-// gather finds the target's resources, and lets go of the deleted ones that have nothing to do in Estuary.
+// gather finds the target's resources, and removes the finalizer of deleted ones that have nothing to do in Estuary.
 func (p *pass) gather(ctx context.Context) error {
 	all, err := resourcesOn(ctx, p.Client, p.target.Name)
 	if err != nil {
 		return err
 	}
-	all = slices.DeleteFunc(all, func(r v1alpha1.Resource) bool { return TargetOf(r) != p.target })
+	all = slices.DeleteFunc(all, func(r v1alpha1.Resource) bool { return planinput.TargetOf(r) != p.target })
 	for _, object := range all {
-		if order, err := resourceversion.CompareResourceVersion(object.GetResourceVersion(), p.written[object.GetUID()]); err == nil && order < 0 {
+		order, err := resourceversion.CompareResourceVersion(object.GetResourceVersion(), p.written[object.GetUID()])
+		if err == nil && order < 0 {
 			return errCacheBehind
 		}
 	}
-	p.written = nil
+	p.written = map[types.UID]string{}
 	for _, object := range all {
 		switch applied := resource.Applied(object); {
 		case object.GetDeletionTimestamp() == nil:
@@ -82,155 +95,124 @@ func (p *pass) gather(ctx context.Context) error {
 
 // observe reads all that planning needs. Its error may be an obstacle.
 func (p *pass) observe(ctx context.Context) (observation, error) {
-	in := observation{Input: plan.Input{Now: p.Clock.Now()}}
+	in, name, now := observation{readAt: p.interlock.now()}, p.target.Name, p.Clock.Now()
 	if err := p.checkAccess(ctx); err != nil {
 		return in, err
 	}
+	var resources []plan.Resource
 	for _, object := range p.objects {
-		in.Resources = append(in.Resources, resource.ToPlan(object))
+		resources = append(resources, resource.ToPlan(object))
 	}
-	view, err := source.Read(ctx, p.connection.session, []string{p.target.Name}, p.watches.namesOf(p.target),
-		func(task *catalog.Spec) []string { return plan.Sources(task, in.Resources) })
+	view, err := planinput.Read(ctx, p.connection.session, map[string][]plan.Resource{name: resources}, p.watches.namesOf(p.target))
 	if err != nil {
 		return in, err
 	}
-	// Watching starts before the neighbours are listed, so that no change of theirs falls between.
-	p.watches.watch(p.target, view.Stamps(p.target.Name))
-	const rename = "create the resource again with the right name"
-	switch {
-	case !view.Grants.CanEdit(p.target.Name):
-		return in, p.denied()
-	case view.Specs[p.target.Name] == nil:
-		return in, newObstacle(finding.TargetNotFound, fmt.Sprintf("Estuary has no %s %s", p.target.Type, p.target.Name), "create it there, or "+rename)
-	case view.Specs[p.target.Name].Type != p.target.Type:
-		return in, newObstacle(finding.TargetNotFound, fmt.Sprintf("%s is a %s, not a %s", p.target.Name, view.Specs[p.target.Name].Type, p.target.Type), rename)
+	// Watching starts before the neighbours are listed, so that no change of theirs is missed.
+	p.watches.watch(p.target, view.Stamps(name))
+	if err := p.checkSpec(view.Specs[name], view.Grants); err != nil {
+		return in, err
 	}
-	in.Target, in.Related, in.Grants = view.Specs[p.target.Name], view.RelatedSpecs(p.target.Name), view.Grants
-	p.recall(&in.Input)
-	p.checkBystanders(in.Input)
-	return in, p.meetNeighbours(ctx, &in)
+	if p.watches.holdUpOf(p.target) == blocked {
+		p.watches.setHoldUp(p.target, notHeldUp)
+	}
+	neighbours, err := p.neighbours(ctx, append(slices.Sorted(maps.Keys(view.RelatedSpecs(name))), name))
+	in.Input = p.target.Build(view, resources, neighbours)
+	in.Now = now
+	for _, n := range neighbours {
+		if spec, flight := in.Related[n.Object.Target()], n.Record.InFlight; spec != nil {
+			in.neighbourInFlight = in.neighbourInFlight || (flight.IsOpen(spec.PubID, "") && now.Sub(flight.Since) < longestQueue)
+			in.sourceAboutToChange = in.sourceAboutToChange ||
+				(spec.Type == catalog.TypeCollection && n.Mode == ledger.Apply && n.Standing == planinput.Imminent && p.target.WaitsFor(n))
+		}
+	}
+	p.recall(&in.Input, p.objects)
+	p.checkUntouched(in.Input)
+	return in, err
 }
 
 func (p *pass) checkAccess(ctx context.Context) error {
-	name := p.target.Connection.Name
-	switch c := p.connection; {
-	case c == nil:
+	c, name := p.connection, p.target.Connection.Name
+	if c == nil {
 		err := p.Client.Get(ctx, p.target.Connection, &v1alpha1.EstuaryConnection{})
 		if apierrors.IsNotFound(err) {
-			return newObstacle(finding.ConnectionNotReady, "This namespace has no EstuaryConnection "+name, "create it")
-		} else if err != nil {
-			return err
+			return &obstacle{Obstacle: planinput.Obstaclef(finding.ConnectionNotReady, "create it",
+				"This namespace has no EstuaryConnection %s", name)}
 		}
-		// Its first check wakes this target. Until then there is nothing to say.
-		return &obstacle{}
-	case !c.opened:
-		notReady := newObstacle(finding.ConnectionNotReady, fmt.Sprintf("EstuaryConnection %s is not ready (%s)", name, c.ready.Reason), c.ready.Message)
-		if !c.gone {
-			notReady.cause = ""
-		}
-		return notReady
-	case !resource.Allows(c.prefixes, p.target.Name):
-		p.watches.watch(p.target, nil)
-		return newObstacle(finding.PermissionDenied, fmt.Sprintf("EstuaryConnection %s may be used only for %s", name, strings.Join(c.prefixes, ", ")),
-			fmt.Sprintf("add a prefix of %s to its spec.prefixes", p.target.Name))
+		// The connection's first check wakes this target.
+		return cmp.Or[error](err, &obstacle{})
 	}
-	grants, err := p.connection.session.Grants(ctx, p.target.Name)
+	if !c.opened {
+		return &obstacle{passing: !c.gone, Obstacle: planinput.Obstaclef(finding.ConnectionNotReady, c.ready.Message,
+			"EstuaryConnection %s is not ready (%s)", name, c.ready.Reason)}
+	}
+	if outside := p.target.CheckPrefixes(c.prefixes); outside != nil {
+		p.watches.watch(p.target, nil)
+		return &obstacle{Obstacle: outside}
+	}
+	grants, err := c.session.Grants(ctx, p.target.Name)
 	if err == nil && !grants.CanEdit(p.target.Name) {
-		return p.denied()
+		return p.checkSpec(nil, grants)
 	}
 	return err
 }
 
-func (p *pass) denied() *obstacle {
-	denied := newObstacle(finding.PermissionDenied, fmt.Sprintf("The token of EstuaryConnection %s may not edit %s", p.target.Connection.Name, p.target.Name),
-		"check the name, or grant it admin on a prefix of it")
-	denied.recheck = p.connection.interval
-	return denied
-}
-
-// meetNeighbours learns what other connections applied to the target, and what is under way on its sources or readers.
-func (p *pass) meetNeighbours(ctx context.Context, in *observation) error {
-	in.Neighbours = plan.Neighbours{
-		Arriving: map[plan.SourceField]string{}, Unsettled: map[string]string{}, Changing: map[string]string{}, Recreating: map[string]string{},
-	}
-	for _, name := range append(slices.Sorted(maps.Keys(in.Related)), p.target.Name) {
-		others, err := resourcesOn(ctx, p.Client, name)
-		if err != nil {
-			return err
-		}
-		for _, other := range others {
-			if target := TargetOf(other); name != p.target.Name {
-				p.meetRelated(in, other)
-			} else if target != p.target && target.Type == p.target.Type {
-				in.Foreign = append(in.Foreign, p.foreign(other))
-			}
-		}
+func (p *pass) checkSpec(spec *catalog.Spec, grants catalog.Grants) error {
+	const rename = "create the resource again with the right name"
+	switch t := p.target; {
+	case !grants.CanEdit(t.Name):
+		return &obstacle{recheck: p.connection.interval, Obstacle: planinput.Obstaclef(finding.PermissionDenied,
+			"check the name, or grant it admin on a prefix of it",
+			"The token of EstuaryConnection %s may not edit %s", t.Connection.Name, t.Name)}
+	case spec == nil:
+		return &obstacle{Obstacle: planinput.Obstaclef(finding.TargetNotFound, "create it there, or "+rename,
+			"Estuary has no %s %s", t.Type, t.Name)}
+	case spec.Type != t.Type:
+		return &obstacle{Obstacle: planinput.Obstaclef(finding.TargetNotFound, rename,
+			"%s is a %s, not a %s", t.Name, spec.Type, t.Type)}
 	}
 	return nil
 }
 
-func (p *pass) foreign(other v1alpha1.Resource) plan.Resource {
-	foreign := resource.ToPlan(other)
-	foreign.Name = p.nameOf(other)
-	if reason := resource.Ready(other); reason == finding.ConnectionNotReady || reason == finding.PermissionDenied {
-		foreign.Mode = ledger.Suspend
-	}
-	return foreign
-}
-
-func (p *pass) nameOf(other v1alpha1.Resource) string {
-	if other.GetNamespace() == p.target.Connection.Namespace {
-		return resource.Name(other)
-	}
-	return resource.Name(other) + " in namespace " + other.GetNamespace()
-}
-
-func (p *pass) meetRelated(in *observation, other v1alpha1.Resource) {
-	name, applied := other.Target(), resource.Applied(other)
-	if applied.Record.Progress.HoldsFlag() {
-		in.Recreating[name] = p.nameOf(other)
-	}
-	if flight := applied.Record.InFlight; flight.IsOpen(in.Related[name].PubID, "") && in.Now.Sub(flight.Since) < longestQueue {
-		in.neighbourInFlight = true
-	}
-	// A manifest that another namespace has not applied holds nobody up.
-	if other.GetNamespace() != p.target.Connection.Namespace || applied.Mode == ledger.Suspend || applied.Mode == ledger.Preview {
-		return
-	}
-	ready := resource.Ready(other)
-	if resource.TargetType(other) == catalog.TypeCollection && !ready.True() {
-		in.Unsettled[name] = applied.Name
-	}
-	imminent := ready == "" || ready == finding.Publishing || (ready == finding.ConnectionNotReady && TargetOf(other).Connection == p.target.Connection)
-	if onItsWay := imminent || ready == finding.Retrying || ready == finding.AwaitingApproval; !onItsWay {
-		return
-	}
-	if _, isBackfill := other.(*v1alpha1.Backfill); resource.TargetType(other) == catalog.TypeMaterialization && !isBackfill {
-		in.Changing[name] = applied.Name
-	} else if !isBackfill && applied.Mode == ledger.Apply {
-		in.sourceAboutToChange = in.sourceAboutToChange || imminent
-		for _, field := range resource.Defines(other) {
-			in.Arriving[field] = applied.Name
+// neighbours lists the resources of other targets on some specs, and allows for what holds those targets up.
+func (p *pass) neighbours(ctx context.Context, names []string) (neighbours []planinput.Neighbour, err error) {
+	objects, err := resourcesOn(ctx, p.Client, names...)
+	for _, object := range objects {
+		target := planinput.TargetOf(object)
+		if target == p.target {
+			continue
 		}
+		n := planinput.Neighbour{Resource: resource.Applied(object), Object: object, Standing: planinput.StandingOf(object)}
+		if target.Name == p.target.Name {
+			n.Resource = resource.ToPlan(object)
+		}
+		switch holdUp := p.watches.holdUpOf(target); {
+		case holdUp == blocked && target.Name == p.target.Name:
+			n.Mode = ledger.Suspend
+		case holdUp == blocked && n.Standing == planinput.Imminent:
+			n.Standing = planinput.HeldBack
+		case holdUp == backingOff && n.Standing == planinput.Imminent:
+			n.Standing = planinput.Delayed
+		}
+		neighbours = append(neighbours, n)
 	}
+	return neighbours, err
 }
 
-func (p *pass) checkBystanders(in plan.Input) {
-	if len(p.bystanders) == 0 {
-		return
-	}
+func (p *pass) checkUntouched(in plan.Input) {
 	specs := maps.Clone(in.Related)
 	specs[in.Target.Name] = in.Target
-	surprises, unknown := plan.Surprises(p.receipt.PubID, p.bystanders, specs)
-	if p.bystanders = unknown; len(surprises) == 0 {
+	var surprises []string
+	surprises, p.last.untouched = plan.Surprises(p.last.receipt.PubID, p.last.untouched, specs)
+	if len(surprises) == 0 {
 		return
 	}
-	for _, object := range p.named(p.publishers) {
-		p.event(object, corev1.EventTypeWarning, EventUnexpectedBackfill, fmt.Sprintf(
-			"Although no plan said so, %s. The history of that spec in Estuary says why", strings.Join(surprises, ", and ")))
+	for _, object := range p.named(p.last.resources) {
+		p.event(object, corev1.EventTypeWarning, EventUnexpectedBackfill,
+			"Although no plan said so, "+strings.Join(surprises, ", and ")+". The history of that spec in Estuary says why")
 	}
 }
 
 func (p *pass) named(names []string) []v1alpha1.Resource {
-	return slices.DeleteFunc(slices.Clone(p.objects), func(r v1alpha1.Resource) bool { return !slices.Contains(names, resource.Name(r)) })
+	isOther := func(r v1alpha1.Resource) bool { return !slices.Contains(names, resource.Name(r)) }
+	return slices.DeleteFunc(slices.Clone(p.objects), isOther)
 }

@@ -10,7 +10,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -20,6 +19,7 @@ import (
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/plan/ledger"
+	"tidegate.dev/tidegate/internal/planinput"
 	"tidegate.dev/tidegate/internal/resource"
 )
 
@@ -77,7 +77,7 @@ func (p *pass) writeStatus(ctx context.Context, i int, report plan.Report) error
 		return fmt.Errorf("writing the status of %s: %w", resource.Name(after), err)
 	}
 	p.objects[i] = after
-	p.noteWrite(after)
+	p.written[after.GetUID()] = after.GetResourceVersion()
 	for _, condition := range []string{v1alpha1.ConditionReady, v1alpha1.ConditionEffective} {
 		if now := resource.Condition(after, condition); now.Reason != "" && now != resource.Condition(before, condition) {
 			p.announce(after, now)
@@ -104,24 +104,27 @@ func (p *pass) setFinalizer(ctx context.Context, object v1alpha1.Resource, wante
 	if err := p.Client.Patch(ctx, patched, client.MergeFromWithOptions(object, client.MergeFromWithOptimisticLock{})); err != nil {
 		return object, fmt.Errorf("setting the finalizers of %s: %w", resource.Name(object), err)
 	}
-	p.noteWrite(patched)
+	p.written[patched.GetUID()] = patched.GetResourceVersion()
 	return patched, nil
 }
 
-func (m *memory) noteWrite(object v1alpha1.Resource) {
-	if m.written == nil {
-		m.written = map[types.UID]string{}
-	}
-	m.written[object.GetUID()] = object.GetResourceVersion()
-}
-
-// markBusy gives a reason to the resources that are involved or have had no verdict yet. The others keep theirs.
+// markBusy gives a reason to the resources that are involved in a job or have no verdict. The others keep theirs.
 func (p *pass) markBusy(ctx context.Context, reason finding.Reason, message string, involved []string) error {
 	for i, object := range p.objects {
-		applied, ready := resource.Applied(object), resource.Ready(object)
-		held := ready == "" || ready == finding.ConnectionNotReady || (ready == finding.Publishing && reason == finding.Retrying) || slices.Contains(involved, applied.Name)
-		if held && ready != reason && !finished(applied) {
-			if err := p.storeOne(ctx, i, plan.Refuse(applied, reason, message)); err != nil {
+		applied := resource.Applied(object)
+		if finished(applied) || (planinput.StandingOf(object) != planinput.Imminent && !slices.Contains(involved, applied.Name)) {
+			continue
+		}
+		// The first message for a reason stays, so that further attempts cause no write.
+		busy, faulted := p.backOff.faults[applied.Name]
+		if !faulted {
+			busy = finding.Condition{Reason: reason, Message: message}
+		}
+		if busy.Reason == finding.Retrying {
+			p.backOff.noteFault(applied.Name, busy)
+		}
+		if resource.Ready(object) != busy.Reason {
+			if err := p.storeOne(ctx, i, plan.Refuse(applied, busy.Reason, busy.Message)); err != nil {
 				return err
 			}
 		}
@@ -136,14 +139,18 @@ func finished(r plan.Resource) bool {
 
 // refuse tells every resource of an obstacle.
 func (p *pass) refuse(ctx context.Context, o *obstacle) (err error) {
-	p.series, p.failures = nil, 0
+	p.dryRuns.series, p.backOff = nil, backOff{}
+	if o.Obstacle == nil {
+		return nil
+	}
+	p.watches.setHoldUp(p.target, blocked)
 	for i, object := range p.objects {
 		switch applied := resource.Applied(object); {
-		case o.Reason == "" || finished(applied):
-		case o.cause != "" && applied.Mode == ledger.Revert:
-			err = p.abandon(ctx, object, o.cause)
+		case finished(applied):
+		case !o.passing && applied.Mode == ledger.Revert:
+			err = p.abandon(ctx, object, o.Cause)
 		default:
-			err = p.storeOne(ctx, i, plan.Refuse(applied, o.Reason, o.Message))
+			err = p.storeOne(ctx, i, plan.Refuse(applied, o.Reason, o.Error()))
 		}
 		if err != nil {
 			return err
@@ -152,7 +159,7 @@ func (p *pass) refuse(ctx context.Context, o *obstacle) (err error) {
 	return nil
 }
 
-// abandon lets a deleted resource go without its clean-up, and says what stays in Estuary.
+// abandon removes the finalizer of a deleted resource without its clean-up, and says what stays in Estuary.
 func (p *pass) abandon(ctx context.Context, object v1alpha1.Resource, why string) error {
 	if _, err := p.setFinalizer(ctx, object, false); err != nil {
 		return client.IgnoreNotFound(err)
@@ -161,7 +168,7 @@ func (p *pass) abandon(ctx context.Context, object v1alpha1.Resource, why string
 		note := fmt.Sprintf("%s, so these were not reverted in %s: %s. Undo them in Estuary if they should go", why, p.target.Name, strings.Join(left, ", "))
 		p.event(object, corev1.EventTypeWarning, EventLeftBehind, note)
 		// A namespace that is being deleted takes no events.
-		ctrl.LoggerFrom(ctx).Info("Let go without a clean-up", "resource", resource.Name(object), "note", note)
+		ctrl.LoggerFrom(ctx).Info("Removed a finalizer without a clean-up", "resource", resource.Name(object), "note", note)
 	}
 	return nil
 }

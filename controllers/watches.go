@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sync"
@@ -26,8 +27,18 @@ type watch struct {
 	stamps map[string]catalog.Stamp
 	// waiting is true unless the target's last pass found all its resources ready.
 	waiting             bool
+	holdUp              holdUp
 	firstEdit, lastEdit time.Time
 }
+
+// holdUp is what keeps a target from making progress. Its neighbours use it to decide whether to wait for it.
+type holdUp int
+
+const (
+	notHeldUp  holdUp = iota
+	backingOff        // after a passing fault
+	blocked           // by an obstacle
+)
 
 func newWatches() *Watches {
 	return &Watches{enqueue: func(Target) {}, targets: map[Target]*watch{}, byName: map[string]map[Target]bool{}}
@@ -51,7 +62,8 @@ func (w *Watches) update(t Target, change func(*watch)) {
 
 func (w *Watches) noteEdit(t Target, now time.Time) {
 	w.update(t, func(watch *watch) {
-		if watch.lastEdit = now; watch.firstEdit.IsZero() {
+		watch.lastEdit = now
+		if watch.firstEdit.IsZero() {
 			watch.firstEdit = now
 		}
 	})
@@ -74,7 +86,8 @@ func (w *Watches) untilQuiet(t Target, now time.Time, window time.Duration) (wai
 func (w *Watches) watch(t Target, stamps map[string]catalog.Stamp) {
 	w.update(t, func(watch *watch) {
 		for name := range watch.stamps {
-			if delete(w.byName[name], t); len(w.byName[name]) == 0 {
+			delete(w.byName[name], t)
+			if len(w.byName[name]) == 0 {
 				delete(w.byName, name)
 			}
 		}
@@ -88,8 +101,18 @@ func (w *Watches) watch(t Target, stamps map[string]catalog.Stamp) {
 	})
 }
 
-func (w *Watches) setWaiting(t Target, waiting bool) {
-	w.update(t, func(watch *watch) { watch.waiting = waiting })
+// setHoldUp wakes the neighbours when it makes a difference, since they may be waiting for this target.
+func (w *Watches) setHoldUp(t Target, now holdUp) {
+	if w.holdUpOf(t) != now {
+		w.update(t, func(watch *watch) { watch.holdUp = now })
+		w.wakeWaiting(t)
+	}
+}
+
+func (w *Watches) holdUpOf(t Target) holdUp {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return cmp.Or(w.targets[t], &watch{}).holdUp
 }
 
 func (w *Watches) forget(t Target) {
@@ -127,6 +150,14 @@ func (w *Watches) wakeUnder(connection types.NamespacedName, test func(*watch) b
 			w.enqueue(t)
 		}
 	}
+}
+
+// wakeAll wakes the targets of a connection that has changed, so that whatever held them up may be gone.
+func (w *Watches) wakeAll(connection types.NamespacedName) {
+	w.wakeUnder(connection, func(watch *watch) bool {
+		watch.holdUp = notHeldUp
+		return true
+	})
 }
 
 // wakeMoved wakes the targets that have seen other ids than those just polled.

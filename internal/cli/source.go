@@ -99,7 +99,7 @@ func readSpec(ctx context.Context, from source.Catalog, specType catalog.Type, n
 		return nil, err
 	}
 	if obstacle := rehearsal.Unreadable(ctx, from, grants, specs[name], specType, name); obstacle != nil {
-		return nil, errors.New(obstacle.Message)
+		return nil, obstacle
 	}
 	return specs[name], nil
 }

@@ -10,7 +10,7 @@ import (
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/plan/ledger"
-	"tidegate.dev/tidegate/internal/resource"
+	"tidegate.dev/tidegate/internal/planinput"
 )
 
 // decide answers what plan.Decide asks for until it has reports.
@@ -24,7 +24,7 @@ func (r *rehearsal) decide(ctx context.Context, t *target) (plan.Decision, error
 	for ctx.Err() == nil {
 		if needsHistory {
 			var err error
-			if in.History, err = r.history(ctx, t.name); err != nil {
+			if in.History, err = r.history(ctx, t.Name); err != nil {
 				return plan.Decision{}, err
 			}
 		}
@@ -35,7 +35,7 @@ func (r *rehearsal) decide(ctx context.Context, t *target) (plan.Decision, error
 		needsHistory = decision.NeedsHistory
 		job := decision.DryRun
 		if job == nil && in.Offline && r.isUnchecked(decision.Publish) {
-			job, r.Predicted = &decision.Publish.Job, slices.Compact(append(r.Predicted, t.name))
+			job, r.Predicted = &decision.Publish.Job, slices.Compact(append(r.Predicted, t.Name))
 		}
 		if job != nil {
 			err = r.dryRun(ctx, t, job)
@@ -49,7 +49,7 @@ func (r *rehearsal) decide(ctx context.Context, t *target) (plan.Decision, error
 
 func (t *target) refuse() (decision plan.Decision) {
 	for _, res := range t.resources {
-		report := plan.Refuse(res.input, t.obstacle.Reason, t.obstacle.Message)
+		report := plan.Refuse(res.input, t.obstacle.Reason, t.obstacle.Error())
 		if res.input.Mode == ledger.Revert && t.obstacle.Reason == finding.TargetNotFound {
 			report = plan.Report{Name: res.input.Name, Released: true}
 		}
@@ -59,37 +59,31 @@ func (t *target) refuse() (decision plan.Decision) {
 }
 
 func (r *rehearsal) input(t *target) plan.Input {
-	in := plan.Input{
-		Target: r.Final[t.name], Related: r.specs(t.related), Grants: r.grants, Resources: t.inputs(), Outcomes: r.outcomes,
-		Neighbours: plan.Neighbours{Arriving: map[plan.SourceField]string{}, Unsettled: map[string]string{}},
-		// A draft that raises a counter hides every further need for a backfill of that table, so there the prediction decides.
-		Offline: r.DryRun == nil || r.backfilled[t.name] || slices.ContainsFunc(t.related, func(name string) bool { return r.backfilled[name] }),
-	}
-	for _, other := range r.targets {
-		for _, res := range other.resources {
-			switch {
-			case other != t && other.name == t.name && other.specType == t.specType:
-				foreign := res.input
-				foreign.Name += " in namespace " + other.namespace
-				in.Foreign = append(in.Foreign, foreign)
-			case other.namespace == t.namespace && other.specType == catalog.TypeCollection && in.Related[other.name] != nil:
-				meetSource(&in.Neighbours, other.name, res)
+	var neighbours []planinput.Neighbour
+	// A draft that raises a counter hides every further need for a backfill of that table, so the prediction decides.
+	offline := r.DryRun == nil
+	for _, name := range append([]string{t.Name}, r.view.Related[t.Name]...) {
+		offline = offline || r.backfilled[name]
+		for _, res := range r.resourcesOn[name] {
+			if planinput.TargetOf(res.Object) != t.Target {
+				neighbours = append(neighbours, planinput.Neighbour{Resource: res.input, Object: res.Object, Standing: res.standing()})
 			}
 		}
 	}
+	in := t.Build(r.view, t.inputs(), neighbours)
+	in.Outcomes, in.Offline = r.outcomes, offline
 	return in
 }
 
-func meetSource(neighbours *plan.Neighbours, collection string, res *Resource) {
-	ready, mode := res.Report.Ready.Reason, res.input.Mode
-	if (mode == ledger.Apply || mode == ledger.Revert) && !ready.True() && !res.Report.Released {
-		neighbours.Unsettled[collection] = res.input.Name
+// standing is never Imminent, since a rehearsal takes one target at a time and comes back to each.
+func (res *Resource) standing() planinput.Standing {
+	switch ready := res.Report.Ready.Reason; {
+	case ready.True() || res.Report.Released:
+		return planinput.Live
+	case ready == finding.AwaitingApproval:
+		return planinput.Delayed
 	}
-	if mode == ledger.Apply && ready == finding.AwaitingApproval {
-		for _, field := range resource.Defines(res.Object) {
-			neighbours.Arriving[field] = res.input.Name
-		}
-	}
+	return planinput.HeldBack
 }
 
 // restsOnHistory reports whether a resource may meet a column that was left behind, or bear an approval that was used before.
@@ -136,14 +130,14 @@ func (r *rehearsal) dryRun(ctx context.Context, t *target, job *plan.Job) error 
 		}
 		specs = append(specs, staged)
 	}
-	outcome, err := r.DryRun(ctx, t.name, specs)
+	outcome, err := r.DryRun(ctx, t.Name, specs)
 	switch {
 	case err != nil:
-		return fmt.Errorf("the dry run of %s: %w", t.name, err)
+		return fmt.Errorf("the dry run of %s: %w", t.Name, err)
 	case outcome.Result == catalog.LostRace:
-		return fmt.Errorf("somebody published %s, or a spec that it depends on, during its dry run; run this again", t.name)
+		return fmt.Errorf("somebody published %s, or a spec that it depends on, during its dry run; run this again", t.Name)
 	case outcome.Result == catalog.Faulted:
-		return fmt.Errorf("the dry run of %s failed for a reason of Estuary's own; run this again. Estuary says: %s", t.name, outcome.Errors[0].Detail)
+		return fmt.Errorf("the dry run of %s failed for a reason of Estuary's own; run this again. Estuary says: %s", t.Name, outcome.Errors[0].Detail)
 	}
 	r.outcomes[job.Digest] = outcome
 	return nil
@@ -153,14 +147,15 @@ func (r *rehearsal) dryRun(ctx context.Context, t *target, job *plan.Job) error 
 func (r *rehearsal) addEarlier(models map[string][]byte) {
 	for size := 0; size < len(models); {
 		size = len(models)
-		for collection, readers := range r.readers {
-			for _, reader := range readers {
-				if models[reader] != nil && models[collection] == nil && r.published[collection] {
-					models[collection] = r.Final[collection].Model
-				}
-				if models[collection] != nil && models[reader] == nil && r.published[reader] {
-					models[reader] = r.Final[reader].Model
-				}
+		add := func(name, beside string) {
+			if models[beside] != nil && models[name] == nil && r.published[name] {
+				models[name] = r.Final[name].Model
+			}
+		}
+		for name, related := range r.view.Related {
+			for _, other := range related {
+				add(name, other)
+				add(other, name)
 			}
 		}
 	}

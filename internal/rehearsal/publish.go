@@ -25,19 +25,19 @@ func running(pubID, buildID catalog.ID) catalog.Stamp {
 // publish does to the specs what Estuary would do with a publication.
 func (r *rehearsal) publish(t *target, p *plan.Publication) error {
 	r.publications++
-	r.published[t.name] = true
-	r.Effects[t.name] = append(r.Effects[t.name], p.Effects...)
+	r.published[t.Name] = true
+	r.Effects[t.Name] = append(r.Effects[t.Name], p.Effects...)
 	for _, res := range t.resources {
 		if _, found := slices.BinarySearch(p.Resources, res.input.Name); found {
 			res.notePublication()
 		}
 	}
-	if t.specType == catalog.TypeMaterialization {
-		return r.build(t.name, p.Specs[0].Model(), p.Effects, nil)
+	if t.Type == catalog.TypeMaterialization {
+		return r.build(t.Name, p.Specs[0].Model(), p.Effects, nil)
 	}
-	before := r.Final[t.name]
+	before := r.Final[t.Name]
 	r.store(before, p.Specs[0].Model(), nil)
-	for name, reader := range r.specs(t.related) {
+	for name, reader := range r.view.RelatedSpecs(t.Name) {
 		if err := r.build(name, reader.Model, p.Effects, before); err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package rehearsal
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,67 +10,53 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/planinput"
 	"tidegate.dev/tidegate/internal/source"
 )
 
-// read fetches the targets, and then the specs that deciding for them needs.
+// read fetches the targets, and the specs that deciding for them needs.
 func (r *rehearsal) read(ctx context.Context) (err error) {
-	if r.grants, err = r.Catalog.Grants(ctx); err != nil {
+	resources := map[string][]plan.Resource{}
+	for _, t := range r.targets {
+		resources[t.Name] = slices.Concat(resources[t.Name], t.inputs(), t.base)
+	}
+	if r.view, err = planinput.Read(ctx, r.Catalog, resources, nil); err != nil {
 		return err
 	}
-	var names []string
-	for _, t := range r.targets {
-		names = append(names, t.name)
-	}
-	if err := r.fetch(ctx, names); err != nil {
-		return err
-	}
-	names = nil
-	for _, t := range r.targets {
-		if t.obstacle = r.obstacle(ctx, t); t.obstacle != nil {
-			continue
-		}
-		if t.specType == catalog.TypeMaterialization {
-			t.related = plan.Sources(r.Live[t.name], slices.Concat(t.inputs(), t.base))
-		} else if t.related, err = r.Catalog.Readers(ctx, t.name); err != nil {
-			return err
-		} else {
-			r.readers[t.name] = t.related
-		}
-		names = append(names, t.related...)
-	}
-	return r.fetch(ctx, names)
-}
-
-func (r *rehearsal) fetch(ctx context.Context, names []string) error {
-	slices.Sort(names)
-	specs, err := r.Catalog.Specs(ctx, slices.DeleteFunc(slices.Compact(names), func(name string) bool { return r.Live[name] != nil }))
-	for name, live := range specs {
+	r.Live, r.Final = maps.Clone(r.view.Specs), r.view.Specs
+	for name, live := range r.Live {
 		spec := *live
 		spec.Stamp = running(cmp.Or(live.PubID, firstID), cmp.Or(live.BuildID, firstID))
-		r.Live[name], r.Final[name] = live, &spec
+		r.Final[name] = &spec
 	}
-	return err
+	for _, t := range r.targets {
+		t.obstacle = r.obstacle(ctx, t.Target)
+	}
+	return nil
 }
 
-func (r *rehearsal) obstacle(ctx context.Context, t *target) *finding.Condition {
-	if barrier := r.barrier(t.targetKey); barrier != nil {
-		return barrier
+func (r *rehearsal) obstacle(ctx context.Context, t planinput.Target) *planinput.Obstacle {
+	if outside := r.checkPrefixes(t); outside != nil {
+		return outside
 	}
-	obstacle := Unreadable(ctx, r.Catalog, r.grants, r.Live[t.name], t.specType, t.name)
-	if obstacle == nil && r.DryRun != nil && !r.grants.CanEdit(t.name) {
-		return condition(finding.PermissionDenied, "a dry run of %s needs a token with admin on a prefix of it; grant that, or leave out --validate", t.name)
+	obstacle := Unreadable(ctx, r.Catalog, r.view.Grants, r.Live[t.Name], t.Type, t.Name)
+	if obstacle == nil && r.DryRun != nil && !r.view.Grants.CanEdit(t.Name) {
+		return planinput.Obstaclef(finding.PermissionDenied, "grant that, or leave out --validate",
+			"a dry run of %s needs a token with admin on a prefix of it", t.Name)
 	}
 	return obstacle
 }
 
-// Unreadable says why what was read under a name, which may be nil, is not the spec that was wanted. It returns nil if it is.
-func Unreadable(ctx context.Context, c source.Catalog, grants catalog.Grants, read *catalog.Spec, specType catalog.Type, name string) *finding.Condition {
+// Unreadable returns an obstacle unless what was read under a name, which may be nil, is the spec that was wanted.
+func Unreadable(
+	ctx context.Context, c source.Catalog, grants catalog.Grants, read *catalog.Spec, specType catalog.Type, name string,
+) *planinput.Obstacle {
 	switch {
 	case !grants.CanRead(name):
-		return condition(finding.PermissionDenied, "the token may not read %s; check the name, or grant it read on a prefix of it", name)
+		return planinput.Obstaclef(finding.PermissionDenied, "check the name, or grant it read on a prefix of it",
+			"the token may not read %s", name)
 	case read != nil && read.Type != specType:
-		return condition(finding.TargetNotFound, "%s is a %s, not a %s; correct the name", name, read.Type, specType)
+		return planinput.Obstaclef(finding.TargetNotFound, "correct the name", "%s is a %s, not a %s", name, read.Type, specType)
 	case read != nil:
 		return nil
 	}
@@ -79,12 +64,9 @@ func Unreadable(ctx context.Context, c source.Catalog, grants catalog.Grants, re
 	// A listing that fails only costs the suggestion.
 	names, _ := c.Names(ctx, tenant+"/")
 	maps.DeleteFunc(names, func(_ string, t catalog.Type) bool { return t != specType })
+	hint, fix := "", "correct the name, or add it to the catalog"
 	if meant := catalog.Suggest(name, slices.Sorted(maps.Keys(names))); meant != "" {
-		return condition(finding.TargetNotFound, "the catalog has no %s %s (did you mean %s?); correct the name", specType, name, meant)
+		hint, fix = " (did you mean "+meant+"?)", "correct the name"
 	}
-	return condition(finding.TargetNotFound, "the catalog has no %s %s; correct the name, or add it to the catalog", specType, name)
-}
-
-func condition(reason finding.Reason, format string, args ...any) *finding.Condition {
-	return &finding.Condition{Reason: reason, Message: fmt.Sprintf(format, args...)}
+	return planinput.Obstaclef(finding.TargetNotFound, fix, "the catalog has no %s %s%s", specType, name, hint)
 }

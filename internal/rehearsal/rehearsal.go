@@ -66,10 +66,11 @@ type Approval struct {
 type rehearsal struct {
 	Input
 	Result
-	grants  catalog.Grants
+	// view has the specs as they are by now.
+	view    source.View
 	targets []*target
-	// readers are those of each collection that is a target.
-	readers map[string][]string
+	// resourcesOn has the resources of all targets, by catalog name.
+	resourcesOn map[string][]*Resource
 	// past is the history that was read, and madeUp what the rehearsal has added to it.
 	past, madeUp map[string][]catalog.Revision
 	outcomes     map[plan.Digest]catalog.Outcome
@@ -81,9 +82,10 @@ type rehearsal struct {
 // Run rehearses the manifests.
 func Run(ctx context.Context, in Input) (*Result, error) {
 	r := &rehearsal{
-		Input:   in,
-		Result:  Result{Live: map[string]*catalog.Spec{}, Final: map[string]*catalog.Spec{}, Effects: map[string][]effect.Effect{}},
-		readers: map[string][]string{}, past: map[string][]catalog.Revision{}, madeUp: map[string][]catalog.Revision{},
+		Input:       in,
+		Result:      Result{Effects: map[string][]effect.Effect{}},
+		resourcesOn: map[string][]*Resource{},
+		past:        map[string][]catalog.Revision{}, madeUp: map[string][]catalog.Revision{},
 		outcomes: map[plan.Digest]catalog.Outcome{}, published: map[string]bool{}, backfilled: map[string]bool{},
 	}
 	r.gather()
@@ -109,18 +111,19 @@ func Run(ctx context.Context, in Input) (*Result, error) {
 func (r *rehearsal) converge(ctx context.Context, approving bool) error {
 	for next, quiet := 0, 0; quiet < len(r.targets); next = (next + 1) % len(r.targets) {
 		before := r.publications
-		if err := r.settle(ctx, r.targets[next], approving); err != nil {
+		if err := r.runTarget(ctx, r.targets[next], approving); err != nil {
 			return err
 		}
-		if quiet++; r.publications > before {
+		quiet++
+		if r.publications > before {
 			quiet = 1
 		}
 	}
 	return nil
 }
 
-// settle takes a target's steps until it has none left.
-func (r *rehearsal) settle(ctx context.Context, t *target, approving bool) error {
+// runTarget takes a target's steps until it has none left.
+func (r *rehearsal) runTarget(ctx context.Context, t *target, approving bool) error {
 	// A Backfill takes the most: one step to ask, one to raise the counter and one to withdraw its flag.
 	const stepsOfAResource = 4
 	for range stepsOfAResource * (len(t.resources) + 1) {
@@ -139,7 +142,7 @@ func (r *rehearsal) settle(ctx context.Context, t *target, approving bool) error
 			return nil
 		}
 	}
-	return fmt.Errorf("the plan for %s does not come to an end; please report this, with its manifests", t.name)
+	return fmt.Errorf("the plan for %s does not come to an end; please report this, with its manifests", t.Name)
 }
 
 func (res *Resource) isGated() bool {

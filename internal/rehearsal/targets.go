@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
-	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/manifest"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/plan/ledger"
+	"tidegate.dev/tidegate/internal/planinput"
 	"tidegate.dev/tidegate/internal/resource"
 )
 
@@ -28,25 +27,13 @@ const (
 	Reverted Change = "Reverted"
 )
 
-// targetKey is one catalog name under one connection.
-type targetKey struct {
-	specType                    catalog.Type
-	name, namespace, connection string
-}
-
 type target struct {
-	targetKey
+	planinput.Target
 	// resources are oldest first, and base is what they and the orphaned ones were before the change.
 	resources []*Resource
 	base      []plan.Resource
-	// related names the collections that it reads, or the materializations that read it.
-	related []string
 	// obstacle is set if the target cannot be planned at all.
-	obstacle *finding.Condition
-}
-
-func keyOf(object v1alpha1.Resource) targetKey {
-	return targetKey{resource.TargetType(object), object.Target(), object.GetNamespace(), object.Controls().Connection()}
+	obstacle *planinput.Obstacle
 }
 
 func identity(object v1alpha1.Resource) string {
@@ -55,38 +42,40 @@ func identity(object v1alpha1.Resource) string {
 
 func newResource(document manifest.Document) *Resource {
 	res := &Resource{Document: document, input: resource.ToPlan(document.Object)}
-	// A status that came with the manifest may speak of a publication under way. The live spec has the last word.
+	// A status that came with the manifest may speak of a publication under way. The live spec decides.
 	res.input.Record.InFlight = nil
 	return res
 }
 
 // gather sorts the resources into targets, with collections first.
 func (r *rehearsal) gather() {
-	targets := map[targetKey]*target{}
+	targets := map[planinput.Target]*target{}
 	targetOf := func(object v1alpha1.Resource) *target {
-		key := keyOf(object)
-		targets[key] = cmp.Or(targets[key], &target{targetKey: key})
+		key := planinput.TargetOf(object)
+		targets[key] = cmp.Or(targets[key], &target{Target: key})
 		return targets[key]
 	}
 	r.Resources = r.compare()
 	for _, res := range r.Resources {
-		// The operator lets go of a deleted resource that has nothing to undo, or may not.
-		if res.input.Mode == ledger.Revert && (!resource.HasCleanUp(res.Object, res.input.Record) || r.barrier(keyOf(res.Object)) != nil) {
+		// The operator reverts nothing for a deleted resource that has nothing to undo, or that may not undo it.
+		outside := r.checkPrefixes(planinput.TargetOf(res.Object)) != nil
+		if res.input.Mode == ledger.Revert && (outside || !resource.HasCleanUp(res.Object, res.input.Record)) {
 			res.Change = Orphaned
 		}
 		// A Backfill that the change leaves alone has run, or waits in the cluster.
 		if res.Change != Orphaned && (res.Change != Unchanged || res.input.Backfill == nil) {
 			t := targetOf(res.Object)
-			t.resources = append(t.resources, res)
+			t.resources, r.resourcesOn[t.Name] = append(t.resources, res), append(r.resourcesOn[t.Name], res)
 		}
 	}
 	for _, document := range r.Base {
-		if t, was := targets[keyOf(document.Object)], newResource(document).input; t != nil && was.Backfill == nil {
+		if t, was := targets[planinput.TargetOf(document.Object)], newResource(document).input; t != nil && was.Backfill == nil {
 			t.base = append(t.base, was)
 		}
 	}
 	r.targets = slices.SortedFunc(maps.Values(targets), func(a, b *target) int {
-		return cmp.Or(cmp.Compare(a.specType, b.specType), cmp.Compare(a.name, b.name), cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.connection, b.connection))
+		return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Name, b.Name),
+			cmp.Compare(a.Connection.Namespace, b.Connection.Namespace), cmp.Compare(a.Connection.Name, b.Connection.Name))
 	})
 }
 
@@ -129,7 +118,8 @@ func (r *rehearsal) compare() []*Resource {
 // follow compares a resource with its earlier version.
 func (res *Resource) follow(earlier *Resource) {
 	edited, refusals := res.Follow(earlier.Document)
-	if res.Change = Unchanged; edited || earlier.input.Approval != res.input.Approval {
+	res.Change = Unchanged
+	if edited || earlier.input.Approval != res.input.Approval {
 		res.Change = Edited
 	}
 	for _, refusal := range refusals {
@@ -137,12 +127,11 @@ func (res *Resource) follow(earlier *Resource) {
 	}
 }
 
-// barrier is set if the target's connection is among the manifests, and its prefixes leave the target out.
-func (r *rehearsal) barrier(t targetKey) *finding.Condition {
+// checkPrefixes checks the target against its connection, if that is among the manifests.
+func (r *rehearsal) checkPrefixes(t planinput.Target) *planinput.Obstacle {
 	for _, c := range r.Connections {
-		if c.Namespace == t.namespace && c.Name == t.connection && !resource.Allows(c.Spec.Prefixes, t.name) {
-			return condition(finding.PermissionDenied, "EstuaryConnection %s may be used only for %s; add a prefix of %s to its spec.prefixes",
-				c.Name, strings.Join(c.Spec.Prefixes, ", "), t.name)
+		if c.Namespace == t.Connection.Namespace && c.Name == t.Connection.Name {
+			return t.CheckPrefixes(c.Spec.Prefixes)
 		}
 	}
 	return nil
@@ -167,7 +156,9 @@ func (r *rehearsal) adoptBase() error {
 				t.base[i].Mode = ledger.Apply
 			}
 		}
-		decision, err := plan.Decide(plan.Input{Target: r.Final[t.name], Related: r.specs(t.related), Grants: r.grants, Resources: t.base, Offline: true})
+		in := t.Build(r.view, t.base, nil)
+		in.Offline = true
+		decision, err := plan.Decide(in)
 		if err != nil {
 			return err
 		}
@@ -190,15 +181,4 @@ func withoutPending(parts map[string]ledger.Holding) map[string]ledger.Holding {
 		parts[key] = holding
 	}
 	return parts
-}
-
-// specs returns those of the named specs that were read, as they are by now.
-func (r *rehearsal) specs(names []string) map[string]*catalog.Spec {
-	specs := make(map[string]*catalog.Spec, len(names))
-	for _, name := range names {
-		if spec := r.Final[name]; spec != nil {
-			specs[name] = spec
-		}
-	}
-	return specs
 }

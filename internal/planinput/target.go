@@ -1,0 +1,50 @@
+// Package planinput builds the planner's input from resources and specs. The operator and tidegate plan both use it,
+// so that they ask the planner the same question.
+package planinput
+
+import (
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/resource"
+)
+
+// Target is the unit of work: one catalog name under one connection.
+type Target struct {
+	Connection types.NamespacedName
+	Type       catalog.Type
+	Name       string
+}
+
+// TargetOf returns the target of a resource.
+func TargetOf(r v1alpha1.Resource) Target {
+	connection := types.NamespacedName{Namespace: r.GetNamespace(), Name: r.Controls().Connection()}
+	return Target{Connection: connection, Type: resource.TargetType(r), Name: r.Target()}
+}
+
+// Obstacle stops a target before it can be planned.
+type Obstacle struct {
+	Reason     finding.Reason
+	Cause, Fix string
+}
+
+func (o *Obstacle) Error() string { return o.Cause + "; " + o.Fix }
+
+// Obstaclef formats the cause of an obstacle.
+func Obstaclef(reason finding.Reason, fix, cause string, args ...any) *Obstacle {
+	return &Obstacle{Reason: reason, Cause: fmt.Sprintf(cause, args...), Fix: fix}
+}
+
+// CheckPrefixes returns an obstacle if the prefixes of the target's connection leave it out.
+func (t Target) CheckPrefixes(prefixes []string) *Obstacle {
+	if resource.Allows(prefixes, t.Name) {
+		return nil
+	}
+	return Obstaclef(finding.PermissionDenied, "add a prefix of "+t.Name+" to its spec.prefixes",
+		"EstuaryConnection %s may be used only for %s", t.Connection.Name, strings.Join(prefixes, ", "))
+}
