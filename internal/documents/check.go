@@ -87,7 +87,7 @@ func Check(name string, r io.Reader, change Change) (Report, error) {
 		if err != nil {
 			return err
 		}
-		partition := func(field string) catalog.Value { return catalog.Value(valueOf(d, fields.Field(field))) }
+		partition := func(field string) catalog.Value { return catalog.Value(getterOf(fields.Field(field))(d)) }
 		for _, t := range tables {
 			if t.window.Holds(written, partition) {
 				t.add(d, readable)
@@ -109,12 +109,16 @@ func Check(name string, r io.Reader, change Change) (Report, error) {
 	return report, nil
 }
 
-// valueOf is the canonical value that a reader gets for a field, which may be nil.
-func valueOf(d document, p *schema.Projection) string {
+// getter gives the canonical value that a reader gets for one field of a document.
+type getter func(document) string
+
+// getterOf takes a field that may be nil.
+func getterOf(p *schema.Projection) getter {
 	if p == nil {
-		return ""
+		return func(document) string { return "" }
 	}
-	return cmp.Or(d.At(schema.Tokens(p.Pointer)...).Canonical(), string(catalog.Canonical(p.Default)), "null")
+	tokens, absent := schema.Tokens(p.Pointer), cmp.Or(string(catalog.Canonical(p.Default)), "null")
+	return func(d document) string { return cmp.Or(d.At(tokens...).Canonical(), absent) }
 }
 
 func (c Change) tables() []*table {

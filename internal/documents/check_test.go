@@ -117,14 +117,14 @@ var _ = Describe("A groupBy", func() {
 		Expect(f.Message).To(ContainSubstring("merges 3 rows into 2"))
 	})
 
-	DescribeTable("is judged from a sample past 250,000 rows", func(groups, merged int) {
-		const rows = 300_000
+	DescribeTable("is judged from a sample past 200,000 rows", func(groups, merged int) {
+		const rows = 220_000
 		file := generated(rows, func(i int) string { return fmt.Sprintf(`{"id":%d,"v":%d}`+"\n", i, i%groups) })
 		report, err := documents.Check("large", file, grouped)
 		Expect(err).NotTo(HaveOccurred())
 		Expect(last(report).Estimated).To(BeTrue())
 		Expect(last(report).Count).To(BeNumerically("~", merged, merged/50))
-	}, Entry("with no false alarm", 300_000, 0), Entry("and a few large groups", 3, 299_997))
+	}, Entry("with no false alarm", 220_000, 0), Entry("and a few large groups", 3, 219_997))
 })
 
 var _ = Describe("A file", func() {

@@ -2,7 +2,6 @@ package documents
 
 import (
 	"fmt"
-	"maps"
 	"math/bits"
 	"slices"
 	"strings"
@@ -15,12 +14,12 @@ import (
 )
 
 // maxExactRows is how many rows are counted one by one. Past that, a sample is.
-const maxExactRows = 250_000
+const maxExactRows = 200_000
 
 // grouping counts the rows that a group-by merges: those that have different keys now, and the same group.
 type grouping struct {
 	groupBy    []string
-	old, group []*schema.Projection
+	old, group []getter
 	// rows has each pair of a group and an old key.
 	rows   sample[struct{}]
 	groups sample[members]
@@ -34,11 +33,11 @@ type members struct {
 
 // newGrouping compares with the binding's earlier group-by if that was another one, and else with the collection's key.
 func newGrouping(fields *schema.Collection, before, after *catalog.Binding) *grouping {
-	named := func(names []string) (projections []*schema.Projection) {
+	named := func(names []string) (getters []getter) {
 		for _, name := range names {
-			projections = append(projections, fields.Field(name))
+			getters = append(getters, getterOf(fields.Field(name)))
 		}
-		return projections
+		return getters
 	}
 	g := &grouping{groupBy: after.Fields.GroupBy, group: named(after.Fields.GroupBy)}
 	if before != nil && !slices.Equal(before.Fields.GroupBy, g.groupBy) {
@@ -46,7 +45,7 @@ func newGrouping(fields *schema.Collection, before, after *catalog.Binding) *gro
 	}
 	if g.old == nil {
 		for _, pointer := range fields.Key {
-			g.old = append(g.old, &schema.Projection{Pointer: pointer})
+			g.old = append(g.old, getterOf(&schema.Projection{Pointer: pointer}))
 		}
 	}
 	return g
@@ -55,9 +54,10 @@ func newGrouping(fields *schema.Collection, before, after *catalog.Binding) *gro
 func (g *grouping) add(d document) {
 	var digest xxhash.Digest
 	digest.Reset()
-	extend := func(key []*schema.Projection) uint64 {
-		for _, p := range key {
-			_, _ = digest.WriteString(valueOf(d, p) + "\n")
+	extend := func(key []getter) uint64 {
+		for _, get := range key {
+			_, _ = digest.WriteString(get(d))
+			_, _ = digest.WriteString("\n")
 		}
 		return digest.Sum64()
 	}
@@ -115,7 +115,12 @@ func (s *sample[T]) put(hash uint64, value T) {
 	s.kept[hash] = value
 	if len(s.kept) > maxExactRows {
 		s.level++
-		maps.DeleteFunc(s.kept, func(hash uint64, _ T) bool { return bits.TrailingZeros64(hash) < s.level })
+		// Deleting in place would leave tombstones, and the map would double.
+		all := s.kept
+		s.kept = nil
+		for hash, value := range all {
+			s.put(hash, value)
+		}
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -16,16 +18,22 @@ var ErrNotDocument = errors.New("it is not one JSON object")
 
 // DocumentParser reuses its buffers from one document to the next. The zero value is ready to use.
 type DocumentParser struct {
-	decoder jsontext.Decoder
-	pending []node
+	input          bytes.Buffer
+	decoder        jsontext.Decoder
+	pending, store []node
 }
 
-// Parse reads one document. Its error is ErrNotDocument or ErrLimit.
+// Parse reads one document, which is valid until the next call. Its error is ErrNotDocument or ErrLimit.
 func (d *DocumentParser) Parse(text []byte) (Value, error) {
-	d.decoder.Reset(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true))
-	p := parser{decoder: &d.decoder, source: string(text), pending: d.pending[:0]}
+	const usualValues = 4096
+	// Old nodes would keep the text of their documents in memory.
+	clear(d.store)
+	d.input, d.store = *bytes.NewBuffer(text), slices.Grow(d.store[:0], usualValues)
+	d.decoder.Reset(&d.input, jsontext.AllowDuplicateNames(true))
+	p := parser{decoder: &d.decoder, source: string(text), pending: d.pending[:0], store: d.store}
 	root, err := p.value()
-	d.pending = p.pending
+	d.pending, d.store = p.pending, p.store
+	clear(d.pending[:min(cap(d.pending), p.values)])
 	if errors.Is(err, ErrLimit) {
 		return Value{}, ErrLimit
 	}
@@ -85,8 +93,11 @@ func (v Value) Text() string {
 
 // Canonical is JSON text that is equal for equal values, or "" for an absent one.
 func (v Value) Canonical() string {
-	if v.node == nil {
+	switch {
+	case v.node == nil:
 		return ""
+	case v.node.isString() && !strings.Contains(v.node.raw, `\`), v.node.isNumber() && !strings.ContainsAny(v.node.raw, "-.eE"):
+		return v.node.raw
 	}
 	return v.node.canonical()
 }

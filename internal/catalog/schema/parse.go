@@ -36,6 +36,8 @@ type parser struct {
 	source  string
 	pending []node // the children of every open container
 	values  int
+	// store, if it is set, holds the children of every closed container, so that many small documents allocate little.
+	store []node
 }
 
 func (p *parser) value() (node, error) {
@@ -70,12 +72,21 @@ func (p *parser) container(isObject bool) (node, error) {
 	if _, err := p.decoder.ReadToken(); err != nil {
 		return node{}, err
 	}
-	n := node{raw: p.source[start:p.decoder.InputOffset()], children: slices.Clone(p.pending[first:])}
+	n := node{raw: p.source[start:p.decoder.InputOffset()], children: p.keep(p.pending[first:])}
 	p.pending = p.pending[:first]
 	if isObject {
 		return n, n.sortMembers()
 	}
 	return n, nil
+}
+
+func (p *parser) keep(children []node) []node {
+	start := len(p.store)
+	if start+len(children) > cap(p.store) {
+		return slices.Clone(children)
+	}
+	p.store = append(p.store, children...)
+	return slices.Clip(p.store[start:])
 }
 
 func (p *parser) child(named bool) error {
