@@ -1,6 +1,10 @@
 package catalog
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
 
 // OtherSettings returns the settings of a binding that no claim addresses and no member of Binding shows,
 // with those of its source and its resource among them.
@@ -13,4 +17,16 @@ func (b *Binding) OtherSettings() Object {
 		}
 	}
 	return slices.DeleteFunc(settings, func(m Member) bool { return slices.Contains(shown, m.Name) })
+}
+
+// Reading returns the task's spec with only the bindings that read one collection. It must never be published.
+func (m *Materialization) Reading(collection string) *Spec {
+	var bindings []jsontext.Value
+	for _, b := range m.Select(Selector{Source: collection}) {
+		bindings = append(bindings, b.object.Value())
+	}
+	object, spec := slices.Clone(m.object), *m.Spec
+	object.Set("bindings", arrayOrNil(bindings))
+	spec.Model = object.Value()
+	return &spec
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
@@ -23,23 +24,38 @@ type document struct {
 	// value is null for an empty file.
 	value jsontext.Value
 	// root serves to find lines.
-	root *yaml.Node
+	root func() (*yaml.Node, error)
 }
 
 func parseDocument(name string, text []byte) (*document, error) {
-	parse := parseYAML
+	d := &document{name: name, root: sync.OnceValues(func() (*yaml.Node, error) { return parseYAML(text) })}
 	if strings.EqualFold(filepath.Ext(name), ".json") {
-		parse = parseJSON
+		// Nodes are slow to build, and JSON needs them only to explain an error.
+		d.root = sync.OnceValues(func() (*yaml.Node, error) { return parseJSON(text) })
+		d.value = slices.Clone(text)
+		if isShallow(text) && d.value.Format() == nil {
+			return d, nil
+		}
 	}
-	d := &document{name: name}
-	var err error
-	if d.root, err = parse(text); err == nil {
-		d.value, err = toJSON(d.root, min(expansionFloor+maxExpansion*len(text), maxExpandedBytes))
+	root, err := d.root()
+	if err == nil {
+		d.value, err = toJSON(root, min(expansionFloor+maxExpansion*len(text), maxExpandedBytes))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return d, nil
+}
+
+// isShallow reports whether JSON nests within the limit, as far as it is valid.
+func isShallow(text []byte) bool {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true))
+	for decoder.StackDepth() < maxDepth {
+		if _, err := decoder.ReadToken(); err != nil {
+			return true
+		}
+	}
+	return false
 }
 
 func parseYAML(text []byte) (*yaml.Node, error) {
@@ -86,7 +102,8 @@ func (p place) errorf(format string, args ...any) error {
 
 // line follows the path as far as it is written out, and so stops at an alias or a merge key.
 func (p place) line() int {
-	node, line := p.root, p.root.Line
+	node, _ := p.root() // The document has been parsed before.
+	line := node.Line
 	for _, step := range p.path {
 		index, err := strconv.Atoi(step)
 		if node.Kind == yaml.SequenceNode && err == nil && index < len(node.Content) {

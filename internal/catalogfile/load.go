@@ -46,7 +46,11 @@ var sections = []section{
 var passedOver = []string{"$schema", "tests", "storageMappings"}
 
 // Load reads a catalog file and all that it imports, and returns self-contained specs by name.
-func Load(path string) (map[string]*catalog.Spec, error) {
+func Load(path string) (map[string]*catalog.Spec, error) { return LoadOne(path, "") }
+
+// LoadOne is Load for a caller that needs only one collection. The others have an empty model, and their schemas
+// are not read. With no name, it loads all.
+func LoadOne(path, collection string) (map[string]*catalog.Spec, error) {
 	files, root, err := openTree(path)
 	if err != nil {
 		return nil, err
@@ -54,7 +58,9 @@ func Load(path string) (map[string]*catalog.Spec, error) {
 	if root.value.Kind() == 'n' {
 		return nil, fmt.Errorf("%s is empty: fill it with flowctl catalog pull-specs", path)
 	}
-	return newLoader(files).load(root)
+	l := newLoader(files)
+	l.only = collection
+	return l.load(root)
 }
 
 // Parse reads the text of one flow.yaml that refers to no other file.
@@ -69,6 +75,7 @@ func Parse(text []byte) (map[string]*catalog.Spec, error) {
 
 type loader struct {
 	files *tree
+	only  string
 	specs map[string]*catalog.Spec
 	// origins says where each spec was defined, and imported which catalog files have been read.
 	origins  map[string]string
@@ -172,6 +179,9 @@ func (l *loader) spec(at place, spec *catalog.Spec, value jsontext.Value) error 
 	}
 	model.Delete(pubIDKey)
 
+	if l.only != "" && spec.Type == catalog.TypeCollection && spec.Name != l.only {
+		model = nil
+	}
 	spec.Model = model.Value()
 	for _, slot := range slots {
 		if spec.Model, err = slot.fill(l.files, at, spec.Model, slot.path); err != nil {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -97,18 +98,23 @@ func (f *fieldsFlags) gather(command *cobra.Command, name string) (*explain.Tabl
 		return nil, errors.New("-f and --from-cluster both say who owns a field; leave out one of them")
 	}
 	ctx := command.Context()
-	f.files.namespace = f.cluster.namespace
-	state, err := observe(command, &f.source, &f.files)
+	f.source.only = f.collection
+	state, err := observe(command, &f.source, &fileFlags{})
 	if err != nil {
 		return nil, err
 	}
-	task, err := state.materialization(ctx, name)
+	task, b, err := f.binding(ctx, state, name)
 	if err != nil {
 		return nil, err
 	}
-	b, err := f.binding(task)
-	if err != nil {
-		return nil, err
+	if len(f.files.paths) > 0 {
+		f.files.namespace, f.files.focus = f.cluster.namespace, b.Source
+		if state, err = state.with(command, &f.files); err != nil {
+			return nil, err
+		}
+		if task, b, err = f.binding(ctx, state, name); err != nil {
+			return nil, err
+		}
 	}
 	source, err := state.spec(ctx, catalog.TypeCollection, b.Source)
 	if err != nil {
@@ -156,7 +162,16 @@ func (f *fieldsFlags) clusterOwners(command *cobra.Command) ([]explain.Owner, er
 	return owners, err
 }
 
-func (f *fieldsFlags) binding(task *catalog.Materialization) (*catalog.Binding, error) {
+func (f *fieldsFlags) binding(ctx context.Context, s state, name string) (*catalog.Materialization, *catalog.Binding, error) {
+	task, err := s.materialization(ctx, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	b, err := f.pick(task)
+	return task, b, err
+}
+
+func (f *fieldsFlags) pick(task *catalog.Materialization) (*catalog.Binding, error) {
 	var sources, tables []string
 	for _, b := range task.Bindings {
 		sources = append(sources, b.Source)

@@ -19,6 +19,8 @@ import (
 type fileFlags struct {
 	paths     []string
 	namespace string
+	// focus, if it is set, limits a rehearsal to one collection and the bindings that read it.
+	focus string
 	// notes are about the manifests that required has loaded.
 	notes []string
 }
@@ -83,6 +85,11 @@ func (f *fileFlags) rehearse(command *cobra.Command, from source.Catalog) (*rehe
 		return nil, err
 	}
 	in.Catalog = from
+	if f.focus != "" {
+		if in, err = in.Focus(command.Context(), f.focus); err != nil {
+			return nil, err
+		}
+	}
 	in.Manifests = slices.DeleteFunc(in.Manifests, func(d manifest.Document) bool {
 		res := resource.ToPlan(d.Object)
 		switch {

@@ -59,6 +59,8 @@ func (f *accountFlags) connect() (*source.Live, error) {
 type sourceFlags struct {
 	accountFlags
 	file string
+	// only names the one collection whose schema is needed, if that is known.
+	only string
 }
 
 func (f *sourceFlags) addTo(command *cobra.Command, drafts bool) {
@@ -68,7 +70,7 @@ func (f *sourceFlags) addTo(command *cobra.Command, drafts bool) {
 
 func (f *sourceFlags) open() (source.Catalog, error) {
 	if f.file != "" {
-		specs, err := catalogfile.Load(f.file)
+		specs, err := catalogfile.LoadOne(f.file, f.only)
 		if err != nil {
 			return nil, err
 		}

@@ -19,10 +19,18 @@ type state struct {
 }
 
 // observe takes missing approvals as given, and fails on a violation.
-func observe(command *cobra.Command, source *sourceFlags, files *fileFlags) (s state, err error) {
-	s.after = &rehearsal.Result{}
-	if s.source, err = source.open(); err != nil || len(files.paths) == 0 {
-		return s, err
+func observe(command *cobra.Command, source *sourceFlags, files *fileFlags) (state, error) {
+	from, err := source.open()
+	if err != nil {
+		return state{}, err
+	}
+	return state{from, &rehearsal.Result{}}.with(command, files)
+}
+
+// with returns the state after the manifests, if there are any.
+func (s state) with(command *cobra.Command, files *fileFlags) (_ state, err error) {
+	if len(files.paths) == 0 {
+		return s, nil
 	}
 	if s.after, err = files.rehearse(command, s.source); err != nil {
 		return s, err
