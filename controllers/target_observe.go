@@ -161,7 +161,7 @@ func (p *pass) checkSpec(spec *catalog.Spec, grants catalog.Grants) error {
 	switch t := p.target; {
 	case !grants.CanEdit(t.Name):
 		return &obstacle{recheck: p.connection.interval, Obstacle: planinput.Obstaclef(finding.PermissionDenied,
-			"check the name, or grant it admin on a prefix of it",
+			planinput.FixForGrants(t.Name, grants, "check the name, or grant it admin on a prefix of it"),
 			"The token of EstuaryConnection %s may not edit %s", t.Connection.Name, t.Name)}
 	case spec == nil:
 		return &obstacle{Obstacle: planinput.Obstaclef(finding.TargetNotFound, "create it there, or "+rename,

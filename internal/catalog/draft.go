@@ -121,8 +121,9 @@ type BuildError struct {
 	Binding int
 	// Field is the field or projection named, Pointer the location in a document, and Option the key of a field's config.
 	Field, Pointer, Option string
-	// Detail is Estuary's own text.
-	Detail string
+	// Detail is Estuary's own text, unless the error is Predicted by tidegate.
+	Detail    string
+	Predicted bool
 }
 
 // NeedsBackfill reports whether the error stands for a backfill that abort prevented.

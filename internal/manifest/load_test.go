@@ -122,7 +122,7 @@ var _ = Describe("A file", func() {
 		Entry("a separator within a resource", target+"---\n  exclude: [a]\n", `:8: is not a resource`),
 		Entry("a bare array", "["+plainJSON+"]", `:1: is not a resource`),
 		Entry("a document that kubectl would not see", secret+"...\n"+clean, `:1: goes on after the end of a document`),
-		Entry("a tab", secret+"---\n"+target+"\texclude: [a]\n", `:12: found character that cannot start any token`),
+		Entry("a tab", secret+"---\n"+target+"\texclude: [a]\n", `:12: found character that cannot start any token: look for tabs`),
 		Entry("two resources of one name", clean+"---\n"+target, `:9: FieldSelection "orders": is also at <stdin>:1, with different content`),
 		Entry("UTF-16 without a mark", utf16(clean, unicode.LittleEndian, unicode.IgnoreBOM), `:1: yaml: control characters are not allowed: save the file as UTF-8 text`),
 		Entry("Latin-1", target+"  exclude: [d\xe9bug]\n", `:1: yaml: invalid trailing UTF-8 octet: save the file as UTF-8 text`),

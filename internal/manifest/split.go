@@ -24,6 +24,7 @@ var (
 
 	newline    = []byte("\n")
 	notText    = regexp.MustCompile(`^yaml: (control characters|.*UTF-8)`)
+	stray      = regexp.MustCompile(`cannot start any token|mapping values are not allowed`)
 	lineNumber = regexp.MustCompile(`^(?:yaml: )?line (\d+): (.*)`)
 )
 
@@ -93,6 +94,9 @@ func splitYAML(text []byte) (parts []part) {
 func locate(err error, first int) part {
 	if notText.MatchString(err.Error()) {
 		err = fmt.Errorf("%w: save the file as UTF-8 text", err)
+	}
+	if stray.MatchString(err.Error()) {
+		err = fmt.Errorf("%w: look for tabs, no-break spaces, pasted Markdown and missing quotes", err)
 	}
 	match := lineNumber.FindStringSubmatch(err.Error())
 	if match == nil {

@@ -17,7 +17,7 @@ const tryAgain = "then set the annotation tidegate.dev/reconcile-at to try again
 func (p planner) explain(e catalog.BuildError, label string) finding.Violation {
 	if e.NeedsBackfill() {
 		return finding.Violationf(finding.WaitingForDependency, e.Field, "any publication now would backfill %s, with or without this change; "+
-			"create a Backfill for it, unless Estuary is about to start one. Estuary says: %s", p.bindingOf(e), impact.TriggerOf(e).Detail)
+			"create a Backfill for it, unless Estuary is about to start one. %s: %s", p.bindingOf(e), speaker(e), impact.TriggerOf(e).Detail)
 	}
 	reason, advice := advise(e)
 	if downstream := p.target.Task == nil && p.otherSpec(e) != "" && e.Field != ""; downstream {
@@ -26,7 +26,7 @@ func (p planner) explain(e catalog.BuildError, label string) finding.Violation {
 			reason, advice = finding.WaitingForDependency, fmt.Sprintf("waiting for %s, since %s still needs field %q", changing, e.Spec, e.Field)
 		}
 	}
-	return finding.Violationf(reason, cmp.Or(e.Field, e.Pointer), "%s: %s. Estuary says%s: %s", label, advice, p.otherSpec(e), e.Detail)
+	return finding.Violationf(reason, cmp.Or(e.Field, e.Pointer), "%s: %s. %s%s: %s", label, advice, speaker(e), p.otherSpec(e), e.Detail)
 }
 
 // brokenAnyway explains an error that the target has without any change.
@@ -45,7 +45,15 @@ func (p planner) brokenAnyway(e catalog.BuildError) finding.Violation {
 	return finding.Violationf(finding.PublicationRejected, e.Field, "%s. Estuary says%s: %s", cause, p.otherSpec(e), e.Detail)
 }
 
-// otherSpec names the spec of an error after "Estuary says", unless that is the target.
+// speaker introduces an error's own sentence.
+func speaker(e catalog.BuildError) string {
+	if e.Predicted {
+		return "tidegate predicts this refusal"
+	}
+	return "Estuary says"
+}
+
+// otherSpec names the spec of an error after its speaker, unless that is the target.
 func (p planner) otherSpec(e catalog.BuildError) string {
 	if e.Spec == "" || e.Spec == p.target.Name {
 		return ""

@@ -126,6 +126,7 @@ func (p planner) predict(d impact.Draft) (predicted impact.Draft, o objections, 
 		predicted = append(predicted, r)
 		for _, i := range r.Impacts {
 			for _, objection := range check.Predicted(r, i) {
+				objection.Error.Predicted = true
 				o.refuse(objection.Changes, p.explain(objection.Error, r.Before.Label()))
 			}
 		}

@@ -4,6 +4,7 @@ package planinput
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -45,6 +46,40 @@ func (t Target) CheckPrefixes(prefixes []string) *Obstacle {
 	if resource.Allows(prefixes, t.Name) {
 		return nil
 	}
-	return Obstaclef(finding.PermissionDenied, "add a prefix of "+t.Name+" to its spec.prefixes",
+	return Obstaclef(finding.PermissionDenied, FixFor(t.Name, prefixes, "add a prefix of "+t.Name+" to its spec.prefixes"),
 		"EstuaryConnection %s may be used only for %s", t.Connection.Name, strings.Join(prefixes, ", "))
+}
+
+// FixFor puts the likelier fix before the usual one, for a name outside some prefixes. A name that is in none of
+// their tenants has most likely lost its own, as in a kustomize base that was applied without its overlay.
+func FixFor(name string, prefixes []string, usual string) string {
+	var candidates []string
+	for _, prefix := range prefixes {
+		tenant, _, _ := strings.Cut(prefix, "/")
+		switch full := tenant + "/" + name; {
+		case strings.HasPrefix(name, tenant+"/"):
+			return usual
+		case strings.HasPrefix(full, prefix):
+			candidates = append(candidates, full)
+		case strings.HasSuffix(prefix, "/"):
+			candidates = append(candidates, prefix+name)
+		}
+	}
+	if len(candidates) == 0 {
+		return usual
+	}
+	slices.Sort(candidates)
+	return fmt.Sprintf("the name seems to lack its tenant, so use the full name, such as %s. Otherwise, %s",
+		candidates[0], usual)
+}
+
+// FixForGrants is FixFor with the prefixes that a token may edit.
+func FixForGrants(name string, grants catalog.Grants, usual string) string {
+	var prefixes []string
+	for _, grant := range grants {
+		if grant.Edit {
+			prefixes = append(prefixes, grant.Prefix)
+		}
+	}
+	return FixFor(name, prefixes, usual)
 }

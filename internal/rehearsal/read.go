@@ -53,7 +53,8 @@ func Unreadable(
 ) *planinput.Obstacle {
 	switch {
 	case !grants.CanRead(name):
-		return planinput.Obstaclef(finding.PermissionDenied, "check the name, or grant it read on a prefix of it",
+		return planinput.Obstaclef(finding.PermissionDenied,
+			planinput.FixForGrants(name, grants, "check the name, or grant it read on a prefix of it"),
 			"the token may not read %s", name)
 	case read != nil && read.Type != specType:
 		return planinput.Obstaclef(finding.TargetNotFound, "correct the name", "%s is a %s, not a %s", name, read.Type, specType)
@@ -63,10 +64,17 @@ func Unreadable(
 	tenant, _, _ := strings.Cut(name, "/")
 	// A listing that fails only costs the suggestion.
 	names, _ := c.Names(ctx, tenant+"/")
+	if len(names) == 0 && grants.CanRead("") {
+		// Files can be searched whole, for a name that lacks its tenant.
+		names, _ = c.Names(ctx, "")
+	}
 	maps.DeleteFunc(names, func(_ string, t catalog.Type) bool { return t != specType })
 	hint, fix := "", "correct the name, or add it to the catalog"
 	if meant := catalog.Suggest(name, slices.Sorted(maps.Keys(names))); meant != "" {
 		hint, fix = " (did you mean "+meant+"?)", "correct the name"
+		if strings.HasSuffix(meant, "/"+name) {
+			fix = "the name lacks its tenant, so write it in full"
+		}
 	}
 	return planinput.Obstaclef(finding.TargetNotFound, fix, "the catalog has no %s %s%s", specType, name, hint)
 }
