@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 )
 
 // Target is a parsed materialization or collection, with the specs next to it.
@@ -16,6 +17,8 @@ type Target struct {
 	Grants     Grants
 	// Offline is true if Estuary cannot be asked for dry runs, so that predictions stand in for them.
 	Offline bool
+	// Now is the time of the plan.
+	Now time.Time
 
 	sources map[string]*Collection
 }

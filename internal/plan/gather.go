@@ -61,7 +61,7 @@ func settle(in Input) (planner, error) {
 	if err != nil {
 		return planner{}, err
 	}
-	target.Grants, target.Offline = in.Grants, in.Offline
+	target.Grants, target.Offline, target.Now = in.Grants, in.Offline, in.Now
 	p := planner{in: in, target: target, sets: map[string][]setIndex{}, findings: map[string]finding.Findings{}}
 	p.parsedHistory = sync.OnceValue(func() tables.History { return tables.ParseHistory(in.Target, in.History) })
 	byKey := map[string]int{}

@@ -125,6 +125,10 @@ func (p planner) predict(d impact.Draft) (predicted impact.Draft, o objections, 
 		r = r.Predict(p.target, earlier)
 		predicted = append(predicted, r)
 		for _, i := range r.Impacts {
+			for _, failure := range i.Prediction.Failures {
+				o.refuse(r.Causes(failure.Field),
+					finding.Violationf(finding.UnsupportedByConnector, failure.Field, "%s: %s", i.Label(), failure.Message))
+			}
 			for _, objection := range check.Predicted(r, i) {
 				objection.Error.Predicted = true
 				o.refuse(objection.Changes, p.explain(objection.Error, r.Before.Label()))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
@@ -71,7 +72,7 @@ func (r *rehearsal) input(t *target) plan.Input {
 		}
 	}
 	in := t.Build(r.view, t.inputs(), neighbours)
-	in.Outcomes, in.Offline = r.outcomes, offline
+	in.Outcomes, in.Offline, in.Now = r.outcomes, offline, time.Now()
 	return in
 }
 

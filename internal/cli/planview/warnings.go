@@ -12,6 +12,7 @@ import (
 var WarningReasons = []string{
 	finding.WarnDormant, finding.WarnPassedOver, finding.WarnNoBindings, finding.WarnUnknownConnector, finding.WarnUnreadableSchema,
 	finding.WarnUnverified, finding.WarnColumnLeftInPlace, finding.WarnStillReachable, finding.WarnOverridesExclusion,
+	finding.WarnHardToUndo, finding.WarnNotBeforeInFuture,
 	finding.WarnOnlyInferred, finding.WarnNameCollision, finding.WarnOldDocuments, finding.WarnAnnotationLoses,
 	finding.WarnOptionalParent, finding.WarnNoTypes, finding.WarnOldNameStillWritten,
 

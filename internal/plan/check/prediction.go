@@ -20,10 +20,14 @@ func Predicted(r impact.Revision, i impact.Impact) []Objection {
 	if i.Verified {
 		return nil
 	}
+	isNew := map[string]bool{}
+	for _, conflict := range i.Prediction.NewConflicts {
+		isNew[conflict.Field] = true
+	}
 	var objections []Objection
 	for _, conflict := range i.Prediction.After.Conflicts {
 		certain := i.Prediction.Known || conflict.Select == selection.GroupByKey || conflict.Reject == selection.CollectionOmits
-		if changes := r.Touching(conflict.Field); certain && len(changes) > 0 && conflict.Reject != selection.ConnectorIncompatible {
+		if changes := causesOfConflict(r, conflict, isNew[conflict.Field]); certain && len(changes) > 0 && conflict.Reject != selection.ConnectorIncompatible {
 			e := catalog.BuildError{Cause: causeOf(conflict), Spec: i.Task.Name, Field: conflict.Field, Detail: conflict.Error()}
 			objections = append(objections, Objection{e, changes})
 		}
@@ -34,6 +38,18 @@ func Predicted(r impact.Revision, i impact.Impact) []Objection {
 		return []Objection{{catalog.BuildError{Spec: i.Task.Name, Detail: i.Prediction.Rejection}, r.InSlotOrAll(catalog.SlotGroupBy)}}
 	}
 	return objections
+}
+
+// causesOfConflict is empty for a conflict that the live spec has too, unless a change names its field.
+func causesOfConflict(r impact.Revision, c selection.Conflict, isNew bool) catalog.Changes {
+	changes := r.Touching(c.Field)
+	switch {
+	case len(changes) > 0 || !isNew:
+		return changes
+	case c.OtherField != "":
+		return r.Causes(c.OtherField)
+	}
+	return r.Causes(c.Field)
 }
 
 func causeOf(c selection.Conflict) catalog.Cause {

@@ -56,6 +56,9 @@ type desiredState struct {
 	// column name to its winners.
 	written, collisions map[string]string
 	document            string
+	binding             *catalog.Binding
+	// columns holds the keys of the columns that are written.
+	columns map[string]bool
 }
 
 func wantedEdits(r *merge.Result) []catalog.Edit {
@@ -76,7 +79,8 @@ func newDesiredState(target catalog.Target, live catalog.Scope, edits []catalog.
 		return state
 	}
 	selected := effect.Select(effect.State{Endpoint: target.Task.Endpoint, Binding: scope.Binding, Fields: scope.Fields()})
-	state.document = selected.Document
+	state.binding, state.document = scope.Binding, selected.Document
+	state.columns = target.Task.Endpoint.Connector.ColumnKeys(slices.Concat(selected.Keys, selected.Values, []string{selected.Document}))
 	for _, name := range slices.Concat(selected.Keys, selected.Values) {
 		if field := scope.Fields().Field(name); field != nil {
 			state.written[field.Pointer] = name

@@ -46,13 +46,19 @@ func (w *warner) ofBinding() {
 	w.ofExclusions(excluded)
 	w.ofRequirements(required)
 	w.ofCollisions(required)
+	if w.desired.binding != nil {
+		w.ofUndoingOptions()
+		w.ofNotBefore()
+	}
 }
 
 func (w *warner) ofExclusions(excluded []*schema.Projection) {
 	var inDocument []string
 	for _, field := range excluded {
 		hadColumn := w.Set.Held[catalog.FieldAddress(field.Field)].ColumnAt != nil
-		if sql := w.target.Task.Endpoint.Connector.DropColumnSQL(w.Binding.Path, field.Field); hadColumn && sql != "" {
+		destination := w.target.Task.Endpoint.Connector
+		isLeftBehind := hadColumn && !w.desired.columns[destination.ColumnKey(field.Field)]
+		if sql := destination.DropColumnSQL(w.Binding.Path, field.Field); isLeftBehind && sql != "" {
 			w.Warn(finding.WarnColumnLeftInPlace, field.Field, "%s: the column of field %q is left in place, with its data. To remove it, wait until this is effective and run: %s",
 				w.Label(), field.Field, sql)
 		}

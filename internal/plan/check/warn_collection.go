@@ -34,6 +34,7 @@ func (w *warner) ofCollection() {
 		w.Warn(finding.WarnNoTypes, v.Field, "%s", v.Message)
 	}
 	if without := with.Unmarked().Fields(); len(entries) > 0 && without != nil {
+		w.ofUndoingEntries(entries, with.Fields(), without)
 		for _, entry := range entries {
 			for _, declared := range catalog.Declarations(entry.Value) {
 				w.ofDeclaration(declared, without.Locate(declared.Pointer), with.Fields().Locate(declared.Pointer))

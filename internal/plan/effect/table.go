@@ -35,6 +35,9 @@ func Backfill(materialization string, s State, t Trigger) Effect {
 	}
 	action := s.Endpoint.BackfillAction(!t.SourceReset)
 	e := backfilling(s, action, why, reload(s, action, selected, mergedBy))
+	if e.Type == TableRecreated {
+		e.Message += ". Any column that is not selected vanishes with its values"
+	}
 	if t.SourceReset && e.Type == TableTruncated {
 		e.MayDrop = true
 		e.Message += ". No dry run can check its columns after a reset, and if one does not fit, the table is dropped instead"

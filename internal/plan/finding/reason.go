@@ -76,6 +76,8 @@ const (
 	WarnStillReachable      = "StillReachable"
 	WarnOverridesExclusion  = "OverridesExclusion"
 	WarnOnlyInferred        = "OnlyInferred"
+	WarnHardToUndo          = "HardToUndo"
+	WarnNotBeforeInFuture   = "NotBeforeInFuture"
 	WarnNameCollision       = "NameCollision"
 	WarnOldDocuments        = "OldDocuments"
 	WarnAnnotationLoses     = "AnnotationLoses"

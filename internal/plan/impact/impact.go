@@ -133,7 +133,9 @@ func (i Impact) effects(offline bool) []effect.Effect {
 	case !slices.ContainsFunc(effects, IsBackfill):
 		// A reset alone only empties the table, so any other cause says more.
 		worst := max(slices.IndexFunc(i.Triggers, func(t effect.Trigger) bool { return !t.SourceReset }), 0)
-		effects = []effect.Effect{effect.Backfill(i.Task.Name, i.Change.After, i.Triggers[worst])}
+		// The other effects were predicted for a table that keeps its rows. Only a column's new source still holds.
+		takeovers := lists.Where(effects, func(e effect.Effect) bool { return e.Type == effect.ColumnTakenOver })
+		effects = append([]effect.Effect{effect.Backfill(i.Task.Name, i.Change.After, i.Triggers[worst])}, takeovers...)
 	}
 	for n := range effects {
 		effects[n].Unverified = !i.Verified && !offline

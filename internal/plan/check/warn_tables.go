@@ -1,0 +1,99 @@
+package check
+
+import (
+	"slices"
+	"time"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/plan/finding"
+)
+
+// ofNotBefore warns of a time that stops the table from getting rows, as a mistyped year does.
+func (w *warner) ofNotBefore() {
+	if !slices.ContainsFunc(w.Set.Unbeaten, func(c catalog.Claim) bool { return c.Slot == catalog.SlotNotBefore }) {
+		return
+	}
+	if notBefore := w.desired.binding.Window().NotBefore; notBefore.After(w.target.Now) {
+		w.Warn(finding.WarnNotBeforeInFuture, "", "%s: notBefore is %s, which is in the future, so the table gets no "+
+			"rows until then, and a backfill would leave it empty; check the date", w.Label(), notBefore.Format(time.RFC3339))
+	}
+}
+
+// ofUndoingOptions warns if the set's options or group-by cannot be taken back without a drop.
+func (w *warner) ofUndoingOptions() {
+	var undo []catalog.Edit
+	var fields []string
+	for _, claim := range w.Set.Unbeaten {
+		switch {
+		case claim.Slot == catalog.SlotGroupBy:
+		case claim.Slot == catalog.SlotConfig && w.displaced(catalog.FieldAddress(claim.Name)) != catalog.Excluded:
+			fields = append(fields, claim.Name)
+		default:
+			continue
+		}
+		undo = append(undo, catalog.Edit{Address: claim.Address, Value: w.displaced(claim.Address)})
+	}
+	if len(undo) == 0 {
+		return
+	}
+	slices.SortFunc(undo, func(a, b catalog.Edit) int { return a.Compare(b.Address) })
+	slices.Sort(fields)
+	undone, err := w.desired.binding.With(undo)
+	if err != nil {
+		return
+	}
+	wanted := effect.State{Endpoint: w.target.Task.Endpoint, Binding: w.desired.binding, Fields: w.Fields()}
+	replaced := effect.State{Endpoint: wanted.Endpoint, Binding: undone, Fields: wanted.Fields}
+	w.ofUndoing(w.Label(), effect.HardToUndo(wanted, replaced, slices.Compact(fields)))
+}
+
+// displaced is the value that releasing a claim puts back.
+func (w *warner) displaced(a catalog.Address) catalog.Value {
+	if held, found := w.Set.Held[a]; found {
+		return held.Displaced
+	}
+	if held, found := w.HeldLive(a); found {
+		return held.Displaced
+	}
+	return w.Read(a)
+}
+
+// ofUndoingEntries warns of each table whose columns would not fit the collection without its read-schema entries.
+func (w *warner) ofUndoingEntries(entries []catalog.Edit, with, without *schema.Collection) {
+	declared := map[string]bool{}
+	for _, entry := range entries {
+		for _, declaration := range catalog.Declarations(entry.Value) {
+			declared[declaration.Pointer] = true
+		}
+	}
+	var fields []string
+	for i := range with.Projections {
+		if p := &with.Projections[i]; declared[p.Pointer] {
+			fields = append(fields, p.Field)
+		}
+	}
+	for _, table := range w.target.Tables() {
+		wanted := effect.State{Endpoint: table.Task.Endpoint, Binding: table.Binding, Fields: with}
+		replaced := effect.State{Endpoint: wanted.Endpoint, Binding: wanted.Binding, Fields: without}
+		triggers := effect.HardToUndo(wanted, replaced, fields)
+		if len(triggers) > 0 {
+			outcomes := effect.Select(wanted).Outcomes
+			triggers = slices.DeleteFunc(triggers, func(t effect.Trigger) bool { return outcomes[t.Field].Select == 0 })
+		}
+		w.ofUndoing(table.Label(), triggers)
+	}
+}
+
+func (w *warner) ofUndoing(table string, triggers []effect.Trigger) {
+	if len(triggers) == 0 {
+		return
+	}
+	var causes []string
+	for _, t := range triggers {
+		causes = append(causes, t.Detail)
+	}
+	w.Warn(finding.WarnHardToUndo, triggers[0].Field, "%s: taking this back would drop the table and load it again, "+
+		"because %s", table, finding.List(causes))
+}
