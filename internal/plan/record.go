@@ -86,12 +86,14 @@ func (p planner) finalRecord(r report.Result, publication *Publication) report.R
 		}
 		record.InFlight = &flight
 	}
-	// What was adopted has been live for a while, and a collection's readers need not have been built since.
-	if record.PubID == "" && isLive(r) {
-		record = record.Stamped(p.target.Stamp)
+	// What was adopted may have gone live only a moment ago, so the tasks must be seen to run it too.
+	if (record.PubID == "" && isLive(r)) || (record.PubID != "" && record.Adopts(r.Record)) {
+		stamp := p.target.Stamp
 		if p.target.Task == nil {
-			record.BuildID = ""
+			// Readers are rebuilt after each publication of a collection, but not after each build.
+			stamp.BuildID = max(record.BuildID, stamp.PubID)
 		}
+		record = record.Stamped(stamp)
 	}
 	r.Record = tables.FollowActivation(p.target, record, r.Affected)
 	return r

@@ -63,6 +63,21 @@ func (r Record) Stamped(live catalog.Stamp) Record {
 	return r
 }
 
+// Adopts reports whether the record has adopted a value that an earlier one did not hold.
+func (r Record) Adopts(earlier Record) bool {
+	for key, holding := range r.Parts {
+		had := map[catalog.Claim]bool{}
+		for _, held := range earlier.Parts[key].Claims {
+			had[catalog.Claim{Address: held.Address, Value: held.Value}] = true
+		}
+		isNew := func(h Held) bool { return !h.Pending && !had[catalog.Claim{Address: h.Address, Value: h.Value}] }
+		if slices.ContainsFunc(holding.Claims, isNew) {
+			return true
+		}
+	}
+	return false
+}
+
 // Forgets reports whether an earlier record has an address that this one lacks.
 func (r Record) Forgets(earlier Record) bool {
 	for key, holding := range earlier.Parts {
