@@ -59,6 +59,9 @@ func (w *world) estuary(ts *testscript.TestScript, mustFail bool, args []string)
 		ts.Setenv(args[0], time.Now().Format(time.RFC3339Nano))
 	case "publish": // CATALOG
 		err = w.publish(ts.MkAbs(args[0]))
+	case "create": // CATALOG
+		specs, loadErr := catalogfile.Load(ts.MkAbs(args[0]))
+		err = errors.Join(loadErr, w.sandbox.Load(specs))
 	case "get": // NAME POINTER
 		fmt.Fprintln(ts.Stdout(), w.sandbox.Get(args[0], args[1]))
 	case "columns": // MATERIALIZATION TABLE
