@@ -12,14 +12,21 @@ import (
 	"tidegate.dev/tidegate/internal/catalog/schema"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/plan/ledger"
 )
 
 // firstID stands in for the ids that a spec from a file lacks.
 const firstID catalog.ID = "0000000000000001"
 
-// running is the stamp of a spec whose task has taken its build. A rehearsal waits for no task.
-func running(pubID, buildID catalog.ID) catalog.Stamp {
-	return catalog.Stamp{PubID: pubID, BuildID: buildID, Task: catalog.TaskStatus{Activated: buildID, Shards: catalog.ShardsOK}}
+// stamp is that of a spec whose task has been handed its build. A rehearsal waits for no task, so one that was only
+// behind has caught up. One that was down is still down, since that decides which tables a Recreate may drop along.
+func stamp(pubID, buildID catalog.ID, was catalog.TaskStatus) catalog.Stamp {
+	task := catalog.TaskStatus{Activated: buildID, Shards: catalog.ShardsOK, Reported: buildID, Started: true}
+	if was.IsDown() {
+		task = was
+		task.Activated, task.FailedBuild = buildID, buildID
+	}
+	return catalog.Stamp{PubID: pubID, BuildID: buildID, Task: task}
 }
 
 // publish does to the specs what Estuary would do with a publication.
@@ -33,6 +40,10 @@ func (r *rehearsal) publish(t *target, p *plan.Publication) error {
 		}
 	}
 	if t.Type == catalog.TypeMaterialization {
+		// A Recreate is planned to its end, so its task has to run, even if it was down.
+		if slices.ContainsFunc(t.resources, (*Resource).isRecreating) {
+			r.Final[t.Name].Task = catalog.TaskStatus{}
+		}
 		return r.build(t.Name, p.Specs[0].Model(), p.Effects, nil)
 	}
 	before := r.Final[t.Name]
@@ -45,10 +56,15 @@ func (r *rehearsal) publish(t *target, p *plan.Publication) error {
 	return nil
 }
 
+func (res *Resource) isRecreating() bool {
+	progress := res.input.Record.Progress
+	return progress != nil && progress.Phase != ledger.Done && res.input.Backfill.Recreate
+}
+
 // store puts a spec's next version in place, under an id that is later than any of Estuary's.
 func (r *rehearsal) store(was *catalog.Spec, model jsontext.Value, built []catalog.BuiltBinding) {
 	id := catalog.ID(fmt.Sprintf("ffff%012x", r.publications))
-	next := &catalog.Spec{Name: was.Name, Type: was.Type, Model: model, Built: built, Stamp: running(was.PubID, id)}
+	next := &catalog.Spec{Name: was.Name, Type: was.Type, Model: model, Built: built, Stamp: stamp(was.PubID, id, was.Task)}
 	if !bytes.Equal(model, was.Model) {
 		next.PubID = id
 		r.madeUp[was.Name] = append(r.madeUp[was.Name], catalog.Revision{PubID: id, Model: model})

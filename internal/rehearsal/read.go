@@ -26,7 +26,7 @@ func (r *rehearsal) read(ctx context.Context) (err error) {
 	r.Live, r.Final = maps.Clone(r.view.Specs), r.view.Specs
 	for name, live := range r.Live {
 		spec := *live
-		spec.Stamp = running(cmp.Or(live.PubID, firstID), cmp.Or(live.BuildID, firstID))
+		spec.Stamp = stamp(cmp.Or(live.PubID, firstID), cmp.Or(live.BuildID, firstID), live.Task)
 		r.Final[name] = &spec
 	}
 	for _, t := range r.targets {

@@ -3,6 +3,7 @@ package rehearsal_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -111,3 +112,42 @@ func repeat(b *testing.B, in rehearsal.Input) {
 		}
 	}
 }
+
+// withHistory is a catalog in which every spec has the same past.
+type withHistory struct {
+	source.Catalog
+	past []catalog.Revision
+}
+
+func (c withHistory) History(context.Context, string) ([]catalog.Revision, error) {
+	return slices.Clone(c.past), nil
+}
+
+var _ = DescribeTable("A rehearsed Recreate names a table that is dropped along only if the task is down",
+	func(ctx SpecContext, status catalog.TaskStatus, tables ...string) {
+		in := input(Default, 2, []string{"gift: boolean"}, sandbox.Set("/bindings/1/backfill", "1"),
+			on("FieldSelection", "first", "binding: {source: acmeCo/t0}, exclude: [gift]"),
+			on("Backfill", "again", "binding: {source: acmeCo/t0}, mode: Recreate"))
+		specs, err := in.Catalog.Specs(ctx, []string{"acmeCo/warehouse"})
+		Expect(err).NotTo(HaveOccurred())
+		task := specs["acmeCo/warehouse"]
+		task.Stamp = catalog.Stamp{PubID: "2", BuildID: "2", Task: status}
+		in.Catalog = withHistory{in.Catalog, []catalog.Revision{
+			{PubID: "1", Model: sandbox.Materialization("acmeCo/t0", "acmeCo/t1").Model}, {PubID: "2", Model: task.Model},
+		}}
+
+		result, err := rehearsal.Run(ctx, in)
+		Expect(err).NotTo(HaveOccurred())
+		backfill := result.Resources[0]
+		Expect(backfill.Report.Ready.Reason).To(Equal(finding.Completed))
+		Expect(backfill.Approvals).To(HaveLen(1))
+		var named []string
+		for _, e := range backfill.Approvals[0].Effects {
+			named = append(named, e.Table)
+		}
+		Expect(slices.Compact(named)).To(ConsistOf(tables))
+	},
+	Entry("healthy", catalog.TaskStatus{Activated: "2", Shards: catalog.ShardsOK}, "t0"),
+	Entry("down", catalog.TaskStatus{Activated: "2", Shards: catalog.ShardsFailed, FailedBuild: "2", RecentFailures: 3},
+		"t0", "t1"),
+)
