@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/publisher"
 	"tidegate.dev/tidegate/internal/source"
@@ -26,21 +27,38 @@ type connection struct {
 	gone     bool
 	prefixes []string
 	interval time.Duration
-	failures int
+	// failures counts the checks that have failed in a row, since failingSince.
+	failures     int
+	failingSince time.Time
+	// closesAt is set once the connection or its Secret is deleted. Until then the session serves for clean-ups only.
+	closesAt time.Time
 }
+
+func (c *connection) isClosing() bool { return c != nil && !c.closesAt.IsZero() }
 
 // session is the use of one token by one connection.
 type session struct {
 	*source.Live
 	publisher *publisher.Publisher
-	// identity is a digest of the connection and its token.
+	// origin says where the token came from, and identity is a digest of it.
+	origin   tokenOrigin
 	identity [sha256.Size]byte
 	// mayHaveDrafts is set by every job, and cleared by a sweep that leaves nothing.
 	mayHaveDrafts atomic.Bool
 }
 
+type tokenOrigin struct {
+	connection types.UID
+	secret     v1alpha1.SecretKeyRef
+}
+
+func originOf(object *v1alpha1.EstuaryConnection) tokenOrigin {
+	return tokenOrigin{object.UID, object.Spec.SecretRef}
+}
+
 // sameForTargets reports whether no target needs to hear of the difference.
 func (c *connection) sameForTargets(other *connection) bool {
-	return other != nil && c.session == other.session && c.opened == other.opened && slices.Equal(c.prefixes, other.prefixes) &&
+	return other != nil && c.session == other.session && c.opened == other.opened && c.gone == other.gone &&
+		slices.Equal(c.prefixes, other.prefixes) && c.closesAt.Equal(other.closesAt) &&
 		(c.opened || c.ready.Reason == other.ready.Reason)
 }

@@ -6,12 +6,14 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -27,6 +29,9 @@ const (
 	defaultInterval = time.Minute
 	leastInterval   = time.Second
 	defaultTokenKey = "token"
+	// secretGrace is how long a missing Secret is waited for before the connection is Stalled. Another controller,
+	// such as External Secrets, may be about to make it.
+	secretGrace = time.Minute
 )
 
 var errNoSecret = errors.New("create it, with a refresh token or an API key from Estuary")
@@ -51,47 +56,69 @@ func (r *ConnectionReconciler) Reconcile(ctx context.Context, request ctrl.Reque
 		return ctrl.Result{}, err
 	}
 
-	before := r.connections.load(key)
-	after, api := r.check(ctx, &object, *cmp.Or(before, &connection{}))
+	before := cmp.Or(r.connections.load(key), &connection{})
+	after := *before
+	api, fault := r.check(ctx, &object, &after)
 	if ctx.Err() != nil {
 		return ctrl.Result{}, ctx.Err()
 	}
 	r.connections.store(key, &after)
-	if !after.sameForTargets(before) {
-		r.watches.wakeAll(key)
-	}
-	if err := r.report(ctx, &object, after.ready, api); err != nil {
+	r.wakeTargets(key, before, &after)
+	stallsIn, err := r.report(ctx, &object, after.ready, api)
+	if err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	if after.ready.Reason.Reconciling() {
-		return ctrl.Result{RequeueAfter: doubling(after.failures, time.Second, after.interval)}, nil
+	wait := after.interval
+	if after.ready.Reason == finding.Retrying {
+		wait = max(jittered(after.failures, time.Second, after.interval), estuary.RetryAfter(fault))
 	}
-	return ctrl.Result{RequeueAfter: after.interval}, nil
+	if stallsIn > 0 {
+		wait = min(wait, stallsIn)
+	}
+	if after.isClosing() && after.closesAt.After(r.Clock.Now()) {
+		wait = min(wait, after.closesAt.Sub(r.Clock.Now()))
+	}
+	return ctrl.Result{RequeueAfter: wait}, nil
 }
 
-func (r *ConnectionReconciler) check(ctx context.Context, object *v1alpha1.EstuaryConnection, c connection) (connection, estuary.API) {
+func (r *ConnectionReconciler) wakeTargets(key client.ObjectKey, before, after *connection) {
+	switch {
+	case !after.sameForTargets(before):
+		r.watches.wakeAll(key)
+	case after.failures == 0 && before.failures > 0:
+		r.watches.wakeUnder(key, func(w *watch) bool { return w.holdUp == backingOff })
+	case after.opened && after.failures > 0 && r.Clock.Since(after.failingSince) >= after.interval:
+		// The poll no longer vouches for their specs, so the targets have to read them or say that they cannot.
+		r.watches.wakeUnder(key, func(w *watch) bool { return w.holdUp == notHeldUp })
+	}
+}
+
+// check brings c up to date, and returns the fault that keeps it from working.
+func (r *ConnectionReconciler) check(ctx context.Context, object *v1alpha1.EstuaryConnection, c *connection) (estuary.API, error) {
 	interval, err := time.ParseDuration(object.Spec.Interval)
 	if err != nil {
 		interval = defaultInterval
 	}
 	c.prefixes, c.interval = object.Spec.Prefixes, max(interval, leastInterval)
 
-	api := estuary.API(object.Status.API)
-	if err = r.open(ctx, object, &c); err == nil {
+	var api estuary.API
+	ready, err := r.keepForCleanUp(ctx, object, c, r.open(ctx, object, c))
+	if err == nil {
 		api, err = r.poll(ctx, object, c.session)
 	}
 	if err == nil {
-		c.ready, c.opened, c.gone, c.failures = finding.Condition{Reason: finding.Connected, Message: "The token works"}, true, false, 0
-		return c, api
+		c.ready, c.opened, c.gone, c.failures, c.failingSince = ready, true, false, 0, time.Time{}
+		return api, nil
 	}
 	reason := connectionReason(err)
-	c.gone, c.failures = reason.Stalled() && reason != finding.APIUnavailable, c.failures+1
+	c.gone = reason != finding.Retrying && reason != finding.APIUnavailable
+	c.failures, c.failingSince = c.failures+1, cmp.Or(c.failingSince, r.Clock.Now())
 	// A passing fault leaves an open session open, and its message as it first was.
 	c.opened = c.opened && reason == finding.Retrying
 	if reason != finding.Retrying || c.ready.Reason != finding.Retrying {
 		c.ready = finding.Condition{Reason: reason, Message: err.Error()}
 	}
-	return c, estuary.API(object.Status.API)
+	return estuary.API(object.Status.API), err
 }
 
 // open gives the connection a session for the token that its Secret holds now.
@@ -107,8 +134,8 @@ func (r *ConnectionReconciler) open(ctx context.Context, object *v1alpha1.Estuar
 	if !found {
 		return fmt.Errorf("there is no key %q in Secret %s: set secretRef.key, or %w", cmp.Or(ref.Key, defaultTokenKey), ref.Name, errNoSecret)
 	}
-	identity := sha256.Sum256(append([]byte(object.UID), token...))
-	if c.session != nil && c.session.identity == identity {
+	origin, identity := originOf(object), sha256.Sum256(token)
+	if c.session != nil && c.session.origin == origin && c.session.identity == identity {
 		return nil
 	}
 	c.session, c.opened = nil, false
@@ -116,12 +143,16 @@ func (r *ConnectionReconciler) open(ctx context.Context, object *v1alpha1.Estuar
 	if err != nil {
 		return fmt.Errorf("in Secret %s, %w", ref.Name, err)
 	}
-	c.session = &session{Live: source.NewLive(estuaryClient, r.specs), publisher: publisher.New(estuaryClient, string(object.UID)), identity: identity}
+	c.session = &session{
+		Live: source.NewLive(estuaryClient, r.specs), publisher: publisher.New(estuaryClient, string(object.UID)),
+		origin: origin, identity: identity,
+	}
 	c.session.mayHaveDrafts.Store(true)
 	return nil
 }
 
-// poll is one request at rest: for the ids of all watched specs or, if there are none, for the grants.
+// poll is one request at rest, for the ids of all watched specs. It reads the grants again if there are no such specs,
+// or if a target waits for a grant.
 func (r *ConnectionReconciler) poll(ctx context.Context, object *v1alpha1.EstuaryConnection, s *session) (estuary.API, error) {
 	api, err := s.Client.Probe(ctx)
 	if err != nil {
@@ -129,9 +160,15 @@ func (r *ConnectionReconciler) poll(ctx context.Context, object *v1alpha1.Estuar
 	}
 	key := client.ObjectKeyFromObject(object)
 	names := r.watches.namesUnder(key)
-	if len(names) == 0 || object.Annotations[v1alpha1.ReconcileAtAnnotation] != object.Status.LastHandledReconcileAt {
+	lacksGrant := r.watches.lacksGrantUnder(key)
+	if len(names) == 0 || lacksGrant || object.Annotations[v1alpha1.ReconcileAtAnnotation] != object.Status.LastHandledReconcileAt {
 		s.ForgetGrants()
 	}
+	grants, err := s.Grants(ctx)
+	if err != nil {
+		return "", err
+	}
+	r.watches.wakeUnder(key, func(w *watch) bool { return w.lacking != nil && !slices.Equal(w.lacking, grants) })
 	stamps, err := s.Stamps(ctx, names)
 	if err != nil {
 		return "", err
@@ -150,6 +187,7 @@ func (r *ConnectionReconciler) poll(ctx context.Context, object *v1alpha1.Estuar
 func connectionReason(err error) finding.Reason {
 	for cause, reason := range map[error]finding.Reason{
 		errNoSecret:                 finding.SecretNotFound,
+		errDeleted:                  finding.ConnectionNotReady,
 		estuary.ErrInvalidToken:     finding.InvalidToken,
 		estuary.ErrAccessToken:      finding.AccessTokenPasted,
 		estuary.ErrSingleUseToken:   finding.SingleUseToken,
@@ -163,18 +201,30 @@ func connectionReason(err error) finding.Reason {
 	return finding.Retrying
 }
 
-func (r *ConnectionReconciler) report(ctx context.Context, object *v1alpha1.EstuaryConnection, ready finding.Condition, api estuary.API) error {
+// report writes the status. While a missing Secret is within its grace period, it returns how much of that is left.
+func (r *ConnectionReconciler) report(
+	ctx context.Context, object *v1alpha1.EstuaryConnection, ready finding.Condition, api estuary.API,
+) (stallsIn time.Duration, err error) {
 	before := object.Status.DeepCopy()
 	resource.SetReady(&object.Status.ObservedStatus, object.Generation, ready, r.Clock.Now())
+	if ready.Reason == finding.SecretNotFound {
+		notReady := *meta.FindStatusCondition(object.Status.Conditions, v1alpha1.ConditionReady)
+		stallsIn = secretGrace - r.Clock.Since(notReady.LastTransitionTime.Time)
+		if stallsIn > 0 {
+			notReady.Type, notReady.Status = v1alpha1.ConditionReconciling, metav1.ConditionTrue
+			meta.RemoveStatusCondition(&object.Status.Conditions, v1alpha1.ConditionStalled)
+			meta.SetStatusCondition(&object.Status.Conditions, notReady)
+		}
+	}
 	object.Status.API, object.Status.LastHandledReconcileAt = string(api), object.Annotations[v1alpha1.ReconcileAtAnnotation]
 	if equality.Semantic.DeepEqual(before, &object.Status) {
-		return nil
+		return stallsIn, nil
 	}
 	if err := r.Client.Status().Update(ctx, object); err != nil {
-		return err
+		return 0, err
 	}
 	if was := meta.FindStatusCondition(before.Conditions, v1alpha1.ConditionReady); was == nil || was.Reason != string(ready.Reason) {
 		r.announce(object, ready)
 	}
-	return nil
+	return stallsIn, nil
 }

@@ -14,6 +14,7 @@ const (
 	EventDriftCorrected     = "DriftCorrected"
 	EventUnexpectedBackfill = "UnexpectedBackfill"
 	EventLeftBehind         = "LeftBehind"
+	EventOrphaned           = "Orphaned"
 	EventReleased           = "Released"
 )
 
@@ -23,7 +24,7 @@ const maxNoteBytes = 1024
 // announce tells of a new condition, unless it is only a step on the way.
 func (o *Options) announce(object runtime.Object, c finding.Condition) {
 	switch {
-	case c.Reason == finding.Publishing || c.Reason == finding.InEffect || c.Reason.Unknown():
+	case c.Reason == finding.Pending || c.Reason == finding.Publishing || c.Reason == finding.InEffect || c.Reason.Unknown():
 	case c.Reason.Stalled() || c.Reason == finding.Retrying || c.Reason == finding.AwaitingApproval:
 		o.event(object, corev1.EventTypeWarning, string(c.Reason), c.Message)
 	default:
@@ -31,11 +32,15 @@ func (o *Options) announce(object runtime.Object, c finding.Condition) {
 	}
 }
 
-// event cuts a long note in the middle, because its end says what to do.
 func (o *Options) event(object runtime.Object, eventType, reason, note string) {
+	o.Recorder.Eventf(object, nil, eventType, reason, "Reconcile", "%s", shorten(note))
+}
+
+// shorten cuts a long note in the middle, because its end says what to do.
+func shorten(note string) string {
 	const gap, tail = " … ", 200
-	if len(note) > maxNoteBytes {
-		note = strings.ToValidUTF8(note[:maxNoteBytes-len(gap)-tail]+gap+note[len(note)-tail:], "")
+	if len(note) <= maxNoteBytes {
+		return note
 	}
-	o.Recorder.Eventf(object, nil, eventType, reason, "Reconcile", "%s", note)
+	return strings.ToValidUTF8(note[:maxNoteBytes-len(gap)-tail]+gap+note[len(note)-tail:], "")
 }

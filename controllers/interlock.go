@@ -39,6 +39,17 @@ func (l *interlock) acquire(materializations []string, shared bool, readAt uint6
 			return nil
 		}
 	}
+	return l.hold(materializations, shared)
+}
+
+// force acquires the materializations whoever else holds them.
+func (l *interlock) force(materializations []string) (release func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.hold(materializations, false)
+}
+
+func (l *interlock) hold(materializations []string, shared bool) (release func()) {
 	add := func(holders int) {
 		for _, name := range materializations {
 			l.uses[lockKey{name, shared}] = lockUse{l.uses[lockKey{name, shared}].holders + holders, l.tick}

@@ -23,6 +23,9 @@ var (
 	driftCorrections = prometheus.NewCounter(prometheus.CounterOpts{
 		Name: "tidegate_drift_corrections_total", Help: "Publications that put back what somebody else had changed.",
 	})
+	leftBehind = prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "tidegate_left_behind_total", Help: "Deleted resources that could not undo their changes in Estuary.",
+	}, []string{"what"})
 	requests = prometheus.NewCounterVec(prometheus.CounterOpts{
 		Name: "tidegate_estuary_requests_total", Help: "Requests to Estuary.",
 	}, []string{"operation", "result"})
@@ -31,12 +34,16 @@ var (
 	}, []string{"operation"})
 
 	resourcesGauge = prometheus.NewDesc("tidegate_resources", "Resources by kind and by the reason of Ready.", []string{"kind", "reason"}, nil)
+	effectiveGauge = prometheus.NewDesc("tidegate_resources_effective", "Resources by the reason of Effective.", []string{"reason"}, nil)
 	approvalsGauge = prometheus.NewDesc("tidegate_approvals_waiting", "Resources with a plan that needs an approval.", nil, nil)
 )
 
 const (
 	jobDryRun  = "dry_run"
 	jobPublish = "publish"
+
+	leftClaims   = "claims"
+	leftDropFlag = "drop_flag"
 )
 
 // RegisterMetrics adds the operator's metrics to a registry.
@@ -46,7 +53,9 @@ func (o *Operator) RegisterMetrics(registry prometheus.Registerer) {
 		publications.WithLabelValues(jobDryRun, string(result))
 		publications.WithLabelValues(jobPublish, string(result))
 	}
-	registry.MustRegister(publications, driftCorrections, requests, requestSeconds, census{o.Targets.Client})
+	leftBehind.WithLabelValues(leftClaims)
+	leftBehind.WithLabelValues(leftDropFlag)
+	registry.MustRegister(publications, driftCorrections, leftBehind, requests, requestSeconds, census{o.Targets.Client})
 }
 
 func observeRequest(operation, result string, elapsed time.Duration) {
@@ -59,6 +68,7 @@ type census struct{ reader client.Reader }
 
 func (census) Describe(out chan<- *prometheus.Desc) {
 	out <- resourcesGauge
+	out <- effectiveGauge
 	out <- approvalsGauge
 }
 
@@ -70,9 +80,13 @@ func (c census) Collect(out chan<- prometheus.Metric) {
 	if err != nil || c.reader.List(ctx, &connections) != nil {
 		return
 	}
-	const unseen = "Pending"
+	const unseen = string(finding.Pending)
+	effective := map[string]float64{string(finding.TaskFailing): 0}
 	counts, approvals := map[[2]string]float64{}, 0.0
 	for _, r := range resources {
+		if c := meta.FindStatusCondition(r.State().Conditions, v1alpha1.ConditionEffective); c != nil {
+			effective[c.Reason]++
+		}
 		counts[[2]string{resource.Kind(r), cmp.Or(string(resource.Ready(r)), unseen)}]++
 		if status := r.State(); status.Plan != nil && status.Plan.ID != "" && (resource.Ready(r) == finding.AwaitingApproval || resource.Ready(r).Stalled()) {
 			approvals++
@@ -84,6 +98,9 @@ func (c census) Collect(out chan<- prometheus.Metric) {
 			reason = ready.Reason
 		}
 		counts[[2]string{"EstuaryConnection", reason}]++
+	}
+	for reason, count := range effective {
+		out <- prometheus.MustNewConstMetric(effectiveGauge, prometheus.GaugeValue, count, reason)
 	}
 	for labels, count := range counts {
 		out <- prometheus.MustNewConstMetric(resourcesGauge, prometheus.GaugeValue, count, labels[:]...)

@@ -25,9 +25,14 @@ type Options struct {
 	Estuary  estuary.Config
 	// BatchWindow is how long a target waits for more edits after one, so that they make one publication.
 	BatchWindow time.Duration
+	// CleanupTimeout is how long a deleted connection, or the token of a deleted Secret, is kept for clean-ups.
+	CleanupTimeout time.Duration
+	// Namespaces are those that the operator is confined to, and RoleBinding names its binding in each.
+	Namespaces  []string
+	RoleBinding string
 }
 
-// Operator is the two reconcilers, and what they share.
+// Operator is the reconcilers that talk to Estuary, and what they share.
 type Operator struct {
 	Connections *ConnectionReconciler
 	Targets     *TargetReconciler
@@ -50,6 +55,11 @@ func New(options Options) *Operator {
 // doubling doubles from first with every failure, up to limit.
 func doubling(failures int, first, limit time.Duration) time.Duration {
 	return min(first<<min(max(failures-1, 0), 16), limit)
+}
+
+// jittered is doubling, spread out so that those that failed together do not return together. It stays within limit.
+func jittered(failures int, first, limit time.Duration) time.Duration {
+	return estuary.Jittered(doubling(failures, first, limit*2/3))
 }
 
 // syncMap is a sync.Map with types.

@@ -31,7 +31,7 @@ const passTimeout = 5 * time.Minute
 
 type targetQueue = workqueue.TypedRateLimitingInterface[Target]
 
-// SetupWithManager registers both controllers, each with the given number of workers.
+// SetupWithManager registers the controllers. Those that talk to Estuary get the given number of workers.
 func (o *Operator) SetupWithManager(ctx context.Context, mgr ctrl.Manager, workers int) error {
 	targets := builder.TypedControllerManagedBy[Target](mgr).Named("target").
 		WithOptions(controller.TypedOptions[Target]{MaxConcurrentReconciles: workers, ReconciliationTimeout: passTimeout}).
@@ -49,11 +49,38 @@ func (o *Operator) SetupWithManager(ctx context.Context, mgr ctrl.Manager, worke
 	if err := targets.Complete(o.Targets); err != nil {
 		return err
 	}
+	if err := o.setupFinalizers(mgr); err != nil {
+		return err
+	}
 	return ctrl.NewControllerManagedBy(mgr).Named("connection").
 		WithOptions(controller.Options{MaxConcurrentReconciles: workers, ReconciliationTimeout: passTimeout}).
 		For(&v1alpha1.EstuaryConnection{}, builder.WithPredicates(predicate.Or(predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}))).
 		Watches(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(o.connectionsUsing), builder.OnlyMetadata).
 		Complete(o.Connections)
+}
+
+func (o *Operator) setupFinalizers(mgr ctrl.Manager) error {
+	reconciler := &finalizerReconciler{Options: o.Targets.Options, connections: o.Targets.connections}
+	namespaceOf := handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, object client.Object) []string {
+		return []string{object.GetNamespace()}
+	})
+	finalizerChanged := builder.WithPredicates(predicate.Funcs{
+		CreateFunc: func(e event.CreateEvent) bool { return hasFinalizer(e.Object) },
+		UpdateFunc: func(e event.UpdateEvent) bool { return hasFinalizer(e.ObjectOld) != hasFinalizer(e.ObjectNew) },
+	})
+	// A namespace may have nothing left but the binding, if the operator stopped just before releasing that.
+	everyNamespace := source.TypedFunc[string](func(_ context.Context, queue workqueue.TypedRateLimitingInterface[string]) error {
+		for _, namespace := range reconciler.Namespaces {
+			queue.Add(namespace)
+		}
+		return nil
+	})
+	finalizers := builder.TypedControllerManagedBy[string](mgr).Named("finalizer").
+		WatchesRawSource(everyNamespace).Watches(&v1alpha1.EstuaryConnection{}, namespaceOf)
+	for _, kind := range v1alpha1.Kinds() {
+		finalizers = finalizers.Watches(kind.Object, namespaceOf, finalizerChanged)
+	}
+	return finalizers.Complete(reconciler)
 }
 
 // ResourceEvents starts a pass for an edit, but not for our own status writes: those concern only the targets that wait for this one.
@@ -66,7 +93,10 @@ func (o *Operator) ResourceEvents() handler.TypedEventHandler[client.Object, Tar
 	}
 	return handler.TypedFuncs[client.Object, Target]{
 		CreateFunc: func(_ context.Context, e event.CreateEvent, queue targetQueue) { edited(e.Object, queue) },
-		DeleteFunc: func(_ context.Context, e event.DeleteEvent, queue targetQueue) { edited(e.Object, queue) },
+		DeleteFunc: func(_ context.Context, e event.DeleteEvent, queue targetQueue) {
+			o.Targets.announceOrphan(e.Object.(v1alpha1.Resource))
+			edited(e.Object, queue)
+		},
 		UpdateFunc: func(_ context.Context, e event.UpdateEvent, queue targetQueue) {
 			before, after := e.ObjectOld.(v1alpha1.Resource), e.ObjectNew.(v1alpha1.Resource)
 			switch {
@@ -75,6 +105,9 @@ func (o *Operator) ResourceEvents() handler.TypedEventHandler[client.Object, Tar
 				edited(after, queue)
 			case before.GetGeneration() != after.GetGeneration() || !equality.Semantic.DeepEqual(before.GetAnnotations(), after.GetAnnotations()):
 				edited(after, queue)
+			case hasFinalizer(before) && !hasFinalizer(after) && resource.HasCleanUp(after, resource.Applied(after).Record):
+				// kubectl replace drops the finalizer. It has to be back before a deletion, so this waits for no batch.
+				queue.Add(planinput.TargetOf(after))
 			case !equality.Semantic.DeepEqual(before.State(), after.State()):
 				o.Watches.wakeWaiting(planinput.TargetOf(after))
 			}

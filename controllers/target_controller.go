@@ -33,6 +33,8 @@ type pass struct {
 	connection *connection
 	// objects are the target's resources, in the order of plan.Input.Resources.
 	objects []v1alpha1.Resource
+	// unchecked has the new values of status.unchecked, by resource. They are written along with the next report.
+	unchecked map[string]*v1alpha1.UncheckedPublication
 }
 
 // Reconcile returns no error: it reports a fault in status, and picks its own time to try again.
@@ -46,12 +48,12 @@ func (r *TargetReconciler) Reconcile(ctx context.Context, target Target) (ctrl.R
 		r.memories.store(target, &memory{})
 	}
 	p := &pass{TargetReconciler: r, memory: r.memories.load(target), target: target}
-	p.connection = r.connections.load(target.Connection)
+	p.connection, p.unchecked = r.connections.load(target.Connection), map[string]*v1alpha1.UncheckedPublication{}
 	wait, err := p.run(ctx)
 	if err != nil {
 		wait = p.retry(ctx, err)
 	}
-	return ctrl.Result{RequeueAfter: wait}, nil
+	return ctrl.Result{RequeueAfter: p.boundByFlag(wait)}, nil
 }
 
 // run returns how long to wait for the next pass, or zero to wait for an event.
@@ -59,8 +61,8 @@ func (p *pass) run(ctx context.Context) (time.Duration, error) {
 	if err := p.gather(ctx); err != nil {
 		return 0, err
 	}
-	if p.job != nil {
-		if wait, err := p.pollJob(ctx); err != nil || wait > 0 {
+	if j := p.job; j != nil {
+		if wait, err := p.pollJob(ctx); (err != nil || wait > 0) && !p.makeWayForWithdrawal(ctx, j) {
 			return wait, err
 		}
 	}
@@ -74,19 +76,21 @@ func (p *pass) run(ctx context.Context) (time.Duration, error) {
 	if obstacle, ok := errors.AsType[*obstacle](err); ok {
 		return obstacle.recheck, p.refuse(ctx, obstacle)
 	} else if err != nil {
-		return 0, err
+		return 0, p.unreadable(err)
 	}
 	decision, err := p.decide(ctx, in.Input)
-	switch {
-	case err != nil:
-		return 0, err
-	case decision.DryRun != nil:
-		return p.startDryRun(ctx, in, decision.DryRun)
-	case decision.Publish != nil:
+	if err != nil {
+		return 0, errors.Join(p.unreadable(err), p.store(ctx, decision.Reports))
+	}
+	p.backOff.unreadSince = time.Time{}
+	if decision.Publish != nil {
 		return p.startPublication(ctx, in, decision)
 	}
 	if err := p.store(ctx, decision.Reports); err != nil {
 		return 0, err
+	}
+	if decision.DryRun != nil {
+		return p.startDryRun(ctx, in, decision.DryRun)
 	}
 	return p.nextRequeue(in.Input, decision.Awaits), nil
 }
@@ -108,6 +112,7 @@ func (p *pass) decide(ctx context.Context, in plan.Input) (plan.Decision, error)
 			}
 			p.dryRuns.history = history
 		case decision.Publish == nil || !p.dryRuns.forgetOld(decision.Publish.DryRuns, in.Now):
+			p.last.undone.note(decision)
 			return decision, nil
 		}
 	}

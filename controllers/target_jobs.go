@@ -16,13 +16,14 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/planinput"
 	"tidegate.dev/tidegate/internal/publisher"
 	"tidegate.dev/tidegate/internal/resource"
 )
 
 const (
-	// A job is polled after half the time that it has taken so far, within these bounds.
-	firstPoll, longestPoll = 100 * time.Millisecond, 5 * time.Second
+	// longestLockWait bounds the wait between two attempts to take the interlock.
+	longestLockWait = 5 * time.Second
 	// slowJob is when resources that wait behind a job are told so. A quick one is not worth a write.
 	slowJob = 2 * time.Second
 	// longestYield is how long a materialization lets its sources go first.
@@ -55,6 +56,8 @@ type job struct {
 type jobError struct {
 	error
 	resources []string
+	// slow is true if Estuary spent minutes on the job before it gave up.
+	slow bool
 }
 
 func (e *jobError) Unwrap() error { return e.error }
@@ -79,7 +82,8 @@ func (p *pass) startPublication(ctx context.Context, in observation, decision pl
 	} else if j.unlock == nil {
 		const message = "Waiting for another publication of this spec, or of a related one"
 		p.backOff.failures++
-		return doubling(p.backOff.failures, firstRetry, longestPoll), p.markBusy(ctx, finding.Publishing, message, j.Resources)
+		wait := jittered(p.backOff.failures, firstRetry, longestLockWait)
+		return wait, p.markBusy(ctx, finding.Publishing, message, j.Resources)
 	}
 	isOpen := func(r plan.Resource) bool { return r.Record.InFlight.IsOpen(in.Target.PubID, in.Settled) }
 	j.alone = !slices.ContainsFunc(in.Resources, isOpen)
@@ -92,7 +96,8 @@ func (p *pass) startPublication(ctx context.Context, in observation, decision pl
 			decision.Reports[i].Ready = fault
 		}
 	}
-	if err := p.store(ctx, decision.Reports); err != nil {
+	p.recordUntouched(j)
+	if err := p.store(ctx, reportsBefore(decision)); err != nil {
 		p.endUncommitted(j)
 		return 0, err
 	}
@@ -105,6 +110,11 @@ func (p *pass) lock(ctx context.Context, j *job, in observation) error {
 	materializations, shared := []string{p.target.Name}, false
 	if p.target.Type == catalog.TypeCollection {
 		materializations, shared = slices.Collect(maps.Keys(in.Related)), !j.publication.Backfills()
+	}
+	// A withdrawal waits for nothing: whatever runs beside it can only do less harm once the flag is off.
+	if j.publication.Withdraws {
+		j.unlock = p.interlock.force(materializations)
+		return nil
 	}
 	siblings, err := resourcesOn(ctx, p.Client, j.publication.Siblings...)
 	if err == nil && !in.neighbourInFlight && !slices.ContainsFunc(siblings, func(r v1alpha1.Resource) bool {
@@ -130,16 +140,15 @@ func (p *pass) start(ctx context.Context, in observation, j *job) (_ time.Durati
 	if err != nil {
 		j.alone = j.alone && !errors.Is(err, publisher.ErrMaybeSubmitted)
 		p.endUncommitted(j)
-		return 0, &jobError{err, j.Resources}
+		return 0, &jobError{error: err, resources: j.Resources}
 	}
 	p.job = j
-	return firstPoll, nil
+	return j.session.publisher.PollDelay(0), nil
 }
 
 // detail is what Estuary's history says of a publication.
 func (p *pass) detail(j *job) string {
-	names := strings.Join(j.Resources[:min(len(j.Resources), maxNamesInDetail)], ", ")
-	detail := fmt.Sprintf("tidegate, namespace %s: %s", p.target.Connection.Namespace, names)
+	detail := p.detailPrefix() + strings.Join(j.Resources[:min(len(j.Resources), maxNamesInDetail)], ", ")
 	if rest := len(j.Resources) - maxNamesInDetail; rest > 0 {
 		detail += fmt.Sprintf(" and %d more", rest)
 	}
@@ -149,25 +158,34 @@ func (p *pass) detail(j *job) string {
 	return detail
 }
 
+func (p *pass) detailPrefix() string {
+	return "tidegate, namespace " + p.target.Connection.Namespace + ": "
+}
+
 // pollJob polls the job under way. It returns zero once the pass can go on.
 func (p *pass) pollJob(ctx context.Context) (time.Duration, error) {
 	j, elapsed := p.job, p.Clock.Since(p.job.startedAt)
 	if p.connection == nil || p.connection.session != j.session || !p.connection.opened || elapsed > lostJob {
-		j.handle.Abandon(ctx)
-		j.alone = false
-		p.endUncommitted(j)
+		p.abandonJob(ctx)
 		return 0, nil
 	}
 	outcome, err := j.handle.Poll(ctx)
 	switch {
 	case err != nil:
-		return 0, &jobError{err, j.Resources}
+		return 0, &jobError{error: err, resources: j.Resources}
 	case outcome != nil:
 		return 0, p.conclude(ctx, j, *outcome)
 	case elapsed > slowJob:
-		err = p.markBusy(ctx, finding.Publishing, "Waiting for Estuary to build "+p.target.Name, nil)
+		// A ready resource with a change in the job is ready no more, as when its claim has drifted.
+		var outdated []string
+		for _, object := range p.named(j.Resources) {
+			if planinput.StandingOf(object) == planinput.Live {
+				outdated = append(outdated, resource.Name(object))
+			}
+		}
+		err = p.markBusy(ctx, finding.Publishing, "Waiting for Estuary to build "+p.target.Name, outdated)
 	}
-	return min(max(elapsed/2, firstPoll), longestPoll), err
+	return j.session.publisher.PollDelay(elapsed), err
 }
 
 func (p *pass) conclude(ctx context.Context, j *job, outcome catalog.Outcome) error {
@@ -190,13 +208,15 @@ func (p *pass) conclude(ctx context.Context, j *job, outcome catalog.Outcome) er
 	case catalog.LostRace:
 		p.backOff.lostRaces++
 		if p.backOff.lostRaces > quietLostRaces {
-			return &jobError{fmt.Errorf("others keep changing %s while tidegate publishes it", p.target.Name), j.Resources}
+			err := fmt.Errorf("others keep changing %s while tidegate publishes it", p.target.Name)
+			return &jobError{error: err, resources: j.Resources}
 		}
 		return errMoved
 	case catalog.Faulted:
-		return &jobError{fmt.Errorf("the job failed in Estuary: %s", outcome.Errors[0].Detail), j.Resources}
+		err := fmt.Errorf("the job failed in Estuary: %s", outcome.Errors[0].Detail)
+		return &jobError{error: err, resources: j.Resources, slow: outcome.IsSlowFault()}
 	}
-	if slices.ContainsFunc(outcome.Errors, func(e catalog.BuildError) bool { return e.Cause == catalog.CausePermissionDenied }) {
+	if isDenied(outcome) {
 		j.session.ForgetGrants()
 	}
 	if w := &p.dryRuns.withdrawal; j.publication != nil && j.publication.Withdraws {
@@ -205,6 +225,13 @@ func (p *pass) conclude(ctx context.Context, j *job, outcome catalog.Outcome) er
 	}
 	p.dryRuns.outcomes[j.Digest], p.dryRuns.series[j.Digest] = outcome, p.Clock.Now()
 	return nil
+}
+
+// abandonJob stops following the job under way. A publication may still commit, which its record in status allows for.
+func (p *pass) abandonJob(ctx context.Context) {
+	p.job.handle.Abandon(ctx)
+	p.job.alone = false
+	p.endUncommitted(p.job)
 }
 
 // endUncommitted ends a job that has not committed. If it was alone, no publication against its id can commit any more.
@@ -220,7 +247,7 @@ func (p *pass) endCommitted(j *job, id catalog.ID) {
 	j.unlock()
 	p.job, p.backOff, p.drift.cleanAt, p.dryRuns.withdrawal.rejections = nil, backOff{}, id, 0
 	p.last.receipt, p.last.at = plan.Receipt{PubID: id, Changes: j.publication.Changes}, p.Clock.Now()
-	p.last.untouched, p.last.resources = j.publication.Untouched, j.Resources
+	p.last.replaced, p.last.resources = j.Specs[0].ExpectPubID(), j.Resources
 	p.watches.wakeWatchers(p.target)
 	drift := j.publication.Drift
 	if len(drift) == 0 {

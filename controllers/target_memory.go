@@ -47,10 +47,12 @@ func (m *memory) recall(in *plan.Input, objects []v1alpha1.Resource) {
 		request += object.GetAnnotations()[v1alpha1.ReconcileAtAnnotation]
 	}
 	if request != m.request {
-		m.request, m.dryRuns.of, m.drift.corrections, m.last.receipt.Changes = request, "", 0, nil
+		m.request, m.dryRuns.of, m.drift.corrections = request, "", 0
+		m.last.receipt.Changes, m.last.undone.changes = nil, nil
 	}
 	m.dryRuns.forgetStale(in)
 	in.Outcomes, in.Settled, in.Last = m.dryRuns.outcomes, m.last.settled, &m.last.receipt
+	in.Undone = m.last.undone.recall(in)
 	in.HoldDrift = in.Now.Before(m.drift.until())
 }
 
@@ -80,7 +82,7 @@ func (d *dryRuns) forgetStale(in *plan.Input) {
 		d.outcomes, d.history = map[plan.Digest]catalog.Outcome{}, nil
 		d.of, d.surroundings, d.since = in.Target.PubID, surroundings, in.Now
 	}
-	if atRest && !in.Now.Before(d.withdrawal.retryAt) {
+	if !in.Now.Before(d.withdrawal.retryAt) {
 		delete(d.outcomes, d.withdrawal.digest)
 	}
 	// Whether a table needs a backfill changes when its task applies one.
@@ -103,6 +105,10 @@ func (d *dryRuns) forgetOld(digests []plan.Digest, now time.Time) bool {
 	return len(d.outcomes) < before
 }
 
+func isDenied(o catalog.Outcome) bool {
+	return slices.ContainsFunc(o.Errors, func(e catalog.BuildError) bool { return e.Cause == catalog.CausePermissionDenied })
+}
+
 // fingerprints sum up the grants with the related specs, and how far the tasks have come.
 func fingerprints(in *plan.Input) (surroundings, tasks string) {
 	ids, states := []catalog.ID{}, fmt.Append(nil, in.Target.Task)
@@ -119,9 +125,34 @@ type lastPublication struct {
 	at      time.Time
 	// settled is an id against which none can still be queued.
 	settled catalog.ID
-	// untouched are the bindings that have yet to be checked, and resources are those whose changes were published.
-	untouched []plan.UntouchedBinding
+	// replaced is the version that it replaced, and resources are those whose changes were in it.
+	replaced  catalog.ID
 	resources []string
+	undone    undoneChanges
+}
+
+// undoneChanges are those that Estuary accepted and did not store. They outlast later publications, or two resources
+// with such changes would take turns for ever.
+type undoneChanges struct {
+	changes      map[string]bool
+	surroundings string
+	since        time.Time
+}
+
+// recall returns the changes, unless they deserve another attempt.
+func (u *undoneChanges) recall(in *plan.Input) map[string]bool {
+	surroundings, _ := fingerprints(in)
+	if len(u.changes) == 0 || u.surroundings != surroundings || in.Now.Sub(u.since) >= recheckAfter {
+		*u = undoneChanges{surroundings: surroundings, since: in.Now}
+	}
+	return u.changes
+}
+
+// note skips the decisions that have not looked at every change.
+func (u *undoneChanges) note(decision plan.Decision) {
+	if decision.DryRun == nil && (decision.Publish == nil || !decision.Publish.Withdraws) {
+		u.changes = decision.Undone
+	}
 }
 
 // driftHold slows down the correction of drift when another writer keeps causing it.

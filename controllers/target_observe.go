@@ -5,15 +5,12 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
@@ -60,7 +57,7 @@ func resourcesOn(ctx context.Context, reader client.Reader, names ...string) (al
 	return all, nil
 }
 
-// gather finds the target's resources, and removes the finalizer of deleted ones that have nothing to do in Estuary.
+// gather finds the target's resources, less the deleted ones that it is finished with.
 func (p *pass) gather(ctx context.Context) error {
 	all, err := resourcesOn(ctx, p.Client, p.target.Name)
 	if err != nil {
@@ -75,19 +72,10 @@ func (p *pass) gather(ctx context.Context) error {
 	}
 	p.written = map[types.UID]string{}
 	for _, object := range all {
-		switch applied := resource.Applied(object); {
-		case object.GetDeletionTimestamp() == nil:
-			p.objects = append(p.objects, object)
-		case !controllerutil.ContainsFinalizer(object, v1alpha1.Finalizer):
-		case !resource.HasCleanUp(object, applied.Record):
-			_, err = p.setFinalizer(ctx, object, false)
-		case applied.Mode != ledger.Revert:
-			err = p.abandon(ctx, object, "The resource was suspended, or a dry run")
-		default:
-			p.objects = append(p.objects, object)
-		}
-		if err != nil {
+		if finished, err := p.finishDeletion(ctx, object); err != nil {
 			return err
+		} else if !finished {
+			p.objects = append(p.objects, object)
 		}
 	}
 	return nil
@@ -99,9 +87,17 @@ func (p *pass) observe(ctx context.Context) (observation, error) {
 	if err := p.checkAccess(ctx); err != nil {
 		return in, err
 	}
+	if err := p.markPending(ctx); err != nil {
+		return in, err
+	}
+	if grants, err := p.connection.session.Grants(ctx, name); err != nil {
+		return in, err
+	} else if !grants.CanEdit(name) {
+		return in, p.checkSpec(nil, grants)
+	}
 	var resources []plan.Resource
 	for _, object := range p.objects {
-		resources = append(resources, resource.ToPlan(object))
+		resources = append(resources, p.toPlan(object))
 	}
 	view, err := planinput.Read(ctx, p.connection.session, map[string][]plan.Resource{name: resources}, p.watches.namesOf(p.target))
 	if err != nil {
@@ -126,7 +122,7 @@ func (p *pass) observe(ctx context.Context) (observation, error) {
 		}
 	}
 	p.recall(&in.Input, p.objects)
-	p.checkUntouched(in.Input)
+	p.checkUntouched(ctx, in.Input)
 	return in, err
 }
 
@@ -141,19 +137,19 @@ func (p *pass) checkAccess(ctx context.Context) error {
 		// The connection's first check wakes this target.
 		return cmp.Or[error](err, &obstacle{})
 	}
-	if !c.opened {
-		return &obstacle{passing: !c.gone, Obstacle: planinput.Obstaclef(finding.ConnectionNotReady, c.ready.Message,
-			"EstuaryConnection %s is not ready (%s)", name, c.ready.Reason)}
+	if !c.opened || (c.isClosing() && !slices.ContainsFunc(p.objects, isCleaningUp)) {
+		return &obstacle{passing: !c.gone, Obstacle: p.connectionNotReady()}
 	}
 	if outside := p.target.CheckPrefixes(c.prefixes); outside != nil {
 		p.watches.watch(p.target, nil)
 		return &obstacle{Obstacle: outside}
 	}
-	grants, err := c.session.Grants(ctx, p.target.Name)
-	if err == nil && !grants.CanEdit(p.target.Name) {
-		return p.checkSpec(nil, grants)
-	}
-	return err
+	return nil
+}
+
+func (p *pass) connectionNotReady() *planinput.Obstacle {
+	return planinput.Obstaclef(finding.ConnectionNotReady, p.connection.ready.Message,
+		"EstuaryConnection %s is not ready (%s)", p.target.Connection.Name, p.connection.ready.Reason)
 }
 
 func (p *pass) checkSpec(spec *catalog.Spec, grants catalog.Grants) error {
@@ -187,7 +183,7 @@ func (p *pass) neighbours(ctx context.Context, names []string) (neighbours []pla
 		}
 		switch holdUp := p.watches.holdUpOf(target); {
 		case holdUp == blocked && target.Name == p.target.Name:
-			n.Mode = ledger.Suspend
+			n.Unreachable = true
 		case holdUp == blocked && n.Standing == planinput.Imminent:
 			n.Standing = planinput.HeldBack
 		case holdUp == backingOff && n.Standing == planinput.Imminent:
@@ -196,20 +192,6 @@ func (p *pass) neighbours(ctx context.Context, names []string) (neighbours []pla
 		neighbours = append(neighbours, n)
 	}
 	return neighbours, err
-}
-
-func (p *pass) checkUntouched(in plan.Input) {
-	specs := maps.Clone(in.Related)
-	specs[in.Target.Name] = in.Target
-	var surprises []string
-	surprises, p.last.untouched = plan.Surprises(p.last.receipt.PubID, p.last.untouched, specs)
-	if len(surprises) == 0 {
-		return
-	}
-	for _, object := range p.named(p.last.resources) {
-		p.event(object, corev1.EventTypeWarning, EventUnexpectedBackfill,
-			"Although no plan said so, "+strings.Join(surprises, ", and ")+". The history of that spec in Estuary says why")
-	}
 }
 
 func (p *pass) named(names []string) []v1alpha1.Resource {

@@ -3,19 +3,16 @@ package controllers
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	ctrl "sigs.k8s.io/controller-runtime"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
-	"tidegate.dev/tidegate/internal/catalog/connector"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/plan/ledger"
@@ -25,12 +22,17 @@ import (
 
 // store writes every report. Deleted resources go last, once whoever takes over their claims has recorded that.
 func (p *pass) store(ctx context.Context, reports []plan.Report) error {
+	index := map[string]int{}
+	for i, object := range p.objects {
+		index[resource.Name(object)] = i
+	}
 	for _, last := range []bool{false, true} {
-		for i, report := range reports {
+		for _, report := range reports {
+			i := index[report.Name]
 			if handsOver(p.objects[i], report) != last {
 				continue
 			}
-			if err := p.storeOne(ctx, i, report); err != nil {
+			if err := p.storeOne(ctx, i, p.whileClosing(p.objects[i], report)); err != nil {
 				return err
 			}
 		}
@@ -57,32 +59,43 @@ func (p *pass) storeOne(ctx context.Context, i int, report plan.Report) (err err
 			return err
 		}
 	}
-	if err = p.writeStatus(ctx, i, report); err == nil && !needed {
+	if err = p.writeReport(ctx, i, report); err == nil && !needed {
 		p.objects[i], err = p.setFinalizer(ctx, p.objects[i], false)
 	}
 	return err
 }
 
-func (p *pass) writeStatus(ctx context.Context, i int, report plan.Report) error {
+func (p *pass) writeReport(ctx context.Context, i int, report plan.Report) error {
 	before := p.objects[i]
-	after := before.DeepCopyObject().(v1alpha1.Resource)
-	if resource.Store(after, report, p.Clock.Now()); equality.Semantic.DeepEqual(before, after) {
-		return nil
-	}
-	if err := p.Client.Status().Update(ctx, after); isTooLarge(err) && report.Record.InFlight == nil {
+	err := p.updateStatus(ctx, i, func(r v1alpha1.Resource) { resource.Store(r, report, p.Clock.Now()) })
+	if isTooLarge(err) && report.Record.InFlight == nil {
 		// Nothing of it is being published, so its neighbours need not wait.
-		p.event(before, corev1.EventTypeWarning, string(finding.InvalidSpec), "It is too large to be given a status; split it into several resources")
+		const note = "It is too large to be given a status; split it into several resources"
+		p.event(before, corev1.EventTypeWarning, string(finding.InvalidSpec), note)
 		return nil
-	} else if err != nil {
-		return fmt.Errorf("writing the status of %s: %w", resource.Name(after), err)
 	}
-	p.objects[i] = after
-	p.written[after.GetUID()] = after.GetResourceVersion()
 	for _, condition := range []string{v1alpha1.ConditionReady, v1alpha1.ConditionEffective} {
-		if now := resource.Condition(after, condition); now.Reason != "" && now != resource.Condition(before, condition) {
-			p.announce(after, now)
+		if now := resource.Condition(p.objects[i], condition); now.Reason != "" && now != resource.Condition(before, condition) {
+			p.announce(p.objects[i], now)
 		}
 	}
+	return err
+}
+
+// updateStatus edits a copy of an object, and writes its status if that made a difference.
+func (p *pass) updateStatus(ctx context.Context, i int, edit func(v1alpha1.Resource)) error {
+	after := p.objects[i].DeepCopyObject().(v1alpha1.Resource)
+	edit(after)
+	if unchecked, changed := p.unchecked[resource.Name(after)]; changed {
+		after.State().Unchecked = unchecked.DeepCopy()
+	}
+	if equality.Semantic.DeepEqual(p.objects[i], after) {
+		return nil
+	}
+	if err := p.Client.Status().Update(ctx, after); err != nil {
+		return fmt.Errorf("writing the status of %s: %w", resource.Name(after), err)
+	}
+	p.objects[i], p.written[after.GetUID()] = after, after.GetResourceVersion()
 	return nil
 }
 
@@ -92,20 +105,38 @@ func isTooLarge(err error) bool {
 		(err != nil && (strings.Contains(err.Error(), "request is too large") || strings.Contains(err.Error(), "larger than max")))
 }
 
-// setFinalizer patches, since an update would make tidegate an owner of the spec's fields.
 func (p *pass) setFinalizer(ctx context.Context, object v1alpha1.Resource, wanted bool) (v1alpha1.Resource, error) {
-	if controllerutil.ContainsFinalizer(object, v1alpha1.Finalizer) == wanted {
-		return object, nil
+	patched, err := patchFinalizer(ctx, p.Client, object, wanted)
+	if patched != object {
+		p.written[patched.GetUID()] = patched.GetResourceVersion()
 	}
-	patched := object.DeepCopyObject().(v1alpha1.Resource)
-	if !controllerutil.RemoveFinalizer(patched, v1alpha1.Finalizer) {
-		controllerutil.AddFinalizer(patched, v1alpha1.Finalizer)
+	return patched, err
+}
+
+// markPending gives a first condition to new resources, before anything is asked of Estuary.
+func (p *pass) markPending(ctx context.Context) error {
+	pending := finding.Condition{Reason: finding.Pending, Message: "Waiting for " + p.target.Name + " to be read and checked"}
+	for i, object := range p.objects {
+		if len(object.State().Conditions) == 0 {
+			if err := p.updateStatus(ctx, i, func(r v1alpha1.Resource) {
+				resource.SetReady(&r.State().ObservedStatus, r.GetGeneration(), pending, p.Clock.Now())
+			}); err != nil && !isTooLarge(err) {
+				return err
+			}
+		}
 	}
-	if err := p.Client.Patch(ctx, patched, client.MergeFromWithOptions(object, client.MergeFromWithOptimisticLock{})); err != nil {
-		return object, fmt.Errorf("setting the finalizers of %s: %w", resource.Name(object), err)
+	return nil
+}
+
+// noVerdict is the report for a resource that the planner has not judged. What it said of Effective may be past.
+func noVerdict(object v1alpha1.Resource, ready finding.Condition) plan.Report {
+	report := plan.Refuse(resource.Applied(object), ready.Reason, ready.Message)
+	if ready.Reason.Reconciling() && meta.IsStatusConditionTrue(object.State().Conditions, v1alpha1.ConditionEffective) {
+		report.Effective = &finding.Condition{
+			Reason: finding.Unverifiable, Message: "The live spec is not known to hold this change. The Ready condition says why",
+		}
 	}
-	p.written[patched.GetUID()] = patched.GetResourceVersion()
-	return patched, nil
+	return report
 }
 
 // markBusy gives a reason to the resources that are involved in a job or have no verdict. The others keep theirs.
@@ -124,7 +155,7 @@ func (p *pass) markBusy(ctx context.Context, reason finding.Reason, message stri
 			p.backOff.noteFault(applied.Name, busy)
 		}
 		if resource.Ready(object) != busy.Reason {
-			if err := p.storeOne(ctx, i, plan.Refuse(applied, busy.Reason, busy.Message)); err != nil {
+			if err := p.storeOne(ctx, i, noVerdict(object, busy)); err != nil {
 				return err
 			}
 		}
@@ -141,7 +172,7 @@ func finished(r plan.Resource) bool {
 func (p *pass) refuse(ctx context.Context, o *obstacle) (err error) {
 	p.dryRuns.series, p.backOff = nil, backOff{}
 	if o.Obstacle == nil {
-		return nil
+		return p.markPending(ctx)
 	}
 	p.watches.setHoldUp(p.target, blocked)
 	for i, object := range p.objects {
@@ -150,40 +181,11 @@ func (p *pass) refuse(ctx context.Context, o *obstacle) (err error) {
 		case !o.passing && applied.Mode == ledger.Revert:
 			err = p.abandon(ctx, object, o.Cause)
 		default:
-			err = p.storeOne(ctx, i, plan.Refuse(applied, o.Reason, o.Error()))
+			err = p.storeOne(ctx, i, noVerdict(object, finding.Condition{Reason: o.Reason, Message: o.Error()}))
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// abandon removes the finalizer of a deleted resource without its clean-up, and says what stays in Estuary.
-func (p *pass) abandon(ctx context.Context, object v1alpha1.Resource, why string) error {
-	if _, err := p.setFinalizer(ctx, object, false); err != nil {
-		return client.IgnoreNotFound(err)
-	}
-	if left := leftBehind(resource.Applied(object).Record); len(left) > 0 {
-		note := fmt.Sprintf("%s, so these were not reverted in %s: %s. Undo them in Estuary if they should go", why, p.target.Name, strings.Join(left, ", "))
-		p.event(object, corev1.EventTypeWarning, EventLeftBehind, note)
-		// A namespace that is being deleted takes no events.
-		ctrl.LoggerFrom(ctx).Info("Removed a finalizer without a clean-up", "resource", resource.Name(object), "note", note)
-	}
-	return nil
-}
-
-func leftBehind(record ledger.Record) []string {
-	var left []string
-	if record.Progress.HoldsFlag() {
-		left = append(left, "the feature flag "+connector.FlagAlwaysDrop)
-	}
-	for _, key := range slices.Sorted(maps.Keys(record.Parts)) {
-		for _, held := range record.Parts[key].Claims {
-			if held.Value != "" {
-				left = append(left, strings.TrimSuffix(held.Describe(held.Value)+" in "+key, " in "))
-			}
-		}
-	}
-	return slices.Compact(left)
 }

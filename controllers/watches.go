@@ -26,8 +26,10 @@ type Watches struct {
 type watch struct {
 	stamps map[string]catalog.Stamp
 	// waiting is true unless the target's last pass found all its resources ready.
-	waiting             bool
-	holdUp              holdUp
+	waiting bool
+	holdUp  holdUp
+	// lacking is the credential's grants, while they are not enough for the target.
+	lacking             catalog.Grants
 	firstEdit, lastEdit time.Time
 }
 
@@ -97,7 +99,7 @@ func (w *Watches) watch(t Target, stamps map[string]catalog.Stamp) {
 			}
 			w.byName[name][t] = true
 		}
-		watch.stamps, watch.waiting = stamps, true
+		watch.stamps, watch.waiting, watch.lacking = stamps, true, nil
 	})
 }
 
@@ -139,6 +141,18 @@ func (w *Watches) namesUnder(connection types.NamespacedName) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// lacksGrantUnder reports whether a target of one connection waits for a grant.
+func (w *Watches) lacksGrantUnder(connection types.NamespacedName) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for t, watch := range w.targets {
+		if t.Connection == connection && watch.lacking != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // wakeUnder wakes the targets of one connection that pass a test.

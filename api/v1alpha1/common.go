@@ -12,7 +12,7 @@ const (
 	ApproveAnnotation = "tidegate.dev/approve"
 	// ReconcileAtAnnotation forces a pass whenever its text changes.
 	ReconcileAtAnnotation = "tidegate.dev/reconcile-at"
-	// Finalizer is set only while a deletion would have work to do in Estuary.
+	// Finalizer is set on a resource only while its deletion would have work to do in Estuary, and on what that needs.
 	Finalizer = "tidegate.dev/release"
 	// DefaultConnection is the connection of a resource that names none.
 	DefaultConnection = "default"

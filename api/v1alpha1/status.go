@@ -40,6 +40,14 @@ type Status struct {
 	// +optional
 	InFlight *InFlight `json:"inFlight,omitempty"`
 
+	// Unchecked is set from before a publication until tidegate has seen what it did to the other bindings.
+	// +optional
+	Unchecked *UncheckedPublication `json:"unchecked,omitempty"`
+
+	// UnexpectedBackfill says what the resource's last publication backfilled or disabled although no plan said so.
+	// +optional
+	UnexpectedBackfill string `json:"unexpectedBackfill,omitempty"`
+
 	// PublicationID is the first publication seen to hold what the resource declares.
 	// +optional
 	PublicationID string `json:"publicationID,omitempty"`
@@ -145,6 +153,45 @@ type InFlight struct {
 	// Since is when it was recorded.
 	// +kubebuilder:validation:XValidation:rule=`self >= timestamp('0001-01-01T00:00:00Z')`,message="must be an RFC 3339 time"
 	Since metav1.Time `json:"since"`
+}
+
+// UncheckedPublication lists the bindings that a publication must neither backfill nor disable.
+type UncheckedPublication struct {
+	// ExpectPubID is the publication that it replaces.
+	ExpectPubID string `json:"expectPubID"`
+
+	// PublicationID is its own id, once that is known.
+	// +optional
+	PublicationID string `json:"publicationID,omitempty"`
+
+	// Resources are those whose changes are in it.
+	// +optional
+	Resources []string `json:"resources,omitempty"`
+
+	// Untouched are the bindings, as they were before.
+	// +optional
+	Untouched []UntouchedBindings `json:"untouched,omitempty"`
+}
+
+// UntouchedBindings are bindings of one materialization that have the same backfill counter.
+type UntouchedBindings struct {
+	// Materialization is their task.
+	Materialization string `json:"materialization"`
+
+	// BuildID is the task's build before the publication.
+	BuildID string `json:"buildID"`
+
+	// Rebuilt is true if the publication itself rebuilds the task. Otherwise Estuary does so later.
+	// +optional
+	Rebuilt bool `json:"rebuilt,omitempty"`
+
+	// Backfill is their counter.
+	// +kubebuilder:validation:XValidation:rule=`self == self`,message="must be a whole number"
+	// +optional
+	Backfill int64 `json:"backfill,omitempty"`
+
+	// Bindings are resource paths, with the parts joined by dots.
+	Bindings []string `json:"bindings"`
 }
 
 // Violation is a constraint that a resource breaks.

@@ -26,13 +26,12 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
       type: string
+    - jsonPath: .status.conditions[?(@.type=="Effective")].reason
+      name: Effective
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
-    - jsonPath: .status.conditions[?(@.type=="Effective")].status
-      name: Effective
-      priority: 1
-      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Message
       priority: 1
@@ -464,6 +463,63 @@ spec:
                 description: SpentApproval is the value of the tidegate.dev/approve
                   annotation, once it has been used.
                 type: string
+              unchecked:
+                description: Unchecked is set from before a publication until tidegate
+                  has seen what it did to the other bindings.
+                properties:
+                  expectPubID:
+                    description: ExpectPubID is the publication that it replaces.
+                    type: string
+                  publicationID:
+                    description: PublicationID is its own id, once that is known.
+                    type: string
+                  resources:
+                    description: Resources are those whose changes are in it.
+                    items:
+                      type: string
+                    type: array
+                  untouched:
+                    description: Untouched are the bindings, as they were before.
+                    items:
+                      description: UntouchedBindings are bindings of one materialization
+                        that have the same backfill counter.
+                      properties:
+                        backfill:
+                          description: Backfill is their counter.
+                          format: int64
+                          type: integer
+                          x-kubernetes-validations:
+                          - message: must be a whole number
+                            rule: self == self
+                        bindings:
+                          description: Bindings are resource paths, with the parts
+                            joined by dots.
+                          items:
+                            type: string
+                          type: array
+                        buildID:
+                          description: BuildID is the task's build before the publication.
+                          type: string
+                        materialization:
+                          description: Materialization is their task.
+                          type: string
+                        rebuilt:
+                          description: Rebuilt is true if the publication itself rebuilds
+                            the task. Otherwise Estuary does so later.
+                          type: boolean
+                      required:
+                      - bindings
+                      - buildID
+                      - materialization
+                      type: object
+                    type: array
+                required:
+                - expectPubID
+                type: object
+              unexpectedBackfill:
+                description: UnexpectedBackfill says what the resource's last publication
+                  backfilled or disabled although no plan said so.
+                type: string
               violations:
                 description: Violations are the constraints that the resource breaks.
                   Past 20, the last entry counts the rest.
@@ -513,6 +569,8 @@ spec:
         required:
         - spec
         type: object
+    selectableFields:
+    - jsonPath: .spec.collection
     served: true
     storage: true
     subresources:

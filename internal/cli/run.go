@@ -57,6 +57,10 @@ func newRunCommand() *cobra.Command {
 	flags.StringVar(&settings.ProbeAddress, "health-probe-bind-address", ":8081", "where to serve /healthz and /readyz, or 0 for nowhere")
 	flags.IntVar(&settings.Concurrency, "concurrency", 8, "how many targets to work on at once")
 	flags.DurationVar(&settings.BatchWindow, "batch-window", time.Second, "how long to wait after an edit for more, so that they make one publication")
+	flags.DurationVar(&settings.CleanupTimeout, "cleanup-timeout", 5*time.Minute,
+		"how long a deleted connection or Secret still serves to revert deleted resources")
+	flags.StringVar(&settings.RoleBinding, "role-binding", "",
+		"the operator's own RoleBinding in each of --namespaces, to keep until clean-ups end")
 	flags.StringVar(&logLevel, "log-level", "info", "debug, info or error")
 	return command
 }

@@ -14,6 +14,7 @@ import (
 	"unicode"
 
 	appsv1 "k8s.io/api/apps/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -23,13 +24,16 @@ import (
 // operator is the name of the Deployment, its role and that role's binding.
 const operator = "tidegate"
 
+// tenant is the name of the role and its bindings when the operator is confined.
+const tenant = "tidegate-tenant"
+
 // Options say how the manifests differ from config/default.
 type Options struct {
 	// Image replaces the default image, which is a local name.
 	Image string
 	// CRDs includes the CustomResourceDefinitions, which the operator needs unless something else applies them.
 	CRDs bool
-	// Namespaces confines the operator. Each gets a Role in place of the ClusterRole.
+	// Namespaces confines the operator. Each gets a RoleBinding in place of the ClusterRoleBinding.
 	Namespaces []string
 }
 
@@ -87,9 +91,13 @@ func (o Options) customize(object *unstructured.Unstructured) ([]*unstructured.U
 		if !o.CRDs {
 			return nil, nil
 		}
-	case "ClusterRole", "ClusterRoleBinding":
+	case "ClusterRole":
 		if object.GetName() == operator && len(o.Namespaces) > 0 {
-			return confine(object, o.Namespaces)
+			return tenantRole(object)
+		}
+	case "ClusterRoleBinding":
+		if object.GetName() == operator && len(o.Namespaces) > 0 {
+			return tenantBindings(object, o.Namespaces)
 		}
 	case "Deployment":
 		if err := o.configure(object); err != nil {
@@ -99,20 +107,29 @@ func (o Options) customize(object *unstructured.Unstructured) ([]*unstructured.U
 	return []*unstructured.Unstructured{object}, nil
 }
 
-// confine turns a ClusterRole, or its binding, into a Role or its binding in each namespace.
-func confine(object *unstructured.Unstructured, namespaces []string) ([]*unstructured.Unstructured, error) {
-	object.SetKind(strings.TrimPrefix(object.GetKind(), "Cluster"))
-	if object.GetKind() == "RoleBinding" {
-		if err := unstructured.SetNestedField(object.Object, "Role", "roleRef", "kind"); err != nil {
-			return nil, err
-		}
-	}
+// tenantRole is the operator's ClusterRole with one more rule, by which it can put a finalizer on its own bindings.
+// A Role would not do: the operator could not release both it and its binding, since either takes its rights away.
+func tenantRole(role *unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
+	rules, _, err := unstructured.NestedSlice(role.Object, "rules")
+	role.SetName(tenant)
+	role.Object["rules"] = append(rules, map[string]any{
+		"apiGroups": []any{rbacv1.GroupName}, "resources": []any{"rolebindings"},
+		"resourceNames": []any{tenant}, "verbs": []any{"patch"},
+	})
+	return []*unstructured.Unstructured{role}, err
+}
+
+// tenantBindings turns the operator's ClusterRoleBinding into a RoleBinding in each namespace.
+func tenantBindings(binding *unstructured.Unstructured, namespaces []string) ([]*unstructured.Unstructured, error) {
+	binding.SetKind("RoleBinding")
+	binding.SetName(tenant)
+	err := unstructured.SetNestedField(binding.Object, tenant, "roleRef", "name")
 	confined := make([]*unstructured.Unstructured, len(namespaces))
 	for i, namespace := range namespaces {
-		confined[i] = object.DeepCopy()
+		confined[i] = binding.DeepCopy()
 		confined[i].SetNamespace(namespace)
 	}
-	return confined, nil
+	return confined, err
 }
 
 // configure edits the operator's container. The Deployment itself stays untyped, or it would gain an empty status.
@@ -124,7 +141,7 @@ func (o Options) configure(deployment *unstructured.Unstructured) error {
 	container := &typed.Spec.Template.Spec.Containers[0]
 	container.Image = cmp.Or(o.Image, container.Image)
 	if len(o.Namespaces) > 0 {
-		container.Args = append(container.Args, "--namespaces="+strings.Join(o.Namespaces, ","))
+		container.Args = append(container.Args, "--namespaces="+strings.Join(o.Namespaces, ","), "--role-binding="+tenant)
 	}
 	pod, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&typed.Spec.Template.Spec)
 	if err != nil {

@@ -48,7 +48,7 @@ var _ = Describe("The three installs", func() {
 	It("agree on another image, namespaces and no CRDs", func() {
 		objects := parse(manifests(install.Options{Image: "example.com/tidegate:v1", Namespaces: []string{"on", "123", "on"}}))
 		Expect(objects).To(SatisfyAll(
-			HaveKey("Role/on/tidegate"), HaveKey("RoleBinding/123/tidegate"),
+			HaveKey("ClusterRole/tidegate-tenant"), HaveKey("RoleBinding/on/tidegate-tenant"), HaveKey("RoleBinding/123/tidegate-tenant"),
 			Not(HaveKey("ClusterRole/tidegate")), Not(HaveKey(HavePrefix("ClusterRoleBinding"))),
 			Not(HaveKey(HavePrefix("CustomResourceDefinition"))),
 		))

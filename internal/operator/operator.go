@@ -11,6 +11,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
@@ -42,6 +43,9 @@ type Settings struct {
 	ProbeAddress            string
 	Concurrency             int
 	BatchWindow             time.Duration
+	CleanupTimeout          time.Duration
+	// RoleBinding names the operator's own in each of Namespaces, or is empty.
+	RoleBinding string
 }
 
 // Run runs the operator until ctx ends.
@@ -50,16 +54,17 @@ func Run(ctx context.Context, cluster *rest.Config, s Settings) error {
 		debug.SetGCPercent(gcPercent)
 	}
 	scheme := runtime.NewScheme()
-	if err := (&runtime.SchemeBuilder{corev1.AddToScheme, v1alpha1.AddToScheme}).AddToScheme(scheme); err != nil {
+	if err := (&runtime.SchemeBuilder{corev1.AddToScheme, rbacv1.AddToScheme, v1alpha1.AddToScheme}).AddToScheme(scheme); err != nil {
 		return err
 	}
 	// The API server's own priority and fairness limits us better than a client can.
 	cluster = rest.CopyConfig(cluster)
 	cluster.QPS = -1
 	cluster.Wrap(func(next http.RoundTripper) http.RoundTripper { return shallowTransport{next} })
+	confined := &confinement{namespaces: s.Namespaces}
 	mgr, err := ctrl.NewManager(cluster, ctrl.Options{
 		Scheme:                        scheme,
-		Cache:                         cacheOptions(s.Namespaces),
+		Cache:                         confined.cacheOptions(),
 		Metrics:                       metricsserver.Options{BindAddress: s.MetricsAddress},
 		HealthProbeBindAddress:        s.ProbeAddress,
 		LeaderElection:                s.LeaderElect,
@@ -71,12 +76,15 @@ func Run(ctx context.Context, cluster *rest.Config, s Settings) error {
 		return fmt.Errorf("starting the operator: %w", err)
 	}
 	operator := controllers.New(controllers.Options{
-		Client:      mgr.GetClient(),
-		Secrets:     mgr.GetAPIReader(),
-		Recorder:    mgr.GetEventRecorder(name),
-		Clock:       clock.RealClock{},
-		Estuary:     s.Estuary,
-		BatchWindow: s.BatchWindow,
+		Client:         mgr.GetClient(),
+		Secrets:        mgr.GetAPIReader(),
+		Recorder:       mgr.GetEventRecorder(name),
+		Clock:          clock.RealClock{},
+		Estuary:        s.Estuary,
+		BatchWindow:    s.BatchWindow,
+		CleanupTimeout: s.CleanupTimeout,
+		Namespaces:     s.Namespaces,
+		RoleBinding:    s.RoleBinding,
 	})
 	operator.RegisterMetrics(metrics.Registry)
 	if err := operator.SetupWithManager(ctx, mgr, s.Concurrency); err != nil {
@@ -88,7 +96,38 @@ func Run(ctx context.Context, cluster *rest.Config, s Settings) error {
 	if err := mgr.AddReadyzCheck("cache", synced(mgr.GetCache())); err != nil {
 		return err
 	}
-	return mgr.Start(ctx)
+	if err := mgr.AddReadyzCheck("namespaces", confined.check); err != nil {
+		return err
+	}
+	return start(ctx, mgr)
+}
+
+// afterSync is a runnable that the manager starts once its cache has synced, on a standby too.
+type afterSync chan struct{}
+
+func (afterSync) NeedLeaderElection() bool { return false }
+
+func (a afterSync) Start(context.Context) error {
+	close(a)
+	return nil
+}
+
+// start runs the manager. One that is stopped before its cache has synced never returns, so it is not waited for.
+// It has started no controller and taken no lease by then.
+func start(ctx context.Context, mgr ctrl.Manager) error {
+	synced, ended := make(afterSync), make(chan error, 1)
+	if err := mgr.Add(synced); err != nil {
+		return err
+	}
+	go func() { ended <- mgr.Start(ctx) }()
+	select {
+	case err := <-ended:
+		return err
+	case <-synced:
+		return <-ended
+	case <-ctx.Done():
+		return nil
+	}
 }
 
 // synced fails while resources cannot be listed, so that a rollout with a wrong role does not replace a pod that works.
@@ -101,17 +140,6 @@ func synced(informers cache.Cache) healthz.Checker {
 		}
 		return nil
 	}
-}
-
-func cacheOptions(namespaces []string) cache.Options {
-	options := cache.Options{DefaultTransform: slim}
-	for _, namespace := range namespaces {
-		if options.DefaultNamespaces == nil {
-			options.DefaultNamespaces = map[string]cache.Config{}
-		}
-		options.DefaultNamespaces[namespace] = cache.Config{}
-	}
-	return options
 }
 
 // slim keeps out of the cache what is never read. A Secret's annotations can hold a copy of its contents, as kubectl's does.

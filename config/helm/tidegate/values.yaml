@@ -6,7 +6,7 @@ imagePullSecrets: []
 # One replica works, and the others wait for its lease.
 replicas: 1
 
-# The only namespaces to watch. They must exist. Each gets a Role, and there is no ClusterRole for the operator.
+# The only namespaces to watch. They must exist. Each gets a RoleBinding, and the operator gets no ClusterRoleBinding.
 # Empty watches all.
 namespaces: []
 

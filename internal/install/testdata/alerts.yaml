@@ -12,6 +12,9 @@ tests:
       - {series: 'tidegate_resources{kind="EstuaryConnection",reason="Connected"}', values: 1+0x90}
       - {series: 'tidegate_publications_total{type="dry_run",result="rejected"}', values: 0+1x90}
       - {series: tidegate_drift_corrections_total, values: 7+0x90}
+      - {series: 'tidegate_resources_effective{reason="InEffect"}', values: 5+0x90}
+      - {series: 'tidegate_resources_effective{reason="TaskFailing"}', values: 0+0x90}
+      - {series: 'tidegate_left_behind_total{what="claims"}', values: 2+0x90}
       - {series: 'tidegate_estuary_requests_total{result="success"}', values: 0+9x90}
       - {series: 'tidegate_estuary_requests_total{result="throttled"}', values: 0+1x90}
     promql_expr_test:
@@ -35,6 +38,8 @@ tests:
       - {series: 'tidegate_resources{kind="Backfill",reason="Retrying"}', values: 0+0x39 1+0x50}
       - {series: 'tidegate_publications_total{type="publish",result="faulted"}', values: 0+1x90}
       - {series: tidegate_drift_corrections_total, values: 0+1x90}
+      - {series: 'tidegate_resources_effective{reason="TaskFailing"}', values: 1+0x90}
+      - {series: 'tidegate_left_behind_total{what="drop_flag"}', values: 0+0x9 1+0x80}
       - {series: 'tidegate_estuary_requests_total{result="unavailable"}', values: 0+1x90}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
@@ -42,6 +47,8 @@ tests:
         exp_samples:
           - {labels: '{alertname="TidegateResourceStalled"}', value: 1}
           - {labels: '{alertname="TidegateResourceNotProgressing"}', value: 1}
+          - {labels: '{alertname="TidegateTaskFailing"}', value: 1}
+          - {labels: '{alertname="TidegateLeftBehind"}', value: 1}
           - {labels: '{alertname="TidegateApprovalWaiting"}', value: 1}
           - {labels: '{alertname="TidegatePublicationsFaulting"}', value: 1}
           - {labels: '{alertname="TidegateDriftRepeating"}', value: 1}

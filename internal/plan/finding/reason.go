@@ -11,6 +11,7 @@ const (
 	Completed Reason = "Completed"
 	Connected Reason = "Connected"
 
+	Pending              Reason = "Pending"
 	Publishing           Reason = "Publishing"
 	Retrying             Reason = "Retrying"
 	ConnectionNotReady   Reason = "ConnectionNotReady"
@@ -96,7 +97,7 @@ func (r Reason) Unknown() bool { return r == Activating || r == Unverifiable }
 
 // Reconciling reports whether tidegate expects to get past the reason by itself.
 func (r Reason) Reconciling() bool {
-	return slices.Contains([]Reason{Publishing, Retrying, ConnectionNotReady, WaitingForDependency}, r)
+	return slices.Contains([]Reason{Pending, Publishing, Retrying, ConnectionNotReady, WaitingForDependency}, r)
 }
 
 // Stalled reports whether a reason of Ready is a fault that a person has to fix.

@@ -85,12 +85,17 @@ func check(object *unstructured.Unstructured) error {
 	reason := reasonOf(v1alpha1.ConditionReady)
 	reconciling, stalled := meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionReconciling), meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionStalled)
 	ready := meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionReady)
+	wantReconciling, wantStalled := reason.Reconciling(), reason.Stalled()
+	// A missing Secret is waited for at first.
+	if reason == finding.SecretNotFound && reconciling {
+		wantReconciling, wantStalled = true, false
+	}
 	switch {
 	case strings.Contains(fmt.Sprint(object.Object["status"]), sandbox.Password):
 		return fmt.Errorf("status shows the endpoint config")
 	case seen && (reason == "" || meta.FindStatusCondition(conditions, v1alpha1.ConditionReady).ObservedGeneration != object.GetGeneration()):
 		return fmt.Errorf("the generation is observed, but not by Ready")
-	case seen && (ready != reason.True() || reconciling != reason.Reconciling() || stalled != reason.Stalled()):
+	case seen && (ready != reason.True() || reconciling != wantReconciling || stalled != wantStalled):
 		return fmt.Errorf("the conditions disagree with the reason %s: %v", reason, conditions)
 	case object.GetDeletionTimestamp() != nil:
 		return nil

@@ -64,6 +64,11 @@ func (t *Team) leave(ctx context.Context) {
 	}
 	// Without a connection, nothing is reverted and nothing polls.
 	Expect(t.Cluster.Client.DeleteAllOf(ctx, &v1alpha1.EstuaryConnection{}, client.InNamespace(t.Namespace))).To(Succeed())
+	var held v1alpha1.EstuaryConnectionList
+	Expect(t.Cluster.Client.List(ctx, &held, client.InNamespace(t.Namespace))).To(Succeed())
+	for _, connection := range held.Items {
+		t.ForceGone("EstuaryConnection/" + connection.Name)
+	}
 	for _, kind := range v1alpha1.Kinds() {
 		Expect(t.Cluster.Client.DeleteAllOf(ctx, kind.Object, client.InNamespace(t.Namespace))).To(Succeed())
 	}
@@ -154,6 +159,14 @@ func (t *Team) Annotate(object, key, value string) {
 func (t *Team) Delete(object string) {
 	GinkgoHelper()
 	Expect(t.Cluster.Client.Delete(context.Background(), t.reference(object))).To(Succeed())
+}
+
+// ForceGone deletes an object and removes its finalizers, as somebody who will not wait does.
+func (t *Team) ForceGone(object string) {
+	GinkgoHelper()
+	ctx, patch := context.Background(), client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`))
+	Expect(client.IgnoreNotFound(t.Cluster.Client.Delete(ctx, t.reference(object)))).To(Succeed())
+	Expect(client.IgnoreNotFound(t.Cluster.Client.Patch(ctx, t.reference(object), patch))).To(Succeed())
 }
 
 // Get reads an object of any of tidegate's kinds.

@@ -44,7 +44,7 @@ func (m *model) checkSettled(resource v1alpha1.Resource) {
 	case ready.Reason == "Retrying" && status.InFlight != nil && m.estuary.Edit(colleague, resource.Target()) != nil:
 		// Only a publication can rule out the one that was lost track of, and nobody can make one.
 		m.reach(unbuildable)
-	case slices.Contains([]string{"", "Publishing", "Retrying", "ConnectionNotReady"}, ready.Reason):
+	case slices.Contains([]string{"", "Pending", "Publishing", "Retrying", "ConnectionNotReady"}, ready.Reason):
 		m.violate(converges, "%s is still %q: %s", nameOf(resource), ready.Reason, ready.Message)
 	case isDeleted(resource) && ready.Status == metav1.ConditionTrue:
 		m.violate(converges, "%s was deleted, and is still there for no reason", nameOf(resource))

@@ -4,7 +4,7 @@
 
 {{- $args := $container.args }}
 {{- with .Values.namespaces }}
-  {{- $args = append $args (print "--namespaces=" (uniq . | join ",")) }}
+  {{- $args = concat $args (list (print "--namespaces=" (uniq . | join ",")) "--role-binding=tidegate-tenant") }}
 {{- end }}
 {{- with .Values.estuary.url }}
   {{- $args = append $args (print "--estuary-url=" .) }}

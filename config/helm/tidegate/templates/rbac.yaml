@@ -14,11 +14,16 @@
 
 {{- $role := include "tidegate.manifest" (list . "rbac/role.yaml") | fromYaml }}
 {{- $binding := include "tidegate.manifest" (list . "rbac/role_binding.yaml") | fromYaml }}
-{{- range .Values.namespaces | default list | uniq }}
+{{- if .Values.namespaces }}
+{{- /* A binding to a ClusterRole, since the operator can keep only one object through a namespace's deletion. */}}
+{{- $name := "tidegate-tenant" }}
+{{- $rule := dict "apiGroups" (list "rbac.authorization.k8s.io") "resources" (list "rolebindings") "resourceNames" (list $name) "verbs" (list "patch") }}
 ---
-{{ mergeOverwrite $role (dict "kind" "Role" "metadata" (dict "namespace" .)) | toYaml }}
+{{ mergeOverwrite $role (dict "metadata" (dict "name" $name) "rules" (append $role.rules $rule)) | toYaml }}
+{{- range uniq .Values.namespaces }}
 ---
-{{ mergeOverwrite $binding (dict "kind" "RoleBinding" "metadata" (dict "namespace" .) "roleRef" (dict "kind" "Role")) | toYaml }}
+{{ mergeOverwrite $binding (dict "kind" "RoleBinding" "metadata" (dict "name" $name "namespace" .) "roleRef" (dict "name" $name)) | toYaml }}
+{{- end }}
 {{- else }}
 ---
 {{ toYaml $role }}

@@ -117,8 +117,9 @@ var _ = Describe("A passing fault", func() {
 		Eventually(team.Sandbox.Drafts).WithArguments(team.Scope()).Should(BeEmpty())
 	})
 
-	It("shows on the connection, and leaves a resource at rest as it is", func() {
+	It("shows on the connection, and leaves a resource at rest as it is for an interval", func() {
 		rest(selection, onBinding("exclude: [email]"))
+		expect("Connected", connection, "{secretRef: {name: estuary}, interval: 1h}")
 		before := team.Versions()[selection]
 		mend := failing("", http.StatusServiceUnavailable)()
 		poll()

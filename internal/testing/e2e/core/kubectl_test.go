@@ -24,12 +24,12 @@ var _ = Describe("kubectl", func() {
 		}
 		row := func(text string) OmegaMatcher { return MatchRegexp(`^%s \d+\w+$`, team.Own(text)) }
 		Expect(rows).To(ContainElements(
-			"NAME TARGET READY REASON AGE",
+			"NAME TARGET READY REASON EFFECTIVE AGE",
 			row("estuaryconnection.tidegate.dev/default .*True Connected"),
-			row("fieldselection.tidegate.dev/orders acmeCo/warehouse True Published"),
+			row("fieldselection.tidegate.dev/orders acmeCo/warehouse True Published InEffect"),
 			row("columntypeoverride.tidegate.dev/orders acmeCo/warehouse False FieldNotFound"),
-			row("readschemaoverride.tidegate.dev/orders acmeCo/orders True Published"),
-			row("fieldprojection.tidegate.dev/orders acmeCo/orders True Published"),
+			row("readschemaoverride.tidegate.dev/orders acmeCo/orders True Published InEffect"),
+			row("fieldprojection.tidegate.dev/orders acmeCo/orders True Published InEffect"),
 			row("fieldredaction.tidegate.dev/orders acmeCo/orders False AwaitingApproval"),
 			row("backfill.tidegate.dev/orders acmeCo/warehouse .*False WaitingForDependency"),
 		))

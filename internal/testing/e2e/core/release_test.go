@@ -138,7 +138,7 @@ var _ = Describe("Releasing claims", func() {
 			Expect(liveFields()).To(MatchJSON(`{"recommended": 1}`))
 		})
 
-		DescribeTable("lets go under Revert, and names what is left", func(lose func(), why string) {
+		DescribeTable("removes its finalizer under Revert, and names what is left", func(lose func(), why string) {
 			publish(selection, revertible)
 			lose()
 			remove(selection)
@@ -146,11 +146,12 @@ var _ = Describe("Releasing claims", func() {
 			Expect(publications()).To(Equal(1))
 		},
 			Entry("without the connection", func() {
-				remove(connection)
+				team.ForceGone(connection)
 				team.ExpectReady(selection, "ConnectionNotReady")
 			}, "no EstuaryConnection"),
-			Entry("without the Secret", func() {
+			Entry("without the Secret, after a restart", func() {
 				kubectl("", "delete", "secret", "estuary")
+				suite.RestartOperator()
 				team.ExpectReady(selection, "ConnectionNotReady")
 			}, "SecretNotFound"),
 			Entry("without the grant", func() {

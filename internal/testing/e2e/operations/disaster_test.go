@@ -1,28 +1,9 @@
 package operations_test
 
 import (
-	"strings"
-
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 )
-
-var _ = It("A namespace that loses its Secret first is emptied, un-excludes nothing, and the log says what is left", func() {
-	t := newTenant()
-	t.publish(selection, onBinding("deletionPolicy: Revert, exclude: [notes]"))
-	t.publish("FieldSelection/orphan", onBinding("exclude: [email]"))
-
-	// This API server has no namespace controller, so the spec plays it. A terminating namespace takes no new events.
-	t.kubectl("", "delete", "namespace", t.Namespace, "--wait=false")
-	t.kubectl("", "delete", "secret", "estuary")
-	t.ExpectReady(connection, "SecretNotFound")
-	t.kubectl("", "delete", "tidegate", "--all", "--wait=false")
-
-	Eventually(t.Versions).Should(BeEmpty())
-	Expect(t.excluded()).To(ConsistOf("notes", "email"))
-	Eventually(func() []string { return strings.Split(suite.Operator.Log(), "\n") }).Should(
-		ContainElement(say(`"level":"INFO"`, "not reverted in "+t.Own(warehouse), "notes")))
-})
 
 var _ = It("A cluster rebuilt from Git, with its old approvals and Backfills, changes nothing in Estuary", func() {
 	t := newTenant()
@@ -46,6 +27,7 @@ var _ = It("A cluster rebuilt from Git, with its old approvals and Backfills, ch
 	for _, file := range git {
 		t.kubectl("", "patch", file.object, "--type=merge", "--patch", `{"metadata": {"finalizers": null}}`)
 	}
+	t.ForceGone(connection)
 	t.kubectl("", "delete", "tidegate", "--all")
 	t.Apply(connection, connected)
 	for _, file := range git {

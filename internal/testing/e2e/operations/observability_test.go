@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -121,7 +122,7 @@ var _ = It("Probes pass while Estuary is down, and SIGTERM ends the operator cle
 	Expect(suite.Operator.Stop()).To(Succeed())
 })
 
-var _ = It("An operator that may not read its resources is alive, but not ready", func() {
+var _ = It("An operator that may not read its resources is alive but not ready, and SIGTERM ends it", func() {
 	stopOperator()
 	kubeconfig, err := suite.Cluster.KubeconfigFor("without-a-role")
 	Expect(err).NotTo(HaveOccurred())
@@ -130,6 +131,9 @@ var _ = It("An operator that may not read its resources is alive, but not ready"
 	Eventually(operator.Log).Should(ContainSubstring("forbidden"))
 	Expect(probe(operator.ProbeURL + "/healthz")).To(Equal(http.StatusOK))
 	Expect(probe(operator.ProbeURL + "/readyz")).To(Equal(http.StatusInternalServerError))
+	Expect(operator.Process.Signal(syscall.SIGTERM)).To(Succeed())
+	Eventually(operator.Running).Should(BeFalse())
+	Expect(operator.Stop()).To(Succeed())
 })
 
 var _ = It("Estuary's history names the resources behind each publication, and no others", func() {
@@ -146,4 +150,17 @@ var _ = It("Estuary's history names the resources behind each publication, and n
 		HaveField("Detail", And(HavePrefix("tidegate, namespace "+t.Namespace), say(selection, columns), Not(say("FieldSelection/key")))),
 		HaveField("Detail", "tidegate, namespace "+t.Namespace+": "+selection),
 	))
+})
+
+var _ = It("A failing task shows in kubectl get and in a gauge, and its resources can be selected by their target", func() {
+	t := newTenant()
+	_, err := t.Sandbox.FailTask(t.Own(warehouse), "syntax error")
+	Expect(err).NotTo(HaveOccurred())
+	t.Apply(selection, onBinding("exclude: [notes]"))
+	t.Apply(orphan, "{materialization: acmeCo/lake, binding: {source: acmeCo/orders}, exclude: [notes]}")
+	t.ExpectEffective(selection, "TaskFailing")
+
+	Expect(t.kubectl("", "get", "fieldselections", "--field-selector", t.Own("spec.materialization="+warehouse))).To(
+		And(MatchRegexp(`orders .* True +Published +TaskFailing`), Not(say("orphan"))))
+	Eventually(scrape).WithArguments(suite.Operator).Should(HaveKeyWithValue(`tidegate_resources_effective{reason="TaskFailing"}`, 1.0))
 })

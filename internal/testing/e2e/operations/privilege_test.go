@@ -36,7 +36,7 @@ var _ = Describe("The operator", func() {
 		Expect(tap.asked("/")).NotTo(ContainElement(HaveField("Status", http.StatusForbidden)))
 	})
 
-	It("stays within --namespaces, with only the Roles of its manifests", func() {
+	It("stays within --namespaces, with only the RoleBindings of its manifests", func() {
 		stopOperator()
 		first, second, outside := newTenant(), newTenant(), newTenant()
 		confine(first.Namespace, second.Namespace)
@@ -61,16 +61,26 @@ var _ = Describe("The operator", func() {
 	})
 })
 
-// confine puts Roles in place of the operator's ClusterRole, until the spec ends.
-func confine(namespaces ...string) {
+// confine grants the operator only some namespaces, until the spec ends. It returns the flags that go with that.
+func confine(namespaces ...string) (flags []string) {
 	GinkgoHelper()
-	var manifests strings.Builder
-	Expect(install.Manifests(&manifests, install.Options{Namespaces: namespaces})).To(Succeed())
 	Expect(suite.Cluster.Kubectl("", "delete", "clusterrolebinding/tidegate", "clusterrole/tidegate")).Error().NotTo(HaveOccurred())
 	DeferCleanup(func() {
 		Expect(suite.Cluster.Kubectl("", "apply", "--kustomize", filepath.Join(testenv.Root(), "config", "rbac"))).Error().NotTo(HaveOccurred())
 		Eventually(mayListSecrets).WithArguments("default").Should(BeTrue())
 	})
+	grantRoles(namespaces...)
+	args, err := suite.Cluster.Kubectl("", "get", "deployment/tidegate", "--namespace", testenv.Namespace,
+		"--output", "jsonpath={.spec.template.spec.containers[0].args[1:]}")
+	Expect(err).NotTo(HaveOccurred())
+	return strings.Fields(args)
+}
+
+// grantRoles applies the manifests of a confined operator.
+func grantRoles(namespaces ...string) {
+	GinkgoHelper()
+	var manifests strings.Builder
+	Expect(install.Manifests(&manifests, install.Options{Namespaces: namespaces})).To(Succeed())
 	Expect(suite.Cluster.Kubectl(manifests.String(), "apply", "--filename", "-")).Error().NotTo(HaveOccurred())
 }
 

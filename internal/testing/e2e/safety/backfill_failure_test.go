@@ -92,9 +92,9 @@ var _ = Describe("A Recreate that is cut short", func() {
 		Expect(s.config()).To(Equal(config))
 	})
 
-	It("says that the flag is left when it is deleted with its connection", func() {
+	It("says that the flag is left when its connection is removed by force", func() {
 		s.startRecreate()
-		s.Delete("EstuaryConnection/default")
+		s.ForceGone("EstuaryConnection/default")
 		s.ExpectReady(backfill, "ConnectionNotReady")
 		s.Delete(backfill)
 		s.ExpectGone(backfill)

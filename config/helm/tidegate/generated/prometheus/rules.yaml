@@ -45,6 +45,25 @@ spec:
             summary: "A {{ $labels.kind }} has been in progress for an hour."
             description: kubectl get tidegate -A -o wide shows what it waits for.
 
+        - alert: TidegateTaskFailing
+          expr: max(tidegate_resources_effective{reason="TaskFailing"}) > 0
+          for: 5m
+          labels:
+            severity: critical
+          annotations:
+            summary: A task keeps failing on a build that holds a resource's change.
+            description: No data reaches its tables. tidegate status -A names the resource and quotes the task's error.
+
+        - alert: TidegateLeftBehind
+          expr: sum by (what) (increase(tidegate_left_behind_total[6h])) > 0
+          labels:
+            severity: warning
+          annotations:
+            summary: "A deleted resource could not undo its changes in Estuary ({{ $labels.what }})."
+            description: >-
+              The LeftBehind event or the operator's log lists them. While a drop flag is left on,
+              every backfill of that task drops its table.
+
         - alert: TidegateApprovalWaiting
           expr: max(tidegate_approvals_waiting) > 0
           for: 1h

@@ -24,6 +24,7 @@ rules:
   resources:
   - backfills
   - columntypeoverrides
+  - estuaryconnections
   - fieldprojections
   - fieldredactions
   - fieldselections
@@ -45,11 +46,3 @@ rules:
   - readschemaoverrides/status
   verbs:
   - update
-- apiGroups:
-  - tidegate.dev
-  resources:
-  - estuaryconnections
-  verbs:
-  - get
-  - list
-  - watch
