@@ -14,6 +14,7 @@ import (
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/history"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/planinput"
@@ -132,7 +133,7 @@ func (p *pass) start(ctx context.Context, in observation, j *job) (_ time.Durati
 		p.dryRuns.series = map[plan.Digest]time.Time{}
 	}
 	defer j.session.mayHaveDrafts.Store(true)
-	request := publisher.Request{Specs: j.Specs, DryRun: j.publication == nil, Detail: p.detail(j)}
+	request := publisher.Request{Specs: j.Specs, DryRun: j.publication == nil, Detail: p.detail(j, in.Target)}
 	if p.target.Type == catalog.TypeCollection {
 		request.Readers = slices.Collect(maps.Values(in.Related))
 	}
@@ -146,16 +147,19 @@ func (p *pass) start(ctx context.Context, in observation, j *job) (_ time.Durati
 	return j.session.publisher.PollDelay(0), nil
 }
 
-// detail is what Estuary's history says of a publication.
-func (p *pass) detail(j *job) string {
+// detail is what Estuary's history says of a publication: who caused it, its markers, and then what it changes.
+func (p *pass) detail(j *job, live *catalog.Spec) string {
 	detail := p.detailPrefix() + strings.Join(j.Resources[:min(len(j.Resources), maxNamesInDetail)], ", ")
 	if rest := len(j.Resources) - maxNamesInDetail; rest > 0 {
 		detail += fmt.Sprintf(" and %d more", rest)
 	}
-	if j.publication != nil && j.publication.Note != "" {
+	if j.publication == nil {
+		return detail
+	}
+	if j.publication.Note != "" {
 		detail += " (" + j.publication.Note + ")"
 	}
-	return detail
+	return strings.Join(append([]string{detail}, history.Summary(live, j.Specs[0].Model())...), "\n")
 }
 
 func (p *pass) detailPrefix() string {

@@ -137,7 +137,7 @@ func (m *model) acted(what string) {
 var resourceName = regexp.MustCompile(`[A-Z]\w+/\w+`)
 
 func (m *model) submitted(queued sandbox.Job, by *pass) *job {
-	j := &job{Job: queued, pass: by, resources: resourceName.FindAllString(queued.Detail, -1)}
+	j := &job{Job: queued, pass: by, resources: resourceName.FindAllString(strings.Split(queued.Detail, "\n")[0], -1)}
 	m.logf("%s of %v queued for %v", j.Kind, j.Names, j.resources)
 	if j.Kind == sandbox.Publish {
 		m.acted("a publication of " + j.Names[0])

@@ -148,7 +148,7 @@ var _ = It("Estuary's history names the resources behind each publication, and n
 
 	Expect(t.Sandbox.History(t.Own(warehouse))[1:]).To(HaveExactElements(
 		HaveField("Detail", And(HavePrefix("tidegate, namespace "+t.Namespace), say(selection, columns), Not(say("FieldSelection/key")))),
-		HaveField("Detail", "tidegate, namespace "+t.Namespace+": "+selection),
+		HaveField("Detail", And(HavePrefix("tidegate, namespace "+t.Namespace+": "+selection+"\n"), ContainSubstring(" is no longer "))),
 	))
 })
 
