@@ -94,8 +94,9 @@ func (p *pass) publicationOf(ctx context.Context, check v1alpha1.UncheckedPublic
 
 // wrote reports whether a revision's detail is that of a publication of these resources.
 func (p *pass) wrote(revision catalog.Revision, resources []string) bool {
-	return strings.HasPrefix(revision.Detail, p.detailPrefix()) && !slices.ContainsFunc(
-		resources[:min(len(resources), maxNamesInDetail)], func(name string) bool { return !strings.Contains(revision.Detail, name) })
+	cause, _, _ := strings.Cut(revision.Detail, "\n")
+	return strings.HasPrefix(cause, p.detailPrefix()) && !slices.ContainsFunc(
+		resources[:min(len(resources), maxNamesInDetail)], func(name string) bool { return !strings.Contains(cause, name) })
 }
 
 // specsAsOf returns the specs, with each task that has been published again since as the publication left it.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -19,13 +20,25 @@ func (b *Binding) OtherSettings() Object {
 	return slices.DeleteFunc(settings, func(m Member) bool { return slices.Contains(shown, m.Name) })
 }
 
-// Reading returns the task's spec with only the bindings that read one collection. It must never be published.
+// Reading returns the task's spec without the bindings of other collections, where those can be left out.
+// It must never be published.
 func (m *Materialization) Reading(collection string) *Spec {
 	var bindings []jsontext.Value
-	for _, b := range m.Select(Selector{Source: collection}) {
-		bindings = append(bindings, b.object.Value())
-	}
 	object, spec := slices.Clone(m.object), *m.Spec
+	spec.Built = m.Built[:0:0]
+	for _, b := range m.Bindings {
+		if b.Source != collection {
+			continue
+		}
+		// Such a key depends on the binding's position among the others.
+		if strings.Contains(b.Key, "#") {
+			return m.Spec
+		}
+		bindings = append(bindings, b.object.Value())
+		if b.Built != nil {
+			spec.Built = append(spec.Built, *b.Built)
+		}
+	}
 	object.Set("bindings", arrayOrNil(bindings))
 	spec.Model = object.Value()
 	return &spec

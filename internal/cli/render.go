@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalogfile"
 	"tidegate.dev/tidegate/internal/cli/planview"
+	"tidegate.dev/tidegate/internal/rehearsal"
 	"tidegate.dev/tidegate/internal/resource"
 )
 
@@ -40,6 +42,9 @@ missing the specs are printed as if it were given, and the exit code is 2.`,
 			if verdict != nil && !errors.Is(verdict, exitNeedsApproval) {
 				return verdict
 			}
+			if err := refuseSteps(result); err != nil {
+				return err
+			}
 			rendered := map[string]*catalog.Spec{}
 			for _, res := range result.Resources {
 				// A resource that is being deleted may have lost its target.
@@ -59,4 +64,17 @@ missing the specs are printed as if it were given, and the exit code is 2.`,
 	files.addNamespaceTo(command)
 	source.addTo(command, false)
 	return command
+}
+
+// refuseSteps fails if the specs cannot be published together, since flowctl sends them in one draft.
+func refuseSteps(result *rehearsal.Result) error {
+	if len(result.NotInOneDraft) == 0 {
+		return nil
+	}
+	problems := []error{errors.New("these specs can be reached only in steps, and flowctl publishes them in one draft. " +
+		"Change the manifests, or render and publish those of the collections first")}
+	for _, v := range result.NotInOneDraft {
+		problems = append(problems, fmt.Errorf("%s: %s", v.Reason, v.Message))
+	}
+	return errors.Join(problems...)
 }

@@ -2,6 +2,7 @@ package rehearsal
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,6 +21,9 @@ func (r *rehearsal) decide(ctx context.Context, t *target) (plan.Decision, error
 		return t.refuse(), nil
 	}
 	in := r.input(t)
+	if err := r.narrowReaders(t, in.Related); err != nil {
+		return plan.Decision{}, err
+	}
 	// Decide asks for no history when it is offline, but the operator's plan may rest on it.
 	needsHistory := slices.ContainsFunc(in.Resources, restsOnHistory)
 	for ctx.Err() == nil {
@@ -76,6 +80,24 @@ func (r *rehearsal) input(t *target) plan.Input {
 	return in
 }
 
+// narrowReaders leaves a collection's readers only their bindings of it, or planning for every source of a task would
+// take time in the square of its bindings. A dry run needs whole specs.
+func (r *rehearsal) narrowReaders(t *target, related map[string]*catalog.Spec) error {
+	if t.Type != catalog.TypeCollection || r.DryRun != nil {
+		return nil
+	}
+	for name, spec := range related {
+		if spec.Type == catalog.TypeMaterialization {
+			task, err := r.task(name)
+			if err != nil {
+				return err
+			}
+			related[name] = task.Reading(t.Name)
+		}
+	}
+	return nil
+}
+
 // standing is never Imminent, since a rehearsal takes one target at a time and comes back to each.
 func (res *Resource) standing() planinput.Standing {
 	switch ready := res.Report.Ready.Reason; {
@@ -124,12 +146,18 @@ func (r *rehearsal) dryRun(ctx context.Context, t *target, job *plan.Job) error 
 	}
 	r.addEarlier(models)
 	var specs []catalog.Staged
+	var sent [sha256.Size]byte
 	for _, name := range slices.Sorted(maps.Keys(models)) {
 		staged, err := catalog.Stage(r.Live[name], models[name])
 		if err != nil {
 			return err
 		}
 		specs = append(specs, staged)
+		sent = sha256.Sum256(slices.Concat(sent[:], []byte(name), models[name]))
+	}
+	if outcome, known := r.dryRuns[sent]; known {
+		r.outcomes[job.Digest] = outcome
+		return nil
 	}
 	outcome, err := r.DryRun(ctx, t.Name, specs)
 	switch {
@@ -140,7 +168,7 @@ func (r *rehearsal) dryRun(ctx context.Context, t *target, job *plan.Job) error 
 	case outcome.Result == catalog.Faulted:
 		return fmt.Errorf("the dry run of %s failed for a reason of Estuary's own; run this again. Estuary says: %s", t.Name, outcome.Errors[0].Detail)
 	}
-	r.outcomes[job.Digest] = outcome
+	r.outcomes[job.Digest], r.dryRuns[sent] = outcome, outcome
 	return nil
 }
 
@@ -149,7 +177,7 @@ func (r *rehearsal) addEarlier(models map[string][]byte) {
 	for size := 0; size < len(models); {
 		size = len(models)
 		add := func(name, beside string) {
-			if models[beside] != nil && models[name] == nil && r.published[name] {
+			if models[beside] != nil && models[name] == nil && r.published[name] > 0 {
 				models[name] = r.Final[name].Model
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"tidegate.dev/tidegate/internal/catalog/schema"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/plan/impact"
 	"tidegate.dev/tidegate/internal/plan/ledger"
 )
 
@@ -32,7 +33,7 @@ func stamp(pubID, buildID catalog.ID, was catalog.TaskStatus) catalog.Stamp {
 // publish does to the specs what Estuary would do with a publication.
 func (r *rehearsal) publish(t *target, p *plan.Publication) error {
 	r.publications++
-	r.published[t.Name] = true
+	r.published[t.Name]++
 	r.Effects[t.Name] = append(r.Effects[t.Name], p.Effects...)
 	for _, res := range t.resources {
 		if _, found := slices.BinarySearch(p.Resources, res.input.Name); found {
@@ -49,7 +50,13 @@ func (r *rehearsal) publish(t *target, p *plan.Publication) error {
 	before := r.Final[t.Name]
 	r.store(before, p.Specs[0].Model(), nil)
 	for name, reader := range r.view.RelatedSpecs(t.Name) {
-		if err := r.build(name, reader.Model, p.Effects, before); err != nil {
+		var err error
+		if slices.ContainsFunc(p.Effects, impact.IsBackfill) {
+			err = r.build(name, reader.Model, p.Effects, before)
+		} else {
+			err = r.reselect(name, before)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -59,6 +66,39 @@ func (r *rehearsal) publish(t *target, p *plan.Publication) error {
 func (res *Resource) isRecreating() bool {
 	progress := res.input.Record.Progress
 	return progress != nil && progress.Phase != ledger.Done && res.input.Backfill.Recreate
+}
+
+// task is a materialization as it is by now.
+func (r *rehearsal) task(name string) (task *catalog.Materialization, err error) {
+	if known := r.tasks[name]; known != nil && known.Spec == r.Final[name] {
+		return known, nil
+	}
+	r.tasks[name], err = catalog.ParseMaterialization(r.Final[name])
+	return r.tasks[name], err
+}
+
+// reselect is build for a task whose model stays as it is. It parses nothing again.
+func (r *rehearsal) reselect(name string, replaced *catalog.Spec) error {
+	task, err := r.task(name)
+	if err != nil {
+		return err
+	}
+	before, after := fieldsOf(replaced), fieldsOf(r.Final[replaced.Name])
+	built := make([]catalog.BuiltBinding, 0, len(task.Bindings))
+	for _, b := range task.Bindings {
+		if b.Source == replaced.Name {
+			b.Built = selectFor(effect.Change{
+				Before: effect.State{Endpoint: task.Endpoint, Binding: b, Fields: before},
+				After:  effect.State{Endpoint: task.Endpoint, Binding: b, Fields: after},
+			})
+		}
+		if b.Built != nil {
+			built = append(built, *b.Built)
+		}
+	}
+	r.store(task.Spec, task.Model, built)
+	task.Spec = r.Final[name]
+	return nil
 }
 
 // store puts a spec's next version in place, under an id that is later than any of Estuary's.

@@ -16,14 +16,18 @@ import (
 
 // read fetches the targets, and the specs that deciding for them needs.
 func (r *rehearsal) read(ctx context.Context) (err error) {
-	resources := map[string][]plan.Resource{}
-	for _, t := range r.targets {
-		resources[t.Name] = slices.Concat(resources[t.Name], t.inputs(), t.base)
+	if r.live.Specs == nil {
+		resources := map[string][]plan.Resource{}
+		for _, t := range r.targets {
+			resources[t.Name] = slices.Concat(resources[t.Name], t.inputs(), t.base)
+		}
+		if r.live, err = planinput.Read(ctx, r.Catalog, resources, nil); err != nil {
+			return err
+		}
 	}
-	if r.view, err = planinput.Read(ctx, r.Catalog, resources, nil); err != nil {
-		return err
-	}
-	r.Live, r.Final = maps.Clone(r.view.Specs), r.view.Specs
+	r.view = r.live
+	r.view.Specs = map[string]*catalog.Spec{}
+	r.Live, r.Final = r.live.Specs, r.view.Specs
 	for name, live := range r.Live {
 		spec := *live
 		spec.Stamp = stamp(cmp.Or(live.PubID, firstID), cmp.Or(live.BuildID, firstID), live.Task)

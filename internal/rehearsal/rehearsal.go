@@ -4,7 +4,9 @@ package rehearsal
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
@@ -12,6 +14,7 @@ import (
 	"tidegate.dev/tidegate/internal/manifest"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/plan/ledger"
 	"tidegate.dev/tidegate/internal/source"
 )
@@ -37,6 +40,8 @@ type Result struct {
 	Resources []*Resource
 	// Predicted names the targets for which a dry run could not look for backfills, because it had to hold an earlier one.
 	Predicted []string
+	// NotInOneDraft says why the final specs can be reached only in steps, and cannot be published together.
+	NotInOneDraft []finding.Violation
 }
 
 // Resource is one manifest, and what became of it.
@@ -44,8 +49,10 @@ type Resource struct {
 	manifest.Document
 	Change Change
 	// Report is the last one. It is empty for a resource that is Orphaned, and for a Backfill that is Unchanged.
-	Report    plan.Report
-	Approvals []Approval
+	Report plan.Report
+	// BaseReport is what the base alone tells its earlier version. It is empty if there is none.
+	BaseReport plan.Report
+	Approvals  []Approval
 	// Publishes is true if some publication holds a change of its.
 	Publishes bool
 
@@ -62,49 +69,91 @@ type Approval struct {
 	Effects []effect.Effect
 }
 
-// rehearsal is one call of Run.
+// rehearsal is one run through the manifests, from the live specs to the end.
 type rehearsal struct {
 	Input
 	Result
-	// view has the specs as they are by now.
+	*answers
+	// view has the specs as they are by now, and tasks those of its materializations that have been parsed.
 	view    source.View
+	tasks   map[string]*catalog.Materialization
 	targets []*target
 	// resourcesOn has the resources of all targets, by catalog name.
 	resourcesOn map[string][]*Resource
-	// past is the history that was read, and madeUp what the rehearsal has added to it.
-	past, madeUp map[string][]catalog.Revision
-	outcomes     map[plan.Digest]catalog.Outcome
-	// published and backfilled hold the names of specs.
-	published, backfilled map[string]bool
-	publications          int
+	// madeUp is what the rehearsal has added to each spec's history.
+	madeUp   map[string][]catalog.Revision
+	outcomes map[plan.Digest]catalog.Outcome
+	// published counts the publications of each spec, and backfilled holds the names of tasks.
+	published    map[string]int
+	backfilled   map[string]bool
+	publications int
+	// overtaken is true if something was published while an approval was missing.
+	overtaken bool
 }
 
-// Run rehearses the manifests.
+// answers are what Estuary has said. The runs of one plan share them, so that nothing is asked twice.
+type answers struct {
+	live source.View
+	past map[string][]catalog.Revision
+	// dryRuns are by the specs that were sent.
+	dryRuns map[[sha256.Size]byte]catalog.Outcome
+}
+
+// Run rehearses the manifests. An approval changes the order of the steps, and the order can change their effects.
+// So where approvals are missing, it runs again with those given from the start, as they will be once they are added.
 func Run(ctx context.Context, in Input) (*Result, error) {
-	r := &rehearsal{
-		Input:       in,
-		Result:      Result{Effects: map[string][]effect.Effect{}},
-		resourcesOn: map[string][]*Resource{},
-		past:        map[string][]catalog.Revision{}, madeUp: map[string][]catalog.Revision{},
-		outcomes: map[plan.Digest]catalog.Outcome{}, published: map[string]bool{}, backfilled: map[string]bool{},
-	}
-	r.gather()
-	if err := r.read(ctx); err != nil {
-		return nil, err
-	}
-	if err := r.adoptBase(); err != nil {
-		return nil, err
-	}
-	// What needs no further approval goes first, as in the cluster, because a plan id depends on the backfills before it.
-	if err := r.converge(ctx, false); err != nil {
-		return nil, err
-	}
-	if slices.ContainsFunc(r.Resources, (*Resource).isGated) {
-		if err := r.converge(ctx, true); err != nil {
+	const mostRuns = 4
+	known := &answers{past: map[string][]catalog.Revision{}, dryRuns: map[[sha256.Size]byte]catalog.Outcome{}}
+	var given map[string]string
+	for run := 1; ; run++ {
+		r := &rehearsal{
+			Input: in, Result: Result{Effects: map[string][]effect.Effect{}}, answers: known,
+			tasks: map[string]*catalog.Materialization{}, resourcesOn: map[string][]*Resource{},
+			madeUp: map[string][]catalog.Revision{}, outcomes: map[plan.Digest]catalog.Outcome{},
+			published: map[string]int{}, backfilled: map[string]bool{},
+		}
+		if err := r.play(ctx, given); err != nil {
 			return nil, err
 		}
+		missing := r.missingApprovals()
+		if maps.Equal(missing, given) || run == 1 && !r.overtaken || run == mostRuns {
+			return &r.Result, r.checkOneDraft()
+		}
+		given = missing
 	}
-	return &r.Result, nil
+}
+
+// play takes every step, with some approvals that the manifests lack given from the start.
+func (r *rehearsal) play(ctx context.Context, approvals map[string]string) error {
+	r.gather()
+	if err := r.read(ctx); err != nil {
+		return err
+	}
+	if err := r.adoptBase(); err != nil {
+		return err
+	}
+	for _, res := range r.Resources {
+		if id := approvals[identity(res.Object)]; id != "" {
+			res.supply(id)
+		}
+	}
+	// What needs no further approval goes first, as in the cluster, because a plan id depends on the backfills before it.
+	if err := r.converge(ctx, false); err != nil || !slices.ContainsFunc(r.Resources, (*Resource).isGated) {
+		return err
+	}
+	r.overtaken = r.publications > 0
+	return r.converge(ctx, true)
+}
+
+// missingApprovals has the id that each manifest should carry and does not. A deleted manifest can carry none.
+func (r *rehearsal) missingApprovals() map[string]string {
+	missing := map[string]string{}
+	for _, res := range r.Resources {
+		if len(res.Approvals) > 0 && !res.Approvals[0].Given && res.Change != Reverted {
+			missing[identity(res.Object)] = res.Approvals[0].ID
+		}
+	}
+	return missing
 }
 
 // converge visits the targets until none publishes, since a publication can unblock any that is related.
@@ -154,11 +203,16 @@ func (res *Resource) isGated() bool {
 func (t *target) approve() (asked bool) {
 	for _, res := range t.resources {
 		if res.isGated() {
-			res.input.Approval, res.input.Asked, res.input.Record.SpentApproval = res.Report.PlanID, res.Report.PlanID, ""
-			res.supplied, asked = true, true
+			res.supply(res.Report.PlanID)
+			asked = true
 		}
 	}
 	return asked
+}
+
+func (res *Resource) supply(id string) {
+	res.input.Approval, res.input.Asked, res.input.Record.SpentApproval = id, id, ""
+	res.supplied = true
 }
 
 // notePublication records that the resource's last report came with a publication of its changes.

@@ -158,17 +158,23 @@ func (r *rehearsal) adoptBase() error {
 		}
 		in := t.Build(r.view, t.base, nil)
 		in.Offline = true
+		if err := r.narrowReaders(t, in.Related); err != nil {
+			return err
+		}
 		decision, err := plan.Decide(in)
 		if err != nil {
 			return err
 		}
-		held := map[string]map[string]ledger.Holding{}
+		reports := map[string]plan.Report{}
 		for _, report := range decision.Reports {
-			held[report.Name] = withoutPending(report.Record.Parts)
+			reports[report.Name] = report
 		}
 		for _, res := range t.resources {
-			if parts, inBase := held[res.input.Name]; inBase && len(res.input.Record.Parts) == 0 {
-				res.input.Record.Parts = parts
+			res.BaseReport = reports[res.input.Name]
+			if record := &res.input.Record; len(record.Parts) == 0 && len(res.BaseReport.Record.Parts) > 0 {
+				record.Parts = withoutPending(res.BaseReport.Record.Parts)
+				// A resource under dryRun holds nothing unless it has been live.
+				record.PubID = cmp.Or(record.PubID, res.BaseReport.Record.PubID)
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package planview
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/documents"
+	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/effect"
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/rehearsal"
@@ -82,10 +84,17 @@ type Resource struct {
 	Reason     finding.Reason       `json:"reason,omitempty"`
 	Message    string               `json:"message,omitempty"`
 	Violations []v1alpha1.Violation `json:"violations"`
-	Warnings   []v1alpha1.Warning   `json:"warnings"`
+	Warnings   []Warning            `json:"warnings"`
 	Approvals  []Approval           `json:"approvals"`
 	// Preview is what a resource under dryRun would do without it.
 	Preview []v1alpha1.Effect `json:"preview,omitempty"`
+}
+
+// Warning is a trap that does not stop a publication.
+type Warning struct {
+	v1alpha1.Warning `json:",inline"`
+	// New is true, with a base, if the resource does not have this warning under the base.
+	New bool `json:"new,omitzero"`
 }
 
 // Approval is a plan id that the operator asks for.
@@ -162,11 +171,12 @@ func newResource(res *rehearsal.Resource) Resource {
 	if reason := out.Reason; len(out.Violations) == 0 && reason != "" && !reason.True() && reason != finding.DryRun && reason != finding.Suspended {
 		out.Violations = []v1alpha1.Violation{{Constraint: string(reason), Message: out.Message}}
 	}
-	for _, w := range report.Warnings {
-		out.Warnings = append(out.Warnings, v1alpha1.Warning(w))
+	old := map[v1alpha1.Warning]bool{}
+	for _, w := range warningsOf(res.BaseReport) {
+		old[w] = true
 	}
-	if e := report.Effective; e != nil && !e.Reason.True() && !e.Reason.Unknown() {
-		out.Warnings = append(out.Warnings, v1alpha1.Warning{Reason: string(e.Reason), Message: e.Message})
+	for _, w := range warningsOf(report) {
+		out.Warnings = append(out.Warnings, Warning{w, res.Change != "" && !old[w]})
 	}
 	for _, a := range res.Approvals {
 		approval := Approval{ID: a.ID, Given: a.Given, Effects: slices.DeleteFunc(convert(a.Effects), func(e v1alpha1.Effect) bool { return !e.Destructive })}
@@ -179,6 +189,18 @@ func newResource(res *rehearsal.Resource) Resource {
 		out.Preview = convert(report.Effects)
 	}
 	return out
+}
+
+// warningsOf counts a false Effective condition among the warnings.
+func warningsOf(report plan.Report) []v1alpha1.Warning {
+	var warnings []v1alpha1.Warning
+	for _, w := range report.Warnings {
+		warnings = append(warnings, v1alpha1.Warning(w))
+	}
+	if e := report.Effective; e != nil && !e.Reason.True() && !e.Reason.Unknown() {
+		warnings = append(warnings, v1alpha1.Warning{Reason: string(e.Reason), Message: e.Message})
+	}
+	return warnings
 }
 
 func (p *Plan) verdict() Result {
@@ -207,6 +229,10 @@ func notes(result *rehearsal.Result, basis Basis) []string {
 	}
 	if predicted := slices.Compact(slices.Sorted(slices.Values(result.Predicted))); len(predicted) > 0 {
 		notes = append(notes, "Estuary built the steps that follow a backfill, but whether those need another is predicted, for "+strings.Join(predicted, ", ")+".")
+	}
+	if steps := result.NotInOneDraft; len(steps) > 0 {
+		notes = append(notes, fmt.Sprintf("This works only in steps, and in the order of this plan, so render refuses it. "+
+			"In one step it is %s: %s.", steps[0].Reason, strings.TrimSuffix(steps[0].Message, ".")))
 	}
 	if slices.ContainsFunc(result.Resources, func(res *rehearsal.Resource) bool {
 		return res.Publishes && (res.Change == rehearsal.Reverted || res.Change == rehearsal.Edited)

@@ -22,14 +22,12 @@ func (r Resource) group() group {
 	return group{subject: subject, place: r.File}
 }
 
-// isNews reports whether a reader of this change needs the resource's warnings.
+// isNews reports whether a reader of this change needs to hear of the resource.
 func (r Resource) isNews() bool { return r.Publishes || r.Change != rehearsal.Unchanged }
 
-func (r Resource) shownWarnings() []v1alpha1.Warning {
-	if !r.isNews() {
-		return nil
-	}
-	return r.Warnings
+// shownWarnings has, of a resource that the change leaves alone, only those that the change brings about.
+func (r Resource) shownWarnings() []Warning {
+	return slices.DeleteFunc(slices.Clone(r.Warnings), func(w Warning) bool { return !w.New && !r.isNews() })
 }
 
 func (p *Plan) each(describe func(Resource) []group) []group {
@@ -57,7 +55,7 @@ func (l limits) warningGroups(r Resource) []group {
 	if len(warnings) == 0 {
 		return nil
 	}
-	g, byReason := r.group(), map[string][]v1alpha1.Warning{}
+	g, byReason := r.group(), map[string][]Warning{}
 	for _, w := range warnings {
 		byReason[w.Reason] = append(byReason[w.Reason], w)
 	}
@@ -80,8 +78,8 @@ func (l limits) warningGroups(r Resource) []group {
 	return []group{g}
 }
 
-// onlyInferred merges the commonest warning, which one command mends for all fields.
-func onlyInferred(materialization string, warnings []v1alpha1.Warning) string {
+// onlyInferred merges the commonest warning, which one command fixes for all fields.
+func onlyInferred(materialization string, warnings []Warning) string {
 	fields := make([]string, len(warnings))
 	for i, w := range warnings {
 		fields[i] = strconv.Quote(w.Field)
