@@ -235,7 +235,7 @@ type Plan struct {
 // Effect is one thing that a change does to a table, or to the documents of a collection.
 type Effect struct {
 	// Type is ColumnAdded, NoLongerWritten, ConvertedInPlace, DDLPending, TableTruncated, TableRecreated, Resent,
-	// BindingDisabled, TaskDisabled, RedactionAdded, RedactionRemoved, Unknown or More.
+	// ColumnTakenOver, OptionHasNoEffect, BindingDisabled, TaskDisabled, RedactionAdded, RedactionRemoved, Unknown or More.
 	Type string `json:"type"`
 
 	// Materialization is the task that writes the table.

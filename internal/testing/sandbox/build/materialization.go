@@ -80,6 +80,9 @@ func (b *builder) buildMaterialization(spec *Spec) *Spec {
 func newTaskBuilder(b *builder) *taskBuilder {
 	m, config := b.materialization, b.materialization.Config()
 	known, _ := connector.Lookup(m.Image())
+	if m.IsDekaf() {
+		known = connector.Dekaf
+	}
 	known = known.WithSettings(config.Setting)
 	t := &taskBuilder{
 		builder: b, model: m, built: map[string]*binding{}, stored: map[string]*model.Binding{},
