@@ -109,7 +109,13 @@ func revertAll(in *installation, s snapshot) {
 	for _, object := range s.Objects[1:] {
 		name := nameOf(object)
 		in.Delete(name)
-		if name == redaction {
+		switch name {
+		case projection:
+			// Its column goes back to another location's values, which the release did without asking.
+			Expect(in.ExpectReady(name, "AwaitingApproval").Plan.Effects).To(ContainElement(
+				And(HaveField("Type", "ColumnTakenOver"), HaveField("Field", "place"))))
+			in.Approve(name)
+		case redaction:
 			in.Approve(name)
 		}
 		in.ExpectGone(name)
