@@ -17,18 +17,36 @@ type FieldRedactionSpec struct {
 	Controls `json:",inline"`
 }
 
-// Redaction redacts one location.
+// Redaction redacts one location, or all that match a pattern, together with the copies of their values.
+// +kubebuilder:validation:XValidation:rule=`has(self.path) != has(self.matching)`,message="give either path, to name one location, or matching, for a pattern"
+// +kubebuilder:validation:XValidation:rule=`has(self.matching) || !(has(self.ignoreCase) || has(self.except))`,message="ignoreCase and except go with matching: remove them, or give matching in place of path"
 type Redaction struct {
 	// Path is the location, such as /customer/email. It cannot be part of the key.
-	Path Pointer `json:"path"`
+	// +optional
+	Path Pointer `json:"path,omitempty"`
+
+	// Matching redacts every location that matches, such as participants/*/email. An array's items and a map's values
+	// are one level each. An entry with a path beats a pattern, and an earlier pattern beats a later one.
+	// +optional
+	Matching FieldPattern `json:"matching,omitempty"`
+
+	// IgnoreCase makes matching and except ignore case.
+	// +optional
+	IgnoreCase bool `json:"ignoreCase,omitempty,omitzero"`
+
+	// Except lists patterns for the locations that matching leaves alone.
+	// +kubebuilder:validation:MaxItems=100
+	// +optional
+	Except []FieldPattern `json:"except,omitempty"`
 
 	// Strategy is sha256, which replaces a string by its hash, or block, which removes an optional value.
 	// +kubebuilder:validation:Enum=sha256;block
 	Strategy string `json:"strategy"`
 
-	// AllowMissing redacts a location ahead of its arrival. Without it, an unknown location is taken for a typo.
+	// AllowMissing redacts a location ahead of its arrival. Without it, an unknown location,
+	// or a pattern that matches nothing, is taken for a typo.
 	// +optional
-	AllowMissing bool `json:"allowMissing,omitempty"`
+	AllowMissing bool `json:"allowMissing,omitempty,omitzero"`
 }
 
 // +kubebuilder:object:root=true

@@ -138,6 +138,9 @@ func editProjections(collection *Object, edits []Edit) {
 // Inferred is the inferred schema as last published, or nil if the collection uses no inference.
 func (c *Collection) Inferred() jsontext.Value { return c.inferred() }
 
+// IsDerived reports whether a derivation writes the collection.
+func (c *Collection) IsDerived() bool { return c.object.Get("derive").Kind() == '{' }
+
 // AfterReset returns the collection as a dataflow reset leaves it: with nothing inferred.
 func (c *Collection) AfterReset() *Collection { return c.afterReset() }
 

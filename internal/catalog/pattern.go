@@ -73,6 +73,13 @@ func NewPathPattern(text string, ignoreCase bool, except []string) *Pattern {
 	return p
 }
 
+var pathsAsPatterns = strings.NewReplacer(schema.Items, "*", schema.Values, "*", "*", `\*`, "?", `\?`, `\`, `\\`)
+
+// PatternFor is the text of the narrowest pattern that takes a location.
+func PatternFor(path schema.Path) string {
+	return pathsAsPatterns.Replace(strings.TrimPrefix(string(path), "/"))
+}
+
 // nextPatternToken also gives the character that the token stands for, unless it is a wildcard.
 func nextPatternToken(rest string, atLevelStart bool) (token, character, translation string) {
 	switch {

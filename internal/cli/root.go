@@ -95,7 +95,8 @@ func newRootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	addGroup("With Estuary, or a catalog in files:", newPlanCommand(), newRenderCommand(), newFieldsCommand(), newExportCommand(), newPinCommand())
+	addGroup("With Estuary, or a catalog in files:", newPlanCommand(), newRenderCommand(), newFieldsCommand(),
+		newAuditCommand(), newExportCommand(), newPinCommand())
 	addGroup("With manifests alone:", newLintCommand(), newSchemaCommand())
 	addGroup("What changed:", newHistoryCommand(), newDiffCommand())
 	addGroup("With a cluster:", newStatusCommand(), newApproveCommand())

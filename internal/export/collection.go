@@ -18,12 +18,27 @@ func (m *Manifests) collection(spec *catalog.Spec) error {
 	m.projections(c)
 	var redactions []v1alpha1.Redaction
 	for _, address := range m.undeclared(c, catalog.SlotRedaction) {
-		redactions = append(redactions, v1alpha1.Redaction{Path: v1alpha1.Pointer(address.Name), Strategy: c.Read(address).AsText()})
+		redactions = append(redactions, Redaction(schema.Path(address.Name), c.Read(address).AsText()))
 	}
-	addChunks(m, redactions, func(fields []v1alpha1.Redaction) v1alpha1.Resource {
-		return &v1alpha1.FieldRedaction{Spec: v1alpha1.FieldRedactionSpec{Collection: v1alpha1.CatalogName(c.Name), Fields: fields, Controls: m.controls()}}
-	}, c.Name)
+	m.AddRedactions(c.Name, redactions, c.Name)
 	return nil
+}
+
+// Redaction is the entry of a FieldRedaction for one location.
+func Redaction(path schema.Path, strategy string) v1alpha1.Redaction {
+	if path.IsPointer() {
+		return v1alpha1.Redaction{Path: v1alpha1.Pointer(path), Strategy: strategy}
+	}
+	return v1alpha1.Redaction{Matching: v1alpha1.FieldPattern(catalog.PatternFor(path)), Strategy: strategy}
+}
+
+// AddRedactions adds the FieldRedactions that hold some entries.
+func (m *Manifests) AddRedactions(collection string, entries []v1alpha1.Redaction, about ...string) {
+	addChunks(m, entries, func(fields []v1alpha1.Redaction) v1alpha1.Resource {
+		return &v1alpha1.FieldRedaction{Spec: v1alpha1.FieldRedactionSpec{
+			Collection: v1alpha1.CatalogName(collection), Fields: fields, Controls: m.controls(),
+		}}
+	}, about...)
 }
 
 func (m *Manifests) projections(c *catalog.Collection) {

@@ -163,7 +163,7 @@ func encodeExactly(object v1alpha1.Resource) ([]byte, error) {
 	switch meant, read := resource.ToPlan(object), resource.ToPlan(loaded[0].Object); {
 	case len(read.Invalid) > 0:
 		return nil, errors.New(read.Invalid[0].Message)
-	case !slices.Equal(meant.Claims, read.Claims):
+	case !slices.EqualFunc(meant.Claims, read.Claims, func(a, b catalog.Claim) bool { return a.Value == b.Value }):
 		return nil, errors.New("it has a number with more digits than Kubernetes stores")
 	}
 	return text, nil

@@ -143,6 +143,15 @@ func (d *declaration) fieldProjection(r *v1alpha1.FieldProjection) {
 func (d *declaration) fieldRedaction(r *v1alpha1.FieldRedaction) {
 	spec := r.Spec
 	for _, field := range spec.Fields {
+		if field.Matching != "" {
+			d.claim(catalog.Claim{
+				Address:      catalog.Address{Slot: catalog.SlotRedaction, Name: string(field.Matching)},
+				Value:        catalog.Text(field.Strategy),
+				Pattern:      catalog.NewPathPattern(string(field.Matching), field.IgnoreCase, texts(field.Except)),
+				AllowMissing: field.AllowMissing,
+			})
+			continue
+		}
 		if err := catalog.CheckPointer(string(field.Path)); err != nil {
 			d.refuse(finding.InvalidSchema, string(field.Path), "%s: %v", field.Path, err)
 			continue
@@ -186,4 +195,12 @@ func (d *declaration) claim(c catalog.Claim) {
 
 func (d *declaration) refuse(reason finding.Reason, field, format string, args ...any) {
 	d.invalid = append(d.invalid, finding.Violation{Field: field, Reason: reason, Message: fmt.Sprintf(format, args...)})
+}
+
+func texts[T ~string](list []T) []string {
+	converted := make([]string, len(list))
+	for i := range list {
+		converted[i] = string(list[i])
+	}
+	return converted
 }

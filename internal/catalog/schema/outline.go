@@ -159,6 +159,14 @@ func (s *Site) mayBe(types Types) bool {
 	return s.Types&types != 0
 }
 
+// LikelyTypes are the site's Types or, if inference has seen nothing but null there, those of the write schema.
+func (s *Site) LikelyTypes() Types {
+	if s.Types&^Null == 0 {
+		return s.write.allowed()
+	}
+	return s.Types
+}
+
 // IsWritable reports whether the write schema allows a value here.
 func (s *Site) IsWritable() bool { return s.write.allowed() != 0 }
 

@@ -42,13 +42,8 @@ func (o *Outline) RedactionFaults() []RedactionFault {
 func (o *Outline) faultsBeneath(parent *Site, faults []RedactionFault) []RedactionFault {
 	for _, site := range parent.Children {
 		s := site.write.strategies()
-		switch {
-		case s.clash:
-			faults = append(faults, RedactionFault{Path: site.Path, Kind: TwoStrategies})
-		case s.hash:
-			faults = o.appendFault(faults, site, HashRejected, o.read.objectionsToHash(site.read))
-		case s.block:
-			faults = o.appendFault(faults, site, BlockRejected, objectionsToRemoval(parent.read, site.Path.Last()))
+		if fault, found := o.fault(parent, site, s); found {
+			faults = append(faults, fault)
 		}
 		// A parent's redaction wins over its children's.
 		if !s.always {
@@ -58,24 +53,46 @@ func (o *Outline) faultsBeneath(parent *Site, faults []RedactionFault) []Redacti
 	return faults
 }
 
+// FaultIfRedacted checks a strategy at one location against the read schema, without writing it.
+func (o *Outline) FaultIfRedacted(path Path, strategy string) (RedactionFault, bool) {
+	parent, site := o.At(path.Parent()), o.At(path)
+	if parent.Redaction != "" {
+		return RedactionFault{}, false
+	}
+	defer o.begin()()
+	return o.fault(parent, site, strategies{block: strategy == RedactBlock, hash: strategy == RedactSHA256})
+}
+
 // objection is a keyword that a redacted document fails.
 type objection struct {
 	keyword  *node
 	resource string
 }
 
-// appendFault reports the objection that lasts, if one does.
-func (o *Outline) appendFault(faults []RedactionFault, site *Site, kind FaultKind, found []objection) []RedactionFault {
-	if len(found) == 0 {
-		return faults
+// lasts is false for the inferred schema, and for what the relaxed write schema has only while the placeholder is in use.
+func (o objection) lasts() bool {
+	return o.resource != InferredURL && (o.resource != RelaxedWriteURL || !isRelaxedAway(*o.keyword))
+}
+
+// fault reports an objection that lasts, if there is one, and otherwise any.
+func (o *Outline) fault(parent, site *Site, s strategies) (RedactionFault, bool) {
+	fault := RedactionFault{Path: site.Path}
+	var found []objection
+	switch {
+	case s.clash:
+		fault.Kind = TwoStrategies
+		return fault, true
+	case s.hash:
+		fault.Kind, found = HashRejected, o.read.objectionsToHash(site.read)
+	case s.block:
+		fault.Kind, found = BlockRejected, objectionsToRemoval(parent.read, site.Path.Last())
 	}
-	// While the placeholder is in use the whole write schema stands in for the relaxed one.
-	lasting := slices.IndexFunc(found, func(o objection) bool {
-		standsIn := o.resource == RelaxedWriteURL && isRelaxedAway(*o.keyword)
-		return o.resource != InferredURL && !standsIn
-	})
-	keyword := found[max(lasting, 0)].keyword
-	return append(faults, RedactionFault{Path: site.Path, Kind: kind, Keyword: describeKeyword(keyword), Heals: lasting < 0})
+	if len(found) == 0 {
+		return RedactionFault{}, false
+	}
+	lasting := slices.IndexFunc(found, objection.lasts)
+	fault.Keyword, fault.Heals = describeKeyword(found[max(lasting, 0)].keyword), lasting < 0
+	return fault, true
 }
 
 // describeKeyword leaves out lists and constants, which can be long and can hold data.

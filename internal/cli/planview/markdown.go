@@ -2,11 +2,10 @@ package planview
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
-	"tidegate.dev/tidegate/internal/cli/term"
+	"tidegate.dev/tidegate/internal/cli/markdown"
 )
 
 // maxCommentBytes leaves room for the closing notes within GitHub's limit of 65,536 characters to a comment.
@@ -33,7 +32,7 @@ func (p *Plan) Markdown(all bool) string {
 		blocks = append(blocks, "#### Changes")
 	}
 	for _, spec := range p.Specs {
-		blocks = append(blocks, fmt.Sprintf("%s %s\n\n%s", spec.Type, code(spec.Name), fenced("diff", spec.lines(l))))
+		blocks = append(blocks, fmt.Sprintf("%s %s\n\n%s", spec.Type, markdown.Code(spec.Name), markdown.Fenced("diff", spec.lines(l))))
 	}
 
 	var out strings.Builder
@@ -45,28 +44,28 @@ func (p *Plan) Markdown(all bool) string {
 		out.WriteString(block + "\n\n")
 	}
 	for _, note := range p.Notes {
-		out.WriteString("> " + prose(note) + "\n\n")
+		out.WriteString("> " + markdown.Prose(note) + "\n\n")
 	}
 	return strings.TrimSuffix(out.String(), "\n")
 }
 
 func (g group) markdown() string {
-	parts := []string{"**" + code(g.subject) + "**"}
+	parts := []string{"**" + markdown.Code(g.subject) + "**"}
 	if g.place != "" {
-		parts[0] += " in " + code(g.place)
+		parts[0] += " in " + markdown.Code(g.place)
 	}
 	if g.detail != "" {
-		parts = append(parts, prose(g.detail))
+		parts = append(parts, markdown.Prose(g.detail))
 	}
 	var bullets []string
 	for _, i := range g.items {
 		switch {
 		case i.destructive:
-			bullets = append(bullets, "- **Destructive:** "+prose(i.text))
+			bullets = append(bullets, "- **Destructive:** "+markdown.Prose(i.text))
 		case i.label != "":
-			bullets = append(bullets, "- "+code(i.label)+": "+prose(i.text))
+			bullets = append(bullets, "- "+markdown.Code(i.label)+": "+markdown.Prose(i.text))
 		default:
-			bullets = append(bullets, "- "+prose(i.text))
+			bullets = append(bullets, "- "+markdown.Prose(i.text))
 		}
 	}
 	if g.more > 0 {
@@ -76,49 +75,10 @@ func (g group) markdown() string {
 		parts = append(parts, strings.Join(bullets, "\n"))
 	}
 	if g.advice != "" {
-		parts = append(parts, prose(g.advice))
+		parts = append(parts, markdown.Prose(g.advice))
 	}
 	if g.snippet != nil {
-		parts = append(parts, fenced("", g.snippet))
+		parts = append(parts, markdown.Fenced("", g.snippet))
 	}
 	return strings.Join(parts, "\n\n")
-}
-
-var (
-	markup = regexp.MustCompile("[\\\\`*_\\[\\]<>|~&#$]|^[-+=]")
-	// A forge makes links, mentions and emoji of these even when they are escaped.
-	autolink  = regexp.MustCompile(`(?i)(@|:|www)([\w/.+-])`)
-	backticks = regexp.MustCompile("`+")
-)
-
-// prose keeps a sentence from being read as Markdown or HTML.
-func prose(text string) string {
-	const hiddenBreak = "<!---->"
-	return autolink.ReplaceAllString(markup.ReplaceAllString(term.Safe(strings.TrimSpace(text)), `\$0`), "${1}"+hiddenBreak+"${2}")
-}
-
-func code(text string) string {
-	text = term.Safe(text)
-	ticks := longerRun(text, 1)
-	if len(ticks) > 1 {
-		text = " " + text + " "
-	}
-	return ticks + text + ticks
-}
-
-func fenced(language string, lines []string) string {
-	var body strings.Builder
-	for _, line := range lines {
-		body.WriteString(term.Safe(line) + "\n")
-	}
-	fence := longerRun(body.String(), 3)
-	return fence + language + "\n" + body.String() + fence
-}
-
-// longerRun is a run of backticks that none in the text can close.
-func longerRun(text string, least int) string {
-	for _, run := range backticks.FindAllString(text, -1) {
-		least = max(least, len(run)+1)
-	}
-	return strings.Repeat("`", least)
 }

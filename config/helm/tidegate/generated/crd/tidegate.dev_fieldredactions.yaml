@@ -106,12 +106,36 @@ spec:
                   Fields are the locations to redact. Adding and removing one both need an approval.
                   Documents that are already stored stay as they are.
                 items:
-                  description: Redaction redacts one location.
+                  description: Redaction redacts one location, or all that match a
+                    pattern, together with the copies of their values.
                   properties:
                     allowMissing:
-                      description: AllowMissing redacts a location ahead of its arrival.
-                        Without it, an unknown location is taken for a typo.
+                      description: |-
+                        AllowMissing redacts a location ahead of its arrival. Without it, an unknown location,
+                        or a pattern that matches nothing, is taken for a typo.
                       type: boolean
+                    except:
+                      description: Except lists patterns for the locations that matching
+                        leaves alone.
+                      items:
+                        description: |-
+                          FieldPattern matches field names. * stands for any text within one level, ** for any text across levels
+                          and ? for one character. A backslash makes the next character literal.
+                        maxLength: 256
+                        minLength: 1
+                        type: string
+                      maxItems: 100
+                      type: array
+                    ignoreCase:
+                      description: IgnoreCase makes matching and except ignore case.
+                      type: boolean
+                    matching:
+                      description: |-
+                        Matching redacts every location that matches, such as participants/*/email. An array's items and a map's values
+                        are one level each. An entry with a path beats a pattern, and an earlier pattern beats a later one.
+                      maxLength: 256
+                      minLength: 1
+                      type: string
                     path:
                       description: Path is the location, such as /customer/email.
                         It cannot be part of the key.
@@ -133,9 +157,15 @@ spec:
                       - block
                       type: string
                   required:
-                  - path
                   - strategy
                   type: object
+                  x-kubernetes-validations:
+                  - message: give either path, to name one location, or matching,
+                      for a pattern
+                    rule: has(self.path) != has(self.matching)
+                  - message: 'ignoreCase and except go with matching: remove them,
+                      or give matching in place of path'
+                    rule: has(self.matching) || !(has(self.ignoreCase) || has(self.except))
                 maxItems: 1000
                 type: array
               suspend:

@@ -1,0 +1,168 @@
+package audit
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/exposure"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/export"
+)
+
+// anywhere is the path of a finding about a whole collection.
+const anywhere = "/*"
+
+// Subject is a collection with the tables that read it.
+type Subject struct {
+	Collection *catalog.Collection
+	Tables     []*Table
+	// UnreadableTasks name the materializations whose tables are missing from Tables.
+	UnreadableTasks []string
+}
+
+// Examine audits one collection. It is pure.
+func Examine(s Subject, rules []Rule) []Finding {
+	outline, err := s.Collection.Outline()
+	if err != nil {
+		return []Finding{unknown(s.Collection.Name, UnreadableSchema, err.Error())}
+	}
+	e := examination{Subject: s, rules: rules, outline: outline, fixes: map[schema.Path]Fix{}}
+	tables := make([]exposure.Table, len(s.Tables))
+	for i, table := range s.Tables {
+		tables[i] = table.columns(outline.Fields)
+	}
+	e.exposures = exposure.New(outline, tables)
+
+	findings := e.appendGaps(e.matches(), outline.Root)
+	isStored := func(f Finding) bool { return f.State != exposure.Blocked }
+	if s.Collection.IsDerived() {
+		findings = append(findings, unknown(s.Collection.Name, Derivation, ""))
+	}
+	if slices.ContainsFunc(findings, isStored) {
+		for _, task := range s.UnreadableTasks {
+			findings = append(findings, unknown(s.Collection.Name, UnreadableTask, task))
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Path, b.Path) })
+	// The items and the members of a location without a type read the same.
+	return slices.CompactFunc(findings, func(a, b Finding) bool {
+		return a.Path == b.Path && a.State == b.State && a.Reason == b.Reason && a.Detail == b.Detail
+	})
+}
+
+func unknown(collection string, reason Reason, detail string) Finding {
+	return Finding{Collection: collection, Path: anywhere, State: exposure.Unknown, Reason: reason, Detail: detail}
+}
+
+type examination struct {
+	Subject
+	rules     []Rule
+	outline   *schema.Outline
+	exposures *exposure.Map
+	// fixes holds the redaction of each origin that has been worked out.
+	fixes map[schema.Path]Fix
+}
+
+// rule is the first rule that takes a location, or nil.
+func (e *examination) rule(path schema.Path) *Rule {
+	for i := range e.rules {
+		if e.rules[i].Pattern.MatchPath(path) {
+			return &e.rules[i]
+		}
+	}
+	return nil
+}
+
+// matches reports each location that matches, and each copy of one.
+func (e *examination) matches() []Finding {
+	var paths []schema.Path
+	for site := range e.outline.Root.All {
+		if site.Gap != schema.Open && e.rule(site.Path) != nil {
+			paths = append(paths, site.Path)
+		}
+	}
+	origins := exposure.Origins(e.outline, paths)
+	var findings []Finding
+	for _, path := range slices.Sorted(maps.Keys(origins)) {
+		finding := e.finding(path)
+		if finding.State == exposure.Clear {
+			fix := e.redactionOf(origins[path])
+			finding.Fix.Redaction, finding.Fix.Obstacle = fix.Redaction, fix.Obstacle
+		}
+		findings = append(findings, finding)
+	}
+	for _, path := range e.exposures.Departed() {
+		if e.rule(path) != nil {
+			findings = append(findings, e.finding(path))
+		}
+	}
+	return findings
+}
+
+func (e *examination) finding(path schema.Path) Finding {
+	found := e.exposures.Of(path)
+	finding := Finding{Collection: e.Collection.Name, Path: path.String(), State: found.State, Places: found.Places}
+	for _, place := range found.Places {
+		if place.Via == exposure.LeftBehind {
+			table := e.Tables[slices.IndexFunc(e.Tables, func(t *Table) bool { return t.has(place) })]
+			finding.Fix.Cleanups = append(finding.Fix.Cleanups, table.cleanup(place))
+		}
+	}
+	return finding
+}
+
+// redactionOf picks the strategy that the origin has already, or that of its rule, or else the first that works.
+func (e *examination) redactionOf(origin schema.Path) Fix {
+	if fix, known := e.fixes[origin]; known {
+		return fix
+	}
+	strategies := []string{schema.RedactBlock, schema.RedactSHA256}
+	if given := cmp.Or(e.outline.At(origin).Redaction, e.rule(origin).Strategy); given != "" {
+		strategies = []string{given}
+	}
+	var fix Fix
+	for _, strategy := range strategies {
+		obstacle := exposure.Obstacle(e.outline, origin, strategy)
+		if obstacle == "" {
+			fix = Fix{Redaction: new(export.Redaction(origin, strategy))}
+			break
+		}
+		fix.Obstacle = cmp.Or(fix.Obstacle, obstacle)
+	}
+	e.fixes[origin] = fix
+	return fix
+}
+
+// appendGaps reports where a value that matches may lie without the schemas naming it.
+func (e *examination) appendGaps(findings []Finding, parent *schema.Site) []Finding {
+	for _, site := range parent.Children {
+		isLeaf := len(site.Children) == 0 && site.Gap == 0
+		// Nothing is stored under a redaction, or where inference has seen nothing. A match speaks for all within it.
+		if site.Redaction != "" || site.Types == 0 || (isLeaf && site.Path.IsPointer()) ||
+			(site.Gap != schema.Open && e.rule(site.Path) != nil) {
+			continue
+		}
+		mayMatch := func(r Rule) bool { return r.Pattern.MayMatchPath(site.Path, site.Gap != 0) }
+		if !slices.ContainsFunc(e.rules, mayMatch) {
+			findings = e.appendGaps(findings, site)
+			continue
+		}
+		findings = append(findings, Finding{
+			Collection: e.Collection.Name, Path: site.Path.String(), State: exposure.Unknown,
+			Places: e.exposures.Of(site.Path).Places, Reason: reasonOf(site),
+		})
+	}
+	return findings
+}
+
+func reasonOf(site *schema.Site) Reason {
+	switch {
+	case site.Gap == schema.Recursive:
+		return RecursiveSchema
+	case site.Gap == 0 && site.IsPruned():
+		return PrunedSchema
+	}
+	return OpenSchema
+}

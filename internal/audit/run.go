@@ -1,0 +1,125 @@
+package audit
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/source"
+)
+
+// batchSize is how many collections are read, and held in memory, at once.
+const batchSize = 50
+
+// Request says what to audit.
+type Request struct {
+	// Prefix picks the collections. Their readers can have any name.
+	Prefix string
+	Rules  []Rule
+	// Progress, if set, is told before each collection how many are done.
+	Progress func(done, total int)
+}
+
+// Run reads a catalog and audits it. It needs only read access.
+func Run(ctx context.Context, from source.Catalog, request Request) (*Report, error) {
+	// A materialization that no longer reads a collection is not among its readers, and can have left a table behind.
+	tenant, _, _ := strings.Cut(request.Prefix, "/")
+	names, err := from.Names(ctx, tenant+"/")
+	if err != nil {
+		return nil, err
+	}
+	r := reading{from: from, tables: map[string]map[string][]*Table{}}
+	var collections []string
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		switch {
+		case names[name] == catalog.TypeMaterialization:
+			r.neighbours = append(r.neighbours, name)
+		case names[name] == catalog.TypeCollection && isUnder(name, request.Prefix):
+			collections = append(collections, name)
+		}
+	}
+
+	report, slips := &Report{}, newSlipSearch(request.Rules)
+	for batch := range slices.Chunk(collections, batchSize) {
+		specs, err := from.Specs(ctx, batch)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range batch {
+			if request.Progress != nil {
+				request.Progress(report.Collections, len(collections))
+			}
+			report.Collections++
+			if specs[name] == nil {
+				report.Findings = append(report.Findings, unknown(name, UnreadableSchema, "the token may not read it"))
+				continue
+			}
+			subject, err := r.subject(ctx, specs[name])
+			if err != nil {
+				return nil, err
+			}
+			report.Findings = append(report.Findings, Examine(subject, request.Rules)...)
+			slips.learn(subject.Collection)
+		}
+	}
+	report.Unmatched = slips.unmatched(request.Rules)
+	return report, nil
+}
+
+// isUnder takes a prefix that ends in no slash for a whole name, or for the prefix of that name.
+func isUnder(name, prefix string) bool {
+	return name == prefix || strings.HasPrefix(name, strings.TrimSuffix(prefix, "/")+"/")
+}
+
+// reading keeps the tables of the materializations that have been read.
+type reading struct {
+	from source.Catalog
+	// neighbours are the materializations of the collections' tenant.
+	neighbours []string
+	// tables is by materialization and then by collection. It has nil for a materialization that cannot be read.
+	tables map[string]map[string][]*Table
+}
+
+func (r *reading) subject(ctx context.Context, spec *catalog.Spec) (Subject, error) {
+	collection, err := catalog.ParseCollection(spec.Name, spec.Model)
+	if err != nil {
+		return Subject{}, err
+	}
+	readers, err := r.from.Readers(ctx, spec.Name)
+	if err != nil {
+		return Subject{}, err
+	}
+	subject := Subject{Collection: collection}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(readers, r.neighbours)))) {
+		if err := r.readTask(ctx, name); err != nil {
+			return Subject{}, err
+		}
+		subject.Tables = append(subject.Tables, r.tables[name][spec.Name]...)
+		if r.tables[name] == nil && slices.Contains(readers, name) {
+			subject.UnreadableTasks = append(subject.UnreadableTasks, name)
+		}
+	}
+	return subject, ctx.Err()
+}
+
+func (r *reading) readTask(ctx context.Context, name string) error {
+	if _, known := r.tables[name]; known {
+		return nil
+	}
+	r.tables[name] = nil
+	specs, err := r.from.Specs(ctx, []string{name})
+	if err != nil || specs[name] == nil {
+		return err
+	}
+	history, err := r.from.History(ctx, name)
+	if err != nil {
+		return err
+	}
+	// A model that cannot be parsed leaves the task unreadable, which the findings say.
+	if task, err := catalog.ParseMaterialization(specs[name]); err == nil {
+		r.tables[name] = Tables(task, history)
+	}
+	return nil
+}

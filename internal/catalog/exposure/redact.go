@@ -1,0 +1,145 @@
+package exposure
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+)
+
+// Matches lists the locations that a pattern takes and that the schemas name, parents first.
+func Matches(outline *schema.Outline, pattern *catalog.Pattern) []schema.Path {
+	var paths []schema.Path
+	for site := range outline.Root.All {
+		if site.Gap != schema.Open && pattern.MatchPath(site.Path) {
+			paths = append(paths, site.Path)
+		}
+	}
+	return paths
+}
+
+// Origins maps each of some locations, and each of their copies, to the location whose redaction would cover it.
+// That is itself, unless it lies within another of them or is a copy of one. Of two that are copies of each other,
+// the earlier is the origin.
+func Origins(outline *schema.Outline, paths []schema.Path) map[schema.Path]schema.Path {
+	// The row before a change is never an origin if the row itself is, and parents go before their children.
+	paths = slices.Clone(paths)
+	slices.SortStableFunc(paths, func(a, b schema.Path) int {
+		return cmp.Or(cmp.Compare(metaRank(a), metaRank(b)), cmp.Compare(namedDepth(a), namedDepth(b)))
+	})
+	origins := map[schema.Path]schema.Path{}
+	for _, path := range paths {
+		for above := path; above != "" && origins[path] == ""; above = above.Parent() {
+			origins[path] = origins[above]
+		}
+		origins[path] = cmp.Or(origins[path], path)
+		for _, other := range outline.Copies(path) {
+			origins[other] = cmp.Or(origins[other], origins[path])
+		}
+	}
+	return origins
+}
+
+func metaRank(path schema.Path) int {
+	if strings.HasPrefix(string(path), "/_meta/") {
+		return 1
+	}
+	return 0
+}
+
+// namedDepth is the same for a location and its copy in an array.
+func namedDepth(path schema.Path) int {
+	return strings.Count(string(path), "/") - strings.Count(string(path), schema.Items+"/")
+}
+
+// Obstacle says why a location cannot be redacted with a strategy, and what to do instead. It is "" if it can be.
+func Obstacle(outline *schema.Outline, path schema.Path, strategy string) string {
+	site, written := outline.At(path), outline.Fields.LocateWritten(string(path))
+	covers := func(pointer string) bool { return path.Covers(schema.Path(pointer)) }
+	isPartition := func(p schema.Projection) bool { return p.PartitionKey && covers(p.Pointer) }
+	array, isInArray := outline.ArrayAbove(path)
+	switch types := site.LikelyTypes(); {
+	case slices.ContainsFunc(outline.Fields.Key, covers):
+		return fmt.Sprintf("%s is part of the collection's key, which cannot be redacted; "+
+			"key the collection on another field first", path)
+	case slices.ContainsFunc(outline.Fields.Projections, isPartition):
+		return fmt.Sprintf("%s is a partition of the collection, which cannot be redacted; "+
+			"partition the collection on another field first", path)
+	case covers("/_meta/uuid"):
+		return fmt.Sprintf("%s holds the document's UUID, which Estuary needs; remove it from the resource", path)
+	case isInArray:
+		return fmt.Sprintf("%s is inside the array %s, where a path cannot reach every item; "+
+			"use matching: %q, or redact the whole array with block", path, array, catalog.PatternFor(inItems(array, path)))
+	case outline.IsUnevaluated(path):
+		return fmt.Sprintf("redacting %s would take it out of the write schema's unevaluatedProperties; "+
+			"declare it in the write schema first", path)
+	case strategy == schema.RedactBlock && path.IsPointer() && written.Exists == schema.Must:
+		return fmt.Sprintf("%s is required by the write schema, so block cannot remove it; use sha256 if it is a string", path)
+	case strategy == schema.RedactSHA256 && types != 0 && types&schema.String == 0:
+		return fmt.Sprintf("%s has the types [%s], and sha256 needs a string; use block", path, types)
+	}
+	for _, at := range append([]schema.Path{path}, outline.Copies(path)...) {
+		if fault, found := outline.FaultIfRedacted(at, strategy); found && !fault.Heals {
+			return Describe(fault)
+		}
+	}
+	return ""
+}
+
+// inItems rewrites a path that looks for a position or a property in an array, so that it looks in every item.
+func inItems(array, path schema.Path) schema.Path {
+	rest := path[len(array):].Segments()
+	if strings.Trim(rest[0], "0123456789*-") == "" {
+		rest = rest[1:]
+	}
+	return array.Child(strings.Join(append([]string{schema.Items}, rest...), "/"))
+}
+
+// Describe says what a fault does, and how to avoid it.
+func Describe(f schema.RedactionFault) string {
+	const stops = "Every such document would stop the collection's readers"
+	hashed := fmt.Sprintf("sha256 turns %s into a string of %d characters, which fails", f.Path, schema.HashLength)
+	switch {
+	case f.Kind == schema.TwoStrategies:
+		return fmt.Sprintf("%s would be redacted with both block and sha256, which fails every document that has it. "+
+			"The other strategy comes from the write schema, perhaps by $ref or allOf, or from the redaction of a map; "+
+			"use the same one, or remove the other first", f.Path)
+	case f.Kind == schema.HashRejected && f.Heals:
+		return fmt.Sprintf("%s the inferred schema's %s. Readers stop at the first hash, and go on by themselves "+
+			"once Estuary has updated that schema", hashed, f.Keyword)
+	case f.Kind == schema.HashRejected:
+		return fmt.Sprintf("%s %q in the schema that readers use. %s; use block, or take that keyword out of the schema "+
+			"or its ReadSchemaOverride", hashed, f.Keyword, stops)
+	case f.Heals:
+		return fmt.Sprintf("block removes %s, which the inferred schema requires. Readers stop at the first document "+
+			"without it, and go on by themselves once Estuary has updated that schema", f.Path)
+	}
+	return fmt.Sprintf("block removes %s, which fails %q in the schema that readers use. %s; use sha256 if it is a "+
+		"string, or make it optional in the schema or its ReadSchemaOverride", f.Path, f.Keyword, stops)
+}
+
+// RedactionChange is a location whose strategy differs between two versions of a collection. None is "".
+type RedactionChange struct {
+	Path     schema.Path
+	From, To string
+}
+
+// RedactionChanges compares the redactions of two outlines, whoever made them. It lists no child with its parent.
+func RedactionChanges(before, after *schema.Outline) []RedactionChange {
+	var changes []RedactionChange
+	for _, outline := range []*schema.Outline{before, after} {
+		for site := range outline.Root.All {
+			if site.Redaction == "" || outline.Find(site.Path.Parent()).Redaction != "" {
+				continue
+			}
+			if from, to := before.At(site.Path).Redaction, after.At(site.Path).Redaction; from != to {
+				changes = append(changes, RedactionChange{site.Path, from, to})
+			}
+		}
+	}
+	slices.SortFunc(changes, func(a, b RedactionChange) int { return cmp.Compare(a.Path, b.Path) })
+	return slices.Compact(changes)
+}

@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tidegate.dev/tidegate/internal/audit"
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/exposure"
+	"tidegate.dev/tidegate/internal/cli/auditview"
+	"tidegate.dev/tidegate/internal/cli/term"
+	"tidegate.dev/tidegate/internal/source"
+)
+
+type auditFlags struct {
+	source                  sourceFlags
+	files                   fileFlags
+	matching, except        []string
+	ignoreCase, strict, all bool
+	format                  *format
+}
+
+func newAuditCommand() *cobra.Command {
+	var f auditFlags
+	command := &cobra.Command{
+		Use:   "audit NAME_OR_PREFIX --matching PATTERN",
+		Short: "Find where sensitive values end up",
+		Long: `List every location that matches in the collections under a prefix, whether it
+is stored in the clear, hashed or blocked, each column that it reaches, and what
+would keep it out. With -f, audit the catalog as it would be after those
+manifests. Read access is enough.
+
+The exit code is 2 if anything is Clear, or with --strict Unknown, and 1 on an
+error.`,
+		Example: `  tidegate audit acmeCo/ --matching '**/*ssn*' --matching '**/*email*' \
+    --except '**/email_verified' --ignore-case`,
+		Args: oneArg("a collection's name, or a prefix such as acmeCo/"),
+		RunE: func(command *cobra.Command, args []string) error { return f.run(command, args[0]) },
+	}
+	f.source.addTo(command, false)
+	f.files.addTo(command)
+	f.files.addNamespaceTo(command)
+	f.format = addFormat(command, "text", "json", "csv", "markdown")
+	flags := command.Flags()
+	flags.StringArrayVar(&f.matching, "matching", nil, "look for the locations that match this\n`PATTERN`; can be repeated")
+	flags.StringArrayVar(&f.except, "except", nil, "leave out those that match this `PATTERN`;\ncan be repeated")
+	flags.BoolVar(&f.ignoreCase, "ignore-case", false, "ignore case in every pattern")
+	flags.BoolVar(&f.strict, "strict", false, "exit with 2 if anything is Unknown, too")
+	flags.BoolVar(&f.all, "all", false, "list every Unknown location and manifest")
+	return command
+}
+
+func (f *auditFlags) run(command *cobra.Command, prefix string) error {
+	rules, err := f.rules()
+	if err != nil {
+		return err
+	}
+	state, err := observe(command, &f.source, &f.files)
+	if err != nil {
+		return err
+	}
+	progress, wipe := term.Counter(command.ErrOrStderr(), "Audited", "collections")
+	report, err := audit.Run(command.Context(), afterManifests{state.source, state},
+		audit.Request{Prefix: prefix, Rules: rules, Progress: progress})
+	wipe()
+	switch {
+	case err != nil:
+		return err
+	case report.Collections == 0:
+		return fmt.Errorf("found no collection at or under %s; check the name, and that the token may read it", prefix)
+	}
+	view := auditview.View{Report: report, Namespace: f.files.namespace, FromFiles: f.source.file != "", All: f.all}
+	if err := f.print(command, view); err != nil {
+		return err
+	}
+	if report.Count(exposure.Clear) > 0 || (f.strict && report.Count(exposure.Unknown) > 0) {
+		return exitNeedsAttention
+	}
+	return nil
+}
+
+func (f *auditFlags) rules() ([]audit.Rule, error) {
+	const most, longest = 100, 256
+	all := slices.Concat(f.matching, f.except)
+	switch {
+	case len(f.matching) == 0:
+		return nil, errors.New("say what to look for, such as --matching '**/*ssn*'")
+	case slices.ContainsFunc(all, func(text string) bool { return strings.TrimSpace(text) == "" }):
+		return nil, errors.New("a pattern is empty; check the variable that it came from")
+	case len(all) > most || slices.ContainsFunc(all, func(text string) bool { return len(text) > longest }):
+		return nil, fmt.Errorf("give at most %d patterns, of at most %d bytes each", most, longest)
+	}
+	rules := make([]audit.Rule, len(f.matching))
+	for i, text := range f.matching {
+		rules[i].Pattern = catalog.NewPathPattern(text, f.ignoreCase, f.except)
+	}
+	return rules, nil
+}
+
+func (f *auditFlags) print(command *cobra.Command, view auditview.View) error {
+	out := command.OutOrStdout()
+	switch f.format.value {
+	case "json":
+		return writeJSON(out, view.JSON())
+	case "csv":
+		notify(command, view.Notes()...)
+		return view.WriteCSV(out)
+	case "markdown":
+		_, err := io.WriteString(out, view.Markdown())
+		return err
+	}
+	return view.WriteText(out)
+}
+
+// afterManifests is a catalog in which the rehearsed specs have been published.
+type afterManifests struct {
+	source.Catalog
+	state state
+}
+
+func (c afterManifests) Specs(ctx context.Context, names []string) (map[string]*catalog.Spec, error) {
+	specs, err := c.Catalog.Specs(ctx, names)
+	for name := range specs {
+		if changed := c.state.after.Final[name]; changed != nil {
+			specs[name] = changed
+		}
+	}
+	return specs, err
+}
+
+func (c afterManifests) History(ctx context.Context, name string) ([]catalog.Revision, error) {
+	history, err := c.Catalog.History(ctx, name)
+	if live := c.state.after.Live[name]; live != nil {
+		history = append(history, catalog.Revision{PubID: live.PubID, Model: live.Model})
+	}
+	return history, err
+}
