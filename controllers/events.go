@@ -1,17 +1,21 @@
 package controllers
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/resource"
 )
 
 // The reasons of events that are not those of a condition.
 const (
 	EventDriftCorrected     = "DriftCorrected"
+	EventRedactionCompleted = "RedactionCompleted"
 	EventUnexpectedBackfill = "UnexpectedBackfill"
 	EventLeftBehind         = "LeftBehind"
 	EventOrphaned           = "Orphaned"
@@ -43,4 +47,12 @@ func shorten(note string) string {
 		return note
 	}
 	return strings.ToValidUTF8(note[:maxNoteBytes-len(gap)-tail]+gap+note[len(note)-tail:], "")
+}
+
+// announceCompleted tells of the copies that redactions now cover, since nobody was asked to approve those.
+func (p *pass) announceCompleted(copies map[string][]string) {
+	for _, object := range p.named(slices.Collect(maps.Keys(copies))) {
+		p.event(object, corev1.EventTypeNormal, EventRedactionCompleted, "Redacted the copies of its values too, at "+
+			strings.Join(copies[resource.Name(object)], ", ")+". Documents that are already stored have them in the clear")
+	}
 }

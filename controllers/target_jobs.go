@@ -253,6 +253,7 @@ func (p *pass) endCommitted(j *job, id catalog.ID) {
 	p.last.receipt, p.last.at = plan.Receipt{PubID: id, Changes: j.publication.Changes}, p.Clock.Now()
 	p.last.replaced, p.last.resources = j.Specs[0].ExpectPubID(), j.Resources
 	p.watches.wakeWatchers(p.target)
+	p.announceCompleted(j.publication.Completed)
 	drift := j.publication.Drift
 	if len(drift) == 0 {
 		return

@@ -15,7 +15,7 @@ type ColumnTypeOverrideSpec struct {
 	// +kubebuilder:validation:XValidation:rule=`self == oldSelf`,message="cannot be changed: create a resource with another name for the other binding, and delete this one"
 	Binding BindingSelector `json:"binding"`
 
-	// Columns are the overrides. Each also requires its field.
+	// Columns are the overrides. One that names a field also requires it.
 	// +kubebuilder:validation:MaxItems=1000
 	// +optional
 	Columns []Column `json:"columns,omitempty"`
@@ -34,7 +34,7 @@ type Column struct {
 	// +optional
 	Field FieldName `json:"field,omitempty"`
 
-	// Matching overrides every field that matches, but for keys and the document.
+	// Matching overrides every field that matches and is selected, but for keys and the document. It selects no field.
 	// An entry that names a field beats a pattern, and an earlier pattern beats a later one.
 	// +optional
 	Matching FieldPattern `json:"matching,omitempty"`

@@ -20,6 +20,13 @@ type FieldSelectionSpec struct {
 	// +optional
 	Recommended *apiextensionsv1.JSON `json:"recommended,omitempty"`
 
+	// Only lists the fields to write. The table gets these, its keys and what the connector needs, and nothing else.
+	// On a table that exists, the other columns stay and are no longer written. It takes the place of recommended and require.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=10000
+	// +optional
+	Only []FieldName `json:"only,omitempty"`
+
 	// Require lists fields to select at any depth, such as [customer/address/city].
 	// +kubebuilder:validation:MaxItems=10000
 	// +optional
@@ -36,6 +43,21 @@ type FieldSelectionSpec struct {
 	// +kubebuilder:validation:MaxItems=100
 	// +optional
 	ExcludeMatching []FieldPattern `json:"excludeMatching,omitempty"`
+
+	// ExceptMatching lists patterns for the fields that excludeMatching leaves alone, such as ["**/email_verified"].
+	// +kubebuilder:validation:MaxItems=100
+	// +optional
+	ExceptMatching []FieldPattern `json:"exceptMatching,omitempty"`
+
+	// IgnoreCase makes every pattern of the resource ignore case.
+	// +optional
+	IgnoreCase bool `json:"ignoreCase,omitempty"`
+
+	// AcknowledgeReachable lists the excluded fields, by name or pattern, whose values may still reach the table inside
+	// another column. They get no StillReachable warning.
+	// +kubebuilder:validation:MaxItems=100
+	// +optional
+	AcknowledgeReachable []FieldPattern `json:"acknowledgeReachable,omitempty"`
 
 	// GroupBy replaces the collection's key as the key of the table. Changing it re-creates the table, after an approval.
 	// +kubebuilder:validation:MaxItems=32

@@ -107,6 +107,8 @@ var _ = Describe("The API server and the manifest loader", func() {
 		Entry("an empty config", column("field: a, config: {}"), "spec.columns[0].config", "at least 1"),
 		Entry("a field as a pointer", readSchema("fields: [{path: a/b}]"), "spec.fields[0].path", "start with a slash"),
 		Entry("a dotted path", redaction("fields: [{path: a.b, strategy: block}]"), "spec.fields[0].path", "start with a slash"),
+		Entry("a path with a pattern", redaction("fields: [{path: /a, matching: a, strategy: block}]"), "spec.fields[0]", "either path"),
+		Entry("an exception to a path", redaction("fields: [{path: /a, except: [b], strategy: block}]"), "spec.fields[0]", "go with matching"),
 		Entry("a bare tilde", projection("projections: [{field: a, path: /a~b}]"), "spec.projections[0].path", "write ~0"),
 		Entry("a type as a schema", readSchema("fields: [{path: /a, schema: string}]"), "spec.fields[0].schema", "object"),
 	)

@@ -734,6 +734,11 @@ func (in *FieldSelectionSpec) DeepCopyInto(out *FieldSelectionSpec) {
 		*out = new(v1.JSON)
 		(*in).DeepCopyInto(*out)
 	}
+	if in.Only != nil {
+		in, out := &in.Only, &out.Only
+		*out = make([]FieldName, len(*in))
+		copy(*out, *in)
+	}
 	if in.Require != nil {
 		in, out := &in.Require, &out.Require
 		*out = make([]FieldName, len(*in))
@@ -746,6 +751,16 @@ func (in *FieldSelectionSpec) DeepCopyInto(out *FieldSelectionSpec) {
 	}
 	if in.ExcludeMatching != nil {
 		in, out := &in.ExcludeMatching, &out.ExcludeMatching
+		*out = make([]FieldPattern, len(*in))
+		copy(*out, *in)
+	}
+	if in.ExceptMatching != nil {
+		in, out := &in.ExceptMatching, &out.ExceptMatching
+		*out = make([]FieldPattern, len(*in))
+		copy(*out, *in)
+	}
+	if in.AcknowledgeReachable != nil {
+		in, out := &in.AcknowledgeReachable, &out.AcknowledgeReachable
 		*out = make([]FieldPattern, len(*in))
 		copy(*out, *in)
 	}

@@ -34,7 +34,7 @@ func (s *slipSearch) learn(collection *catalog.Collection) {
 		case len(exposure.Matches(outline, pattern)) > 0:
 			delete(s.open, pattern)
 		case slip == "" && s.collections <= collectionsForASlip:
-			s.open[pattern] = pattern.PathSlip(outline)
+			s.open[pattern] = pattern.Slip(catalog.PathNames(outline))
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"tidegate.dev/tidegate/internal/catalog/schema"
 	"tidegate.dev/tidegate/internal/lists"
 )
 
@@ -15,6 +16,8 @@ type Change struct {
 	Live  Value
 	// Release is true if the change gives up a claim.
 	Release bool
+	// Completes lists the copies that a redaction is extended to, if that is all that the change does.
+	Completes []schema.Path
 	// Owners name the resources that ask for it. Restorers are those of them that had applied this value before.
 	Owners, Restorers []string
 }
@@ -22,6 +25,9 @@ type Change struct {
 // Identity identifies a change within its scope. It is part of plan ids, so its text must not change.
 // A release is known by the value that it gives up, which anyone can see, and not by what it puts back.
 func (c Change) Identity() string {
+	if c.Completes != nil {
+		return fmt.Sprintf("complete %q %q", c.Name, c.Completes)
+	}
 	if c.Release {
 		return fmt.Sprintf("release %q %q %q %s", c.Slot, c.Name, c.Key, c.Meaning(c.Live))
 	}
@@ -32,10 +38,10 @@ func (c Change) Identity() string {
 func (c Change) IsDrift() bool { return len(c.Restorers) > 0 }
 
 // DestroysValues reports whether the change needs an approval in itself, whatever it does to tables.
-// Putting back a value that was approved before needs no new one.
+// Putting back a value that was approved before needs no new one, and nor does redacting the copies of one.
 func (c Change) DestroysValues() bool {
 	destroys := c.Slot.rules().destroys
-	return destroys != destroysNothing && destroys != destroysTables && !c.IsDrift()
+	return destroys != destroysNothing && destroys != destroysTables && !c.IsDrift() && c.Completes == nil
 }
 
 // Subject is a field or a location that a change names. Parent is true if it names something beneath the location.

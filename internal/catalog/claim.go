@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tidegate.dev/tidegate/internal/catalog/connector"
+	"tidegate.dev/tidegate/internal/catalog/schema"
 )
 
 // The values of SlotField. A live field that is required with a config reads as that config,
@@ -35,10 +36,25 @@ type Claim struct {
 	Value Value
 	// Pattern is set if Name is a pattern that stands for many fields.
 	Pattern *Pattern
+	// Rest marks the exclusion of the fields that only leaves out.
+	Rest bool
 	// Implied marks the requirement that comes with a field's config.
 	Implied bool
 	// AllowMissing lets a claim name a location that is not there yet.
 	AllowMissing bool
+}
+
+// StandsFor reports whether the claim is on an address, by its name or by its pattern.
+func (c Claim) StandsFor(a Address) bool {
+	switch {
+	case c.Slot != a.Slot || c.Key != a.Key:
+		return false
+	case c.Pattern == nil:
+		return c.Name == a.Name
+	case c.Slot == SlotRedaction:
+		return c.Pattern.MatchWithin(schema.Path(a.Name))
+	}
+	return c.Pattern.Match(a.Name)
 }
 
 // Edit sets the value at an address. An absent value removes the entry.

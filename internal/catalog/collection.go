@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -78,8 +79,6 @@ func (c *Collection) readProjections() map[string]Value {
 	return values
 }
 
-func (c *Collection) readRedactions() map[string]Value { return readRedactions(c.object) }
-
 // Read returns the live value at an address.
 func (c *Collection) Read(a Address) Value { return c.values()[a] }
 
@@ -137,6 +136,11 @@ func editProjections(collection *Object, edits []Edit) {
 
 // Inferred is the inferred schema as last published, or nil if the collection uses no inference.
 func (c *Collection) Inferred() jsontext.Value { return c.inferred() }
+
+// IsEmpty reports whether inference is in use and has yet to see a document.
+func (c *Collection) IsEmpty() bool {
+	return bytes.Contains(c.Inferred(), []byte(schema.PlaceholderMark))
+}
 
 // IsDerived reports whether a derivation writes the collection.
 func (c *Collection) IsDerived() bool { return c.object.Get("derive").Kind() == '{' }

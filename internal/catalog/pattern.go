@@ -133,6 +133,16 @@ func pathText(path schema.Path) string {
 // MatchPath reports whether the pattern takes a location, whatever the keys of the maps on the way are.
 func (p *Pattern) MatchPath(path schema.Path) bool { return path != "" && p.Match(pathText(path)) }
 
+// MatchWithin reports whether a location is, or lies within, one that the pattern takes, with no exception between.
+func (p *Pattern) MatchWithin(path schema.Path) bool {
+	for ; path != "" && !p.ExceptsPath(path); path = path.Parent() {
+		if p.takes(pathText(path)) {
+			return true
+		}
+	}
+	return false
+}
+
 // ExceptsPath reports whether one of the exceptions takes a location.
 func (p *Pattern) ExceptsPath(path schema.Path) bool { return p.excepts(pathText(path)) }
 
@@ -200,13 +210,13 @@ func (p *Pattern) Slip(names []string) string {
 	return ""
 }
 
-// PathSlip is Slip for locations.
-func (p *Pattern) PathSlip(outline *schema.Outline) string {
+// PathNames lists an outline's locations in the form that patterns are tried on.
+func PathNames(outline *schema.Outline) []string {
 	var names []string
 	for site := range outline.Root.All {
 		if site.Path != "" && site.Gap != schema.Open {
 			names = append(names, pathText(site.Path))
 		}
 	}
-	return p.Slip(names)
+	return names
 }

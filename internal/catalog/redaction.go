@@ -19,12 +19,17 @@ const (
 	copyMarker  = markerPrefix + "copy of "
 )
 
+// HasRedactions is a quick test that is false only if the write schema redacts nothing.
+func (c *Collection) HasRedactions() bool {
+	return bytes.Contains(c.object.Get(writeSchemaKey(c.object)), []byte(`"redact"`))
+}
+
 // readRedactions gives the strategies that can be edited, by path. Those that arrive by $ref are in the outline.
-func readRedactions(collection Object) map[string]Value {
-	write, strategies := collection.Get(writeSchemaKey(collection)), map[string]Value{}
-	if !bytes.Contains(write, []byte(`"redact"`)) {
-		return strategies
+func (c *Collection) readRedactions() map[string]Value {
+	if !c.HasRedactions() {
+		return nil
 	}
+	write, strategies := c.object.Get(writeSchemaKey(c.object)), map[string]Value{}
 	for path, redaction := range readAnnex(members(write)) {
 		if redaction.copyOf == "" {
 			strategies[string(path)] = redaction.strategy

@@ -50,6 +50,14 @@ func (s Scope) With(edits []Edit) (_ Scope, err error) {
 // IsLive reports whether the scope has the claim's value.
 func (s Scope) IsLive(c Claim) bool { return c.Same(c.Value, s.Read(c.Address)) }
 
+// MissingCopies lists the copies of a value that the live redaction at an address leaves in the clear.
+func (s Scope) MissingCopies(a Address) []schema.Path {
+	if s.Binding != nil {
+		return nil
+	}
+	return s.Collection.MissingCopies(a)
+}
+
 // IsConfigured reports whether a field has a config, such as a DDL.
 func (s Scope) IsConfigured(field string) bool {
 	return s.Read(FieldAddress(field)).JSON().Kind() == '{'

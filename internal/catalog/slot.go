@@ -21,7 +21,7 @@ const (
 	SlotConfig     Slot = "config"     // Name is a field, and Key a key of its config
 	SlotReadSchema Slot = "readSchema" // Name is what the entry's marker says
 	SlotProjection Slot = "projection" // Name is a field; the value is a pointer
-	SlotRedaction  Slot = "redaction"  // Name is a pointer; the value is a strategy
+	SlotRedaction  Slot = "redaction"  // Name is a schema.Path; the value is a strategy
 )
 
 // damage is what a change in a slot can destroy. A slot that does not say is treated like destroysValues.
@@ -104,7 +104,8 @@ func init() {
 			(*bindingEditor).setNotBefore,
 		},
 	}, {
-		slot: SlotRedaction, destroys: destroysValues, name: named("redaction"),
+		slot: SlotRedaction, destroys: destroysValues,
+		name:       func(a Address) string { return fmt.Sprintf("redaction %q", schema.Path(a.Name)) },
 		accepts:    isText,
 		collection: &collectionSlot{(*Collection).readRedactions, editRedactions, func(c Change) []Subject { return []Subject{{Pointer: c.Name}} }},
 	}, {

@@ -150,6 +150,9 @@ func printAnswer(out *term.Printer, t *explain.Table, a explain.Answer) {
 		fact("Redaction", f.Redaction)
 		fact("Owners", strings.Join(f.Owners, ", "))
 	}
+	for _, e := range a.Exposure {
+		fact("Exposure", describeExposure(e))
+	}
 	if a.Seen != nil {
 		fact("Seen", describeSeen(a.Seen, t.Documents.Documents))
 	}
@@ -161,4 +164,12 @@ func printAnswer(out *term.Printer, t *explain.Table, a explain.Answer) {
 	for line := range strings.Lines(strings.Join(a.Manifests, "---\n")) {
 		out.Line(term.Cyan.Of(strings.TrimSuffix(line, "\n")))
 	}
+}
+
+func describeExposure(e explain.Exposure) string {
+	var columns []string
+	for _, place := range e.Places {
+		columns = append(columns, place.Column)
+	}
+	return fmt.Sprintf("%s is %s, in %s", cmp.Or(e.Path, "The document"), e.State, cmp.Or(strings.Join(columns, ", "), "no column"))
 }

@@ -26,6 +26,8 @@ type Answer struct {
 	Explanation string `json:"explanation"`
 	// Seen is what the documents have at the location, if a file of them was given.
 	Seen *documents.Seen `json:"seen,omitempty"`
+	// Exposure says where in this table the value at the location ends up, and then where each copy of it does.
+	Exposure []Exposure `json:"exposure,omitempty"`
 	// Fix is advice, and Manifests the YAML documents that it speaks of.
 	Fix       string   `json:"fix,omitempty"`
 	Manifests []string `json:"manifests"`
@@ -63,6 +65,7 @@ func (t *Table) Explain(name, namespace string) Answer {
 	} else {
 		t.explainAbsent(&a, fix)
 	}
+	a.Exposure = t.exposureOf(a)
 	a.Manifests = append(a.Manifests, fix.Documents()...)
 	return a
 }

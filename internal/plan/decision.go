@@ -69,6 +69,8 @@ type Publication struct {
 	Changes map[string]bool
 	// Drift lists, by resource, what it puts back after somebody else's edit.
 	Drift map[string][]string
+	// Completed lists, by resource, the copies that it extends live redactions to.
+	Completed map[string][]string
 	// Untouched are the bindings that it must leave as they are.
 	Untouched []UntouchedBinding
 	// Siblings are the other collections that a collection's readers read.

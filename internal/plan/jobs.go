@@ -76,7 +76,8 @@ func (p planner) dryRunJob(d impact.Draft, known []catalog.BuildError) Job {
 func (p planner) publication(d impact.Draft, dryRun Digest) *Publication {
 	out := &Publication{
 		Job: newJob("publication", d), DryRuns: []Digest{dryRun},
-		Changes: map[string]bool{}, Drift: map[string][]string{}, Untouched: p.untouched(d),
+		Changes: map[string]bool{}, Drift: map[string][]string{}, Completed: map[string][]string{},
+		Untouched: p.untouched(d),
 	}
 	var bindings []*catalog.Binding
 	for _, r := range d {
@@ -84,6 +85,11 @@ func (p planner) publication(d impact.Draft, dryRun Digest) *Publication {
 		out.Effects = append(out.Effects, effects...)
 		for _, c := range r.Changes {
 			out.Changes[changeID(c)] = true
+			for _, owner := range c.Owners {
+				for _, path := range c.Completes {
+					out.Completed[owner] = append(out.Completed[owner], path.String())
+				}
+			}
 			for _, owner := range c.Restorers {
 				out.Drift[owner] = append(out.Drift[owner], c.Describe(c.Value)+" in "+r.Before.Label())
 			}

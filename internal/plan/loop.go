@@ -106,7 +106,7 @@ func (p planner) precheck(a attempt) (o objections) {
 		}
 	}
 	if p.target.Task == nil && !o.any() {
-		o.refusals = check.Collection(&a.scopes[0])
+		o.refusals = check.Collection(p.target, &a.scopes[0])
 	}
 	return o
 }

@@ -20,10 +20,11 @@ const defaultBackfillTimeout = 30 * time.Minute
 
 // declaration is what a spec says, in claims.
 type declaration struct {
-	selector catalog.Selector
-	claims   []catalog.Claim
-	backfill *ledger.Backfill
-	invalid  []finding.Violation
+	selector     catalog.Selector
+	claims       []catalog.Claim
+	backfill     *ledger.Backfill
+	invalid      []finding.Violation
+	acknowledged []*catalog.Pattern
 
 	values map[catalog.Address]catalog.Value
 }
@@ -62,9 +63,32 @@ func (d *declaration) fieldSelection(r *v1alpha1.FieldSelection) {
 	for _, field := range spec.Exclude {
 		d.claim(catalog.Claim{Address: catalog.FieldAddress(string(field)), Value: catalog.Excluded})
 	}
-	for _, pattern := range spec.ExcludeMatching {
-		d.claim(catalog.Claim{Address: catalog.FieldAddress(string(pattern)), Value: catalog.Excluded, Pattern: catalog.ParsePattern(string(pattern))})
+	for _, text := range texts(spec.ExcludeMatching) {
+		pattern := catalog.NewPattern(text, spec.IgnoreCase, texts(spec.ExceptMatching))
+		d.claim(catalog.Claim{Address: catalog.FieldAddress(text), Value: catalog.Excluded, Pattern: pattern})
 	}
+	for _, text := range texts(spec.AcknowledgeReachable) {
+		d.acknowledged = append(d.acknowledged, catalog.NewPattern(text, spec.IgnoreCase, nil))
+	}
+	if len(spec.ExceptMatching) > 0 && len(spec.ExcludeMatching) == 0 {
+		d.refuse(finding.InvalidSpec, "", "spec.exceptMatching makes exceptions to excludeMatching, which is empty; add that, or remove this")
+	}
+	if len(spec.Only) > 0 {
+		d.only(spec)
+	}
+}
+
+func (d *declaration) only(spec v1alpha1.FieldSelectionSpec) {
+	if spec.Recommended != nil || len(spec.Require) > 0 {
+		d.refuse(finding.InvalidSpec, "", "spec.only takes the place of recommended and require; remove those, and list every field in only")
+		return
+	}
+	d.claim(catalog.Claim{Address: catalog.Address{Slot: catalog.SlotDepth}, Value: "0"})
+	for _, field := range spec.Only {
+		d.claim(catalog.Claim{Address: catalog.FieldAddress(string(field)), Value: catalog.Required})
+	}
+	const all = "**"
+	d.claim(catalog.Claim{Address: catalog.FieldAddress(all), Value: catalog.Excluded, Pattern: catalog.ParsePattern(all), Rest: true})
 }
 
 func (d *declaration) columnTypeOverride(r *v1alpha1.ColumnTypeOverride) {

@@ -35,6 +35,7 @@ func ToPlan(r v1alpha1.Resource) plan.Resource {
 	}
 	declared := declare(r)
 	out.Selector, out.Claims, out.Backfill, out.Invalid = declared.selector, declared.claims, declared.backfill, declared.invalid
+	out.Acknowledged = declared.acknowledged
 	return out
 }
 

@@ -4,7 +4,9 @@ package exposure
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/connector"
 	"tidegate.dev/tidegate/internal/catalog/schema"
 	"tidegate.dev/tidegate/internal/catalog/selection"
@@ -65,6 +67,8 @@ type Table struct {
 
 // Map knows the columns of each location of one collection.
 type Map struct {
+	fields *schema.Collection
+	// outline is nil in a Map from OfFields that has no use for one.
 	outline  *schema.Outline
 	columns  map[schema.Path][]column
 	departed []schema.Path
@@ -77,8 +81,25 @@ type column struct {
 }
 
 // New indexes the tables of a collection.
-func New(outline *schema.Outline, tables []Table) *Map {
-	m := &Map{outline: outline, columns: map[schema.Path][]column{}}
+func New(outline *schema.Outline, tables []Table) *Map { return index(outline.Fields, outline, tables) }
+
+// OfFields is New for one table, and for questions about the locations of fields alone. Most collections have no
+// redactions and no column of copies, and it saves the work of their outline. c.Fields must not be nil.
+func OfFields(c *catalog.Collection, table Table) *Map {
+	holdsCopies := func(field string) bool {
+		p := c.Fields().Field(field)
+		return p != nil && (p.Pointer == "/_meta" || strings.HasPrefix(p.Pointer, "/_meta/before"))
+	}
+	var outline *schema.Outline
+	if c.HasRedactions() || slices.ContainsFunc(table.Written.Values, holdsCopies) {
+		// Without an outline every value counts as Clear, which errs on the safe side.
+		outline, _ = c.Outline()
+	}
+	return index(c.Fields(), outline, []Table{table})
+}
+
+func index(fields *schema.Collection, outline *schema.Outline, tables []Table) *Map {
+	m := &Map{fields: fields, outline: outline, columns: map[schema.Path][]column{}}
 	for i := range tables {
 		table := &tables[i]
 		for _, field := range slices.Concat(table.Written.Keys, table.Written.Values, []string{table.Written.Document}) {
@@ -97,12 +118,17 @@ func (m *Map) add(c column) {
 	}
 	// A field that has left the collection is known only by its name.
 	path := schema.Path("/" + c.field)
-	if projection := m.outline.Fields.Field(c.field); projection != nil {
+	projection := m.fields.Field(c.field)
+	if projection != nil {
 		path = schema.Path(projection.Pointer)
+	}
+	switch {
+	case m.outline == nil:
+	case projection != nil:
 		if site := m.outline.Holder(projection.Pointer); site != nil {
 			path = site.Path
 		}
-	} else if m.outline.Find(path) == nil && m.columns[path] == nil {
+	case m.outline.Find(path) == nil && m.columns[path] == nil:
 		m.departed = append(m.departed, path)
 	}
 	m.columns[path] = append(m.columns[path], c)
@@ -113,7 +139,10 @@ func (m *Map) Departed() []schema.Path { return m.departed }
 
 // Of says where the value at a location ends up. Its copies are locations of their own.
 func (m *Map) Of(path schema.Path) Exposure {
-	site := m.outline.At(path)
+	site := &schema.Site{Path: path}
+	if m.outline != nil {
+		site = m.outline.At(path)
+	}
 	e := Exposure{Path: site.Path, State: StateOf(site)}
 	add := func(holder schema.Path, via Via, isBlocked bool) {
 		for _, c := range m.columns[holder] {
@@ -142,6 +171,9 @@ func (m *Map) Of(path schema.Path) Exposure {
 // WithCopies is Of for a location and then for each of its copies.
 func (m *Map) WithCopies(path schema.Path) []Exposure {
 	exposures := []Exposure{m.Of(path)}
+	if m.outline == nil {
+		return exposures
+	}
 	for _, other := range m.outline.Copies(exposures[0].Path) {
 		exposures = append(exposures, m.Of(other))
 	}

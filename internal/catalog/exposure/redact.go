@@ -21,6 +21,30 @@ func Matches(outline *schema.Outline, pattern *catalog.Pattern) []schema.Path {
 	return paths
 }
 
+// Targets lists where a strategy has to be applied to redact all that a pattern takes. sha256 needs a string, so an
+// array or an object stands for the values in it, if the schemas name them all.
+func Targets(outline *schema.Outline, pattern *catalog.Pattern, strategy string) []schema.Path {
+	var targets []schema.Path
+	var add func(*schema.Site)
+	add = func(site *schema.Site) {
+		hasGap := slices.ContainsFunc(site.Children, func(child *schema.Site) bool { return child.Gap != 0 })
+		if strategy != schema.RedactSHA256 || site.LikelyTypes()&schema.String != 0 || len(site.Children) == 0 || hasGap {
+			targets = append(targets, site.Path)
+			return
+		}
+		for _, child := range site.Children {
+			if !pattern.ExceptsPath(child.Path) {
+				add(child)
+			}
+		}
+	}
+	for _, path := range Matches(outline, pattern) {
+		add(outline.Find(path))
+	}
+	slices.Sort(targets)
+	return slices.Compact(targets)
+}
+
 // Origins maps each of some locations, and each of their copies, to the location whose redaction would cover it.
 // That is itself, unless it lies within another of them or is a copy of one. Of two that are copies of each other,
 // the earlier is the origin.
@@ -55,24 +79,50 @@ func namedDepth(path schema.Path) int {
 	return strings.Count(string(path), "/") - strings.Count(string(path), schema.Items+"/")
 }
 
-// Obstacle says why a location cannot be redacted with a strategy, and what to do instead. It is "" if it can be.
-func Obstacle(outline *schema.Outline, path schema.Path, strategy string) string {
-	site, written := outline.At(path), outline.Fields.LocateWritten(string(path))
+// IsEssential reports whether Estuary needs a value at or within a location, so that it can never be redacted.
+func IsEssential(outline *schema.Outline, path schema.Path) bool {
+	return whyEssential(outline, path) != ""
+}
+
+func whyEssential(outline *schema.Outline, path schema.Path) string {
 	covers := func(pointer string) bool { return path.Covers(schema.Path(pointer)) }
 	isPartition := func(p schema.Projection) bool { return p.PartitionKey && covers(p.Pointer) }
-	array, isInArray := outline.ArrayAbove(path)
-	switch types := site.LikelyTypes(); {
+	switch {
 	case slices.ContainsFunc(outline.Fields.Key, covers):
-		return fmt.Sprintf("%s is part of the collection's key, which cannot be redacted; "+
-			"key the collection on another field first", path)
+		return "is part of the collection's key, which cannot be redacted; key the collection on another field first"
 	case slices.ContainsFunc(outline.Fields.Projections, isPartition):
-		return fmt.Sprintf("%s is a partition of the collection, which cannot be redacted; "+
-			"partition the collection on another field first", path)
+		return "is a partition of the collection, which cannot be redacted; partition it on another field first"
 	case covers("/_meta/uuid"):
-		return fmt.Sprintf("%s holds the document's UUID, which Estuary needs; remove it from the resource", path)
+		return "holds the document's UUID, which Estuary needs; remove it from the resource"
+	}
+	return ""
+}
+
+// scalarAbove finds the parent of a location, if there is one, that is never an object or an array.
+func scalarAbove(outline *schema.Outline, path schema.Path) *schema.Site {
+	for parent := path.Parent(); parent != ""; parent = parent.Parent() {
+		site := outline.At(parent)
+		if types := site.LikelyTypes(); types != 0 && types&(schema.Object|schema.Array) == 0 {
+			return site
+		}
+	}
+	return nil
+}
+
+// Obstacle says why a location cannot be redacted with a strategy, and what to do instead. It is "" if it can be.
+func Obstacle(outline *schema.Outline, path schema.Path, strategy string) string {
+	essential, scalar := whyEssential(outline, path), scalarAbove(outline, path)
+	types, written := outline.At(path).LikelyTypes(), outline.Fields.LocateWritten(string(path))
+	array, isInArray := outline.ArrayAbove(path)
+	switch {
+	case essential != "":
+		return fmt.Sprintf("%s %s", path, essential)
+	case scalar != nil:
+		return fmt.Sprintf("%s would reach nothing, because %s has the types [%s]; redact %[2]s itself",
+			path, scalar.Path, scalar.LikelyTypes())
 	case isInArray:
 		return fmt.Sprintf("%s is inside the array %s, where a path cannot reach every item; "+
-			"use matching: %q, or redact the whole array with block", path, array, catalog.PatternFor(inItems(array, path)))
+			"use matching: %q, or redact the whole array with block", path, array, catalog.PatternFor(InItems(outline, path)))
 	case outline.IsUnevaluated(path):
 		return fmt.Sprintf("redacting %s would take it out of the write schema's unevaluatedProperties; "+
 			"declare it in the write schema first", path)
@@ -89,13 +139,19 @@ func Obstacle(outline *schema.Outline, path schema.Path, strategy string) string
 	return ""
 }
 
-// inItems rewrites a path that looks for a position or a property in an array, so that it looks in every item.
-func inItems(array, path schema.Path) schema.Path {
-	rest := path[len(array):].Segments()
-	if strings.Trim(rest[0], "0123456789*-") == "" {
-		rest = rest[1:]
+// InItems rewrites a path that looks for a position or a property in arrays, so that it looks in all their items.
+func InItems(outline *schema.Outline, path schema.Path) schema.Path {
+	var rewritten schema.Path
+	for _, segment := range path.Segments() {
+		if segment != schema.Items && outline.At(rewritten).Types&(schema.Array|schema.Object) == schema.Array {
+			rewritten = rewritten.Child(schema.Items)
+			if strings.Trim(segment, "0123456789*-") == "" {
+				continue
+			}
+		}
+		rewritten = rewritten.Child(segment)
 	}
-	return array.Child(strings.Join(append([]string{schema.Items}, rest...), "/"))
+	return rewritten
 }
 
 // Describe says what a fault does, and how to avoid it.
@@ -107,6 +163,9 @@ func Describe(f schema.RedactionFault) string {
 		return fmt.Sprintf("%s would be redacted with both block and sha256, which fails every document that has it. "+
 			"The other strategy comes from the write schema, perhaps by $ref or allOf, or from the redaction of a map; "+
 			"use the same one, or remove the other first", f.Path)
+	case f.Kind == schema.HashRejected && f.Heals && strings.HasPrefix(f.Keyword, "format"):
+		return fmt.Sprintf("%s the inferred schema's %s. Readers stop at the first hash, and go on by themselves "+
+			"once Estuary has updated that schema. A column that has a type for that format then becomes text", hashed, f.Keyword)
 	case f.Kind == schema.HashRejected && f.Heals:
 		return fmt.Sprintf("%s the inferred schema's %s. Readers stop at the first hash, and go on by themselves "+
 			"once Estuary has updated that schema", hashed, f.Keyword)
@@ -119,27 +178,4 @@ func Describe(f schema.RedactionFault) string {
 	}
 	return fmt.Sprintf("block removes %s, which fails %q in the schema that readers use. %s; use sha256 if it is a "+
 		"string, or make it optional in the schema or its ReadSchemaOverride", f.Path, f.Keyword, stops)
-}
-
-// RedactionChange is a location whose strategy differs between two versions of a collection. None is "".
-type RedactionChange struct {
-	Path     schema.Path
-	From, To string
-}
-
-// RedactionChanges compares the redactions of two outlines, whoever made them. It lists no child with its parent.
-func RedactionChanges(before, after *schema.Outline) []RedactionChange {
-	var changes []RedactionChange
-	for _, outline := range []*schema.Outline{before, after} {
-		for site := range outline.Root.All {
-			if site.Redaction == "" || outline.Find(site.Path.Parent()).Redaction != "" {
-				continue
-			}
-			if from, to := before.At(site.Path).Redaction, after.At(site.Path).Redaction; from != to {
-				changes = append(changes, RedactionChange{site.Path, from, to})
-			}
-		}
-	}
-	slices.SortFunc(changes, func(a, b RedactionChange) int { return cmp.Compare(a.Path, b.Path) })
-	return slices.Compact(changes)
 }

@@ -15,10 +15,10 @@ const (
 
 // Placeholder is the inferred schema of a collection that has no documents yet.
 const Placeholder = `{"$id":"` + InferredURL + `","properties":{"_meta":{"properties":{` +
-	placeholderMark + `:{"const":true}},"required":[` + placeholderMark + `]}},"required":["_meta"]}`
+	PlaceholderMark + `:{"const":true}},"required":[` + PlaceholderMark + `]}},"required":["_meta"]}`
 
-// Estuary takes this text, anywhere in a read schema, to mean that the placeholder is in use.
-const placeholderMark = `"inferredSchemaIsNotAvailable"`
+// PlaceholderMark is the text that Estuary takes, anywhere in a read schema, to mean that the placeholder is in use.
+const PlaceholderMark = `"inferredSchemaIsNotAvailable"`
 
 // assemble defines, within the read schema, the copies of the write schema that it refers to.
 func (a *analysis) assemble(read, write *node) {
@@ -30,7 +30,7 @@ func (a *analysis) assemble(read, write *node) {
 		return
 	}
 	relaxed := write.clone()
-	if !strings.Contains(read.raw, placeholderMark) && !relax(&relaxed) {
+	if !strings.Contains(read.raw, PlaceholderMark) && !relax(&relaxed) {
 		a.report(ProblemRelaxFailed, "", "the write schema cannot be relaxed: it has a const that is not a string, "+
 			"both $defs and definitions, or a malformed keyword; use enum for such a const, and $defs alone")
 		relaxed = write.clone()

@@ -49,6 +49,11 @@ func (n *node) isInteger() bool { return n.isNumber() && n.types() == Integer }
 
 func (n *node) isStrings() bool { return n.isArray() && n.all((*node).isString) }
 
+// lists reports whether an array has a string.
+func (n *node) lists(text string) bool {
+	return !n.all(func(item *node) bool { return item.text() != text })
+}
+
 func (n *node) all(holds func(*node) bool) bool {
 	for _, child := range n.each {
 		if !holds(child) {

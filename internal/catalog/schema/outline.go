@@ -218,13 +218,33 @@ func (o *Outline) At(path Path) *Site {
 		if _, isIndex := arrayIndex(segment); isIndex && site.Types&(Array|Object) == Array {
 			segment = Items
 		}
-		if listed := site.Child(segment); listed != nil {
-			site = listed
-		} else {
-			site = o.step(site, segment)
-		}
+		site = o.childOf(site, segment)
 	}
 	return site
+}
+
+func (o *Outline) childOf(parent *Site, segment string) *Site {
+	if listed := parent.Child(segment); listed != nil {
+		return listed
+	}
+	return o.step(parent, segment)
+}
+
+// CoveredBy lists the sites at which a redaction of a path acts. One of a map's values takes the named keys too.
+func (o *Outline) CoveredBy(path Path) []*Site {
+	sites := []*Site{o.Root}
+	for _, segment := range path.Segments() {
+		var next []*Site
+		for _, site := range sites {
+			for _, child := range site.Children {
+				if last := child.Path.Last(); last == segment || (segment == Values && last != Items) {
+					next = append(next, child)
+				}
+			}
+		}
+		sites = next
+	}
+	return sites
 }
 
 // Holder is the listed site that stands for the value at a pointer, or nil if documents have no such value.

@@ -133,16 +133,15 @@ func (b *bundle) objectionsToHash(r *rule) []objection {
 // objectionsToRemoval finds the keywords of a parent that can fail once a child is gone.
 func objectionsToRemoval(parent *rule, segment string) []objection {
 	name := UnescapeToken(segment)
-	lists := func(names *node) bool { return !names.all(func(n *node) bool { return n.text() != name }) }
 	var found []objection
 	for part := range parent.demands {
 		for _, keyword := range part.schema.each {
 			fails := false
 			switch keyword.name {
 			case "required":
-				fails = !IsWildcard(segment) && lists(keyword)
+				fails = !IsWildcard(segment) && keyword.lists(name)
 			case "dependentRequired":
-				fails = !IsWildcard(segment) && !keyword.all(func(names *node) bool { return !lists(names) })
+				fails = !IsWildcard(segment) && !keyword.all(func(names *node) bool { return !names.lists(name) })
 			case "minProperties":
 				fails = segment != Items && keyword.count() > part.schema.get("required").size()
 			case "minItems":

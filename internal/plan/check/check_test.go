@@ -64,7 +64,7 @@ func merged(l ledger.Ledger) *merge.Result {
 var _ = DescribeTable("Collection refuses only the set with", func(claim catalog.Claim, reason finding.Reason) {
 	good := fix.Set("good", catalog.FieldEntry("/b", `{"description":"fine"}`, false))
 	l := ledger.Ledger{Scope: catalog.Scope{Collection: fix.Task{}.Source().Collection}, Sets: []*ledger.ClaimSet{good, fix.Set("bad", claim)}}
-	Expect(check.Collection(merged(l))).To(ConsistOf(And(
+	Expect(check.Collection(fix.Task{}.Source(), merged(l))).To(ConsistOf(And(
 		HaveField("Set.Owner", "bad"), HaveField("Violations", WithTransform(reasonsOf, ConsistOf(reason))))))
 },
 	Entry("a type that the data does not have", catalog.FieldEntry("/a", `{"type":"integer"}`, false), finding.NoTypes),

@@ -16,9 +16,10 @@ import (
 var placeOfEntry = regexp.MustCompile(`(#)/allOf/\d+`)
 
 // Collection lays the claim sets over a collection, and refuses each with which a fault appears.
-func Collection(r *merge.Result) []merge.Refusal {
+func Collection(target catalog.Target, r *merge.Result) []merge.Refusal {
 	releases := lists.Where(r.Changes, func(c catalog.Change) bool { return c.Release })
 	l := &layering{
+		target:     target,
 		result:     r,
 		collection: r.Collection.With(releases.Edits()),
 		claimed:    lists.Where(r.Changes, func(c catalog.Change) bool { return !c.Release }).BySet(),
@@ -38,6 +39,7 @@ func Collection(r *merge.Result) []merge.Refusal {
 
 // layering is a collection with the sets that have passed so far.
 type layering struct {
+	target     catalog.Target
 	result     *merge.Result
 	collection *catalog.Collection
 	claimed    map[catalog.SetID]catalog.Changes
@@ -79,12 +81,13 @@ func (l *layering) faults(sets []merge.Standing, after *catalog.Collection) []fi
 		for _, c := range l.changesOf(s) {
 			switch exists := before.Locate(c.Value.AsText()).Exists; {
 			case c.Slot == catalog.SlotRedaction:
-				checkRedaction(&found, merge.Position{Result: l.result, Set: s}, c.Edit, before)
+				l.checkRedaction(&found, s, c)
 			case c.Slot == catalog.SlotProjection && (exists == schema.Implicit || exists == schema.Cannot):
 				missingLocation(&found, l.result, c.Value.AsText(), before, "or define the location with a ReadSchemaOverride")
 			}
 		}
-		if after.Fields() != nil {
+		found.Violations = append(found.Violations, insideArrays(l.changesOf(s).Edits(), l.collection)...)
+		if after.Fields() != nil && len(found.Violations) == 0 {
 			found.Violations = append(found.Violations, typeless(l.changesOf(s).Edits(), after)...)
 		}
 		if len(found.Violations) > 0 {
@@ -95,6 +98,9 @@ func (l *layering) faults(sets []merge.Standing, after *catalog.Collection) []fi
 		if !slices.Contains(before.Problems, problem) {
 			found.Violate(finding.InvalidSchema, problem.At, "collection %s: %s", after.Name, placeOfEntry.ReplaceAllString(problem.Message, "$1"))
 		}
+	}
+	if len(found.Violations) == 0 {
+		l.checkReaders(&found, after)
 	}
 	return found.Violations
 }

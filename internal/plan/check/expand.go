@@ -38,13 +38,16 @@ type Expansion struct {
 // Expand returns an expansion for each site of one resource, and what is wrong with the resource as a whole.
 // arriving maps the fields that are about to be defined to the resource that defines them.
 func Expand(target catalog.Target, arriving map[SourceField]string, sites []Site) (expansions []Expansion, whole finding.Findings) {
-	budget := maxPatternCost
+	m := &matching{budget: maxPatternCost, matched: map[*catalog.Pattern]bool{}}
 	for _, site := range sites {
-		e := &expander{Site: site, target: target, arriving: arriving, budget: &budget}
+		e := &expander{Site: site, target: target, arriving: arriving, matching: m}
 		e.expand()
 		expansions = append(expansions, e.Expansion)
 	}
-	if budget < 0 {
+	if len(sites) > 0 {
+		m.warnOfUnmatched(&whole, sites[0].Set.Owner.Claims)
+	}
+	if m.budget < 0 {
 		whole.Violate(finding.InvalidSpec, "",
 			"matching its patterns against the fields would take too long; use fewer patterns or wildcards, or split it into several resources")
 	}
@@ -83,26 +86,35 @@ type expander struct {
 	Expansion
 	target   catalog.Target
 	arriving map[SourceField]string
-	// budget is what the resource may still spend on matching patterns.
-	budget *int
+	matching *matching
 }
 
 func (e *expander) expand() {
 	owner := e.Set.Owner
-	if e.Binding == nil {
-		e.Wanted = owner.Claims
-		return
-	}
-	var patterns []catalog.Claim
+	var patterns, rest []catalog.Claim
 	for _, claim := range owner.Claims {
-		if claim.Pattern != nil {
+		switch {
+		case claim.Rest:
+			rest = append(rest, claim)
+		case claim.Pattern != nil:
 			patterns = append(patterns, claim)
-		} else {
+		case e.Binding == nil:
+			e.Wanted = append(e.Wanted, claim)
+		default:
 			e.add(claim, owner.Selector.IsRule())
 		}
 	}
-	if len(patterns) > 0 {
+	switch {
+	case len(patterns)+len(rest) == 0:
+	case e.Binding == nil:
+		e.fillRedactions(patterns)
+	case e.Fields() == nil:
+		e.reportUnreadableSource()
+	default:
 		e.fillPatterns(patterns)
+		for _, claim := range rest {
+			e.excludeRest(claim)
+		}
 	}
 }
 
@@ -179,6 +191,12 @@ func (e *expander) checkValue(claim catalog.Claim) {
 	case catalog.SlotConfig:
 		if err := e.target.Task.Endpoint.Connector.CheckOption(claim.Key, claim.Value.JSON(), e.Fields().Field(claim.Name)); err != nil {
 			e.Violate(optionReason(err), claim.Name, "%s: %s: %v", e.Label(), claim.Address, err)
+		}
+		if claim.IsDDL() {
+			if err := checkHashFits(e.target.Task, e.Collection, claim.Name, claim.Value.AsText()); err != nil {
+				e.Violate(finding.InvalidDDL, claim.Name, "%s: field %q is redacted with sha256: %v; use TEXT or a longer type",
+					e.Label(), claim.Name, err)
+			}
 		}
 	case catalog.SlotGroupBy:
 		for _, name := range claim.Value.AsTexts() {

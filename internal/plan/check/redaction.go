@@ -3,40 +3,138 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/exposure"
 	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/lists"
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/plan/merge"
 )
 
-func checkRedaction(found *finding.Findings, p merge.Position, edit catalog.Edit, fields *schema.Collection) {
-	pointer, strategy := edit.Name, edit.Value.AsText()
-	read, written := fields.Locate(pointer), fields.LocateWritten(pointer)
-	types := cmp.Or(read.Types&written.Types, written.Types)
-	allowMissing := p.Set.Holds(catalog.Claim{Address: edit.Address, Value: edit.Value}) ||
-		slices.ContainsFunc(p.Set.Wanted, func(c catalog.Claim) bool { return c.Address == edit.Address && c.AllowMissing })
-	refuse := func(why string) { found.Violate(finding.InvalidSchema, pointer, "%s: %s %s", p.Label(), pointer, why) }
-	switch {
-	case slices.ContainsFunc(fields.Key, func(key string) bool { return key == pointer || strings.HasPrefix(key, pointer+"/") }):
-		refuse("is part of the collection's key, which cannot be redacted; key the collection on another field first")
-	case pointer == "/_meta" || pointer == "/_meta/uuid":
-		refuse("holds the document's UUID, which Estuary needs; remove it from the resource")
-	case insideArray(fields, pointer):
-		refuse("is inside an array, where a path cannot reach every item; redact the whole array with block")
-	case !allowMissing && !slices.Contains(pointers(fields), pointer):
-		missingLocation(found, p.Result, pointer, fields, "or set allowMissing for a field that has yet to arrive")
-	case strategy == "block" && written.Exists == schema.Must:
-		refuse("is required by the write schema, so block cannot remove it; use sha256 if it is a string")
-	case strategy == "sha256" && types != 0 && types&schema.String == 0:
-		refuse(fmt.Sprintf("has the types [%s], and sha256 needs a string; use block", types))
+// checkRedaction checks a redaction that is new against the collection as it is without it.
+func (l *layering) checkRedaction(found *finding.Findings, s merge.Standing, c catalog.Change) {
+	outline, err := l.collection.Outline()
+	if err != nil || c.Completes != nil {
+		return
+	}
+	path, strategy := schema.Path(c.Name), c.Value.AsText()
+	isKnown := outline.Find(path) != nil || slices.Contains(pointers(outline.Fields), c.Name)
+	allowMissing := c.IsDrift() ||
+		slices.ContainsFunc(s.Wanted, func(w catalog.Claim) bool { return w.Address == c.Address && w.AllowMissing })
+	_, isInArray := outline.ArrayAbove(path)
+	switch obstacle := exposure.Obstacle(outline, path, strategy); {
+	case !isKnown && !isInArray && slices.Contains(path.Segments(), "*"):
+		found.Violate(finding.InvalidSchema, c.Name, "%s: %s", l.result.Label(), starInPath(path))
+	case !isKnown && !isInArray && !allowMissing && !exposure.IsEssential(outline, path):
+		missingLocation(found, l.result, c.Name, outline.Fields, "or set allowMissing for a field that has yet to arrive")
+	case obstacle != "":
+		found.Violate(finding.InvalidSchema, path.String(), "%s: %s", l.result.Label(), obstacle)
 	}
 }
 
-func insideArray(fields *schema.Collection, pointer string) bool {
-	return catalog.HasParent(pointer, func(parent string) bool {
-		return fields.Locate(parent).Types&(schema.Array|schema.Object) == schema.Array
-	})
+func starInPath(path schema.Path) string {
+	return "* is no wildcard in a path, so " + string(path) + " redacts only a property that is named *; " +
+		"use matching: " + string(catalog.Text(string(path[1:])))
+}
+
+// checkReaders refuses whatever makes a redaction fail documents for good, be it a redaction or a read-schema entry.
+func (l *layering) checkReaders(found *finding.Findings, after *catalog.Collection) {
+	if !after.HasRedactions() {
+		return
+	}
+	known := map[string]bool{}
+	for _, fault := range readerFaults(l.target, l.collection) {
+		known[fault.id] = true
+	}
+	for _, fault := range readerFaults(l.target, after) {
+		if !fault.heals && !known[fault.id] {
+			found.Violate(finding.InvalidSchema, fault.path.String(), "%s: %s", l.result.Label(), fault.message)
+		}
+	}
+}
+
+// readerFault is a way in which a redaction stops a task.
+type readerFault struct {
+	// id stays the same while the fault does, even if another keyword comes to cause it.
+	id      string
+	path    schema.Path
+	message string
+	heals   bool
+}
+
+func readerFaults(target catalog.Target, c *catalog.Collection) []readerFault {
+	if !c.HasRedactions() {
+		return nil
+	}
+	outline, err := c.Outline()
+	if err != nil {
+		return nil
+	}
+	var faults []readerFault
+	for _, f := range outline.RedactionFaults() {
+		faults = append(faults, readerFault{fmt.Sprint(string(f.Path), f.Kind, f.Heals), f.Path, exposure.Describe(f), f.Heals})
+	}
+	for _, t := range target.Tables() {
+		for _, name := range slices.Sorted(maps.Keys(t.Binding.Fields.Require)) {
+			ddl := t.Binding.Read(catalog.ConfigAddress(name, catalog.OptionDDL)).AsText()
+			if err := checkHashFits(t.Task, c, name, ddl); err != nil && !t.Binding.Disabled {
+				path := schema.Path(outline.Fields.Field(name).Pointer)
+				faults = append(faults, readerFault{t.Label() + " " + name, path, fmt.Sprintf(
+					"hashing %s would stop %s, because %v; use block, or first give field %q a longer text column",
+					path, t.Label(), err, name), false})
+			}
+		}
+	}
+	return faults
+}
+
+// checkHashFits returns an error if a field is hashed, and a column of the DDL cannot hold a hash.
+func checkHashFits(task *catalog.Materialization, source *catalog.Collection, name, ddl string) error {
+	if ddl == "" || source.Fields().Field(name) == nil || !source.HasRedactions() {
+		return nil
+	}
+	outline, err := source.Outline()
+	if err == nil && outline.At(schema.Path(source.Fields().Field(name).Pointer)).MayRedact(schema.RedactSHA256) {
+		return task.Endpoint.Connector.CheckHashFits(ddl)
+	}
+	return nil
+}
+
+// ofRedactions warns of what is wrong with redactions that could not be refused: it heals, or was live before.
+func (w *warner) ofRedactions(claims []catalog.Claim) {
+	with := w.desired.collection
+	outline, err := with.Outline()
+	if err != nil {
+		return
+	}
+	faults := readerFaults(w.target, with)
+	for _, claim := range claims {
+		path := schema.Path(claim.Name)
+		covered := append([]schema.Path{path}, with.RedactedCopies(claim.Address)...)
+		// A value's copies mostly fail as it does, so one warning is enough.
+		own := lists.Where(faults, func(f readerFault) bool {
+			return slices.ContainsFunc(covered, func(p schema.Path) bool { return p.Covers(f.path) })
+		})
+		if i := slices.IndexFunc(own, func(f readerFault) bool { return !f.heals }); i >= 0 {
+			w.Warn(finding.WarnBreaksReaders, path.String(), "%s: %s", w.Label(), own[i].message)
+		} else if len(own) > 0 {
+			w.Warn(finding.WarnPausesReaders, path.String(), "%s: %s", w.Label(), own[len(own)-1].message)
+		}
+		if _, isInArray := outline.ArrayAbove(path); isInArray || w.namesAMissingStar(claim) {
+			w.Warn(finding.WarnNoEffect, path.String(), "%s: %s", w.Label(),
+				cmp.Or(exposure.Obstacle(outline, path, claim.Value.AsText()), starInPath(path)))
+		}
+	}
+}
+
+func (w *warner) namesAMissingStar(claim catalog.Claim) bool {
+	path := schema.Path(claim.Name)
+	if !slices.Contains(path.Segments(), "*") {
+		return false
+	}
+	without, err := w.desired.collection.With([]catalog.Edit{{Address: claim.Address}}).Outline()
+	return err == nil && without.Find(path) == nil
 }

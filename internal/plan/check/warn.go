@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/exposure"
 	"tidegate.dev/tidegate/internal/catalog/selection"
 	"tidegate.dev/tidegate/internal/plan/effect"
 	"tidegate.dev/tidegate/internal/plan/finding"
@@ -52,13 +53,15 @@ type warner struct {
 // Warnings describe that, so they are the same before and after a publication.
 type desiredState struct {
 	collection *catalog.Collection
-	// The rest is for a binding. written maps pointers to the fields that hold them, and collisions the losers of a
-	// column name to its winners.
-	written, collisions map[string]string
-	document            string
-	binding             *catalog.Binding
+	// The rest is for a binding. collisions maps the losers of a column name to its winners.
+	binding    *catalog.Binding
+	selected   selection.Selection
+	collisions map[string]string
 	// columns holds the keys of the columns that are written.
 	columns map[string]bool
+	// These cost more, and are worked out only for an exclusion.
+	exposures       func() *exposure.Map
+	conflictsAfresh func() []selection.Conflict
 }
 
 func wantedEdits(r *merge.Result) []catalog.Edit {
@@ -74,18 +77,25 @@ func wantedEdits(r *merge.Result) []catalog.Edit {
 
 func newDesiredState(target catalog.Target, live catalog.Scope, edits []catalog.Edit) desiredState {
 	scope, err := live.With(edits)
-	state := desiredState{collection: scope.Collection, written: map[string]string{}, collisions: map[string]string{}}
-	if err != nil || scope.Binding == nil || scope.Fields() == nil {
+	state := desiredState{collection: scope.Collection, collisions: map[string]string{}}
+	if err != nil {
+		scope = live
+	}
+	if scope.Binding == nil || scope.Fields() == nil {
 		return state
 	}
 	selected := effect.Select(effect.State{Endpoint: target.Task.Endpoint, Binding: scope.Binding, Fields: scope.Fields()})
-	state.binding, state.document = scope.Binding, selected.Document
+	state.binding, state.selected = scope.Binding, selected.Selection
 	state.columns = target.Task.Endpoint.Connector.ColumnKeys(slices.Concat(selected.Keys, selected.Values, []string{selected.Document}))
-	for _, name := range slices.Concat(selected.Keys, selected.Values) {
-		if field := scope.Fields().Field(name); field != nil {
-			state.written[field.Pointer] = name
+	state.exposures = sync.OnceValue(func() *exposure.Map {
+		return exposure.OfFields(scope.Collection, exposure.Table{Written: selected.Selection})
+	})
+	state.conflictsAfresh = sync.OnceValue(func() []selection.Conflict {
+		if !target.Task.Endpoint.NoFlowDocument {
+			return nil
 		}
-	}
+		return selectWith(target.Task, scope, nil, true).Conflicts
+	})
 	for name, outcome := range selected.Outcomes {
 		if outcome.Reject == selection.DuplicateFold {
 			state.collisions[name] = outcome.OtherField

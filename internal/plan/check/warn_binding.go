@@ -3,7 +3,6 @@ package check
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/schema"
@@ -34,6 +33,10 @@ func (w *warner) ofBinding() {
 			w.Warn(finding.WarnDormant, claim.Name, "%s: field %q has left collection %s, and is excluded again when it returns", w.Label(), claim.Name, w.Binding.Source)
 		case field == nil:
 		case claim.IsDDL():
+			if err := checkHashFits(w.target.Task, w.Collection, claim.Name, claim.Value.AsText()); err != nil {
+				w.Warn(finding.WarnBreaksReaders, claim.Name, "%s: field %q is redacted with sha256: %v; use TEXT or a longer type",
+					w.Label(), claim.Name, err)
+			}
 			for _, doubt := range w.target.Task.Endpoint.Connector.DDLWarnings(claim.Value.AsText(), field) {
 				w.Warn(doubt.Reason, claim.Name, "%s: %s: %s", w.Label(), claim.Address, doubt.Message)
 			}
@@ -53,8 +56,10 @@ func (w *warner) ofBinding() {
 }
 
 func (w *warner) ofExclusions(excluded []*schema.Projection) {
-	var inDocument []string
 	for _, field := range excluded {
+		if w.isNeeded(field.Field) {
+			continue
+		}
 		hadColumn := w.Set.Held[catalog.FieldAddress(field.Field)].ColumnAt != nil
 		destination := w.target.Task.Endpoint.Connector
 		isLeftBehind := hadColumn && !w.desired.columns[destination.ColumnKey(field.Field)]
@@ -62,29 +67,8 @@ func (w *warner) ofExclusions(excluded []*schema.Projection) {
 			w.Warn(finding.WarnColumnLeftInPlace, field.Field, "%s: the column of field %q is left in place, with its data. To remove it, wait until this is effective and run: %s",
 				w.Label(), field.Field, sql)
 		}
-		if field.Redact != "" || field.Pointer == "" {
-			continue
-		}
-		if carrier := carrierOf(field.Pointer, w.desired.written); carrier != "" {
-			w.Warn(finding.WarnStillReachable, field.Field, "%s: the value of excluded field %q still reaches the destination in column %q; exclude that too, or use a FieldRedaction",
-				w.Label(), field.Field, carrier)
-		}
-		inDocument = append(inDocument, field.Field)
 	}
-	if len(inDocument) > 0 && w.desired.document != "" {
-		w.Warn(finding.WarnStillReachable, inDocument[0], "%s: the values of %s still reach the destination inside %s; to keep a value out, use a FieldRedaction",
-			w.Label(), finding.Quoted(inDocument), w.desired.document)
-	}
-}
-
-// carrierOf finds the written field that holds a location: an alias of it, or a parent.
-func carrierOf(pointer string, written map[string]string) string {
-	for end := len(pointer); end > 0; end = strings.LastIndex(pointer[:end], "/") {
-		if name := written[pointer[:end]]; name != "" {
-			return name
-		}
-	}
-	return ""
+	w.ofReachable(excluded)
 }
 
 func (w *warner) ofRequirements(required []*schema.Projection) {

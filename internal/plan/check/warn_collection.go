@@ -22,23 +22,43 @@ func (w *warner) ofCollection() {
 		return
 	}
 	var entries []catalog.Edit
+	var redactions []catalog.Claim
 	for _, claim := range w.Set.Wanted {
 		switch claim.Slot {
 		case catalog.SlotReadSchema:
 			entries = append(entries, catalog.Edit{Address: claim.Address, Value: claim.Value})
 		case catalog.SlotProjection:
 			w.ofProjection(claim)
+		case catalog.SlotRedaction:
+			redactions = append(redactions, claim)
 		}
 	}
+	if len(entries) > 0 {
+		w.ofEntries(entries)
+	}
+	if len(redactions) > 0 {
+		w.ofRedactions(redactions)
+	}
+}
+
+func (w *warner) ofEntries(entries []catalog.Edit) {
+	with := w.desired.collection
 	for _, v := range typeless(entries, with) {
 		w.Warn(finding.WarnNoTypes, v.Field, "%s", v.Message)
 	}
-	if without := with.Unmarked().Fields(); len(entries) > 0 && without != nil {
-		w.ofUndoingEntries(entries, with.Fields(), without)
-		for _, entry := range entries {
-			for _, declared := range catalog.Declarations(entry.Value) {
-				w.ofDeclaration(declared, without.Locate(declared.Pointer), with.Fields().Locate(declared.Pointer))
-			}
+	for _, v := range insideArrays(entries, with.Unmarked()) {
+		w.Warn(finding.WarnNoEffect, v.Field, "%s", v.Message)
+	}
+	if fields := with.Unmarked().Fields(); fields != nil {
+		w.ofUndoingEntries(entries, with.Fields(), fields)
+	}
+	without, err := with.Unmarked().Outline()
+	for _, entry := range entries {
+		if err == nil && !with.IsEmpty() {
+			w.ofNarrowings(entry.Value, without)
+		}
+		for _, declared := range catalog.Declarations(entry.Value) {
+			w.ofDeclaration(declared, with.Fields().Locate(declared.Pointer))
 		}
 	}
 }
@@ -61,18 +81,11 @@ func (w *warner) ofProjection(claim catalog.Claim) {
 	}
 }
 
-func (w *warner) ofDeclaration(declared catalog.Declaration, without, with schema.Location) {
+func (w *warner) ofDeclaration(declared catalog.Declaration, with schema.Location) {
 	if with.Exists == schema.Cannot {
 		return
 	}
-	const skipThem = "set notBefore in a FieldSelection to skip them"
 	label, pointer := w.Label(), declared.Pointer
-	if lost := without.Types &^ with.Types; lost != 0 && without.Types != schema.Any {
-		w.Warn(finding.WarnOldDocuments, pointer, "%s: %s no longer takes [%s], so stored documents that have such a value fail when they are read; %s", label, pointer, lost, skipThem)
-	}
-	if declared.Required && without.Exists != schema.Must {
-		w.Warn(finding.WarnOldDocuments, pointer, "%s: %s is newly required, so stored documents that lack it fail when they are read; %s", label, pointer, skipThem)
-	}
 	if declared.Required && with.Exists != schema.Must {
 		w.Warn(finding.WarnOptionalParent, pointer, "%s: %s can still be missing, because a parent is optional or nullable; require each parent too", label, pointer)
 	}

@@ -85,6 +85,11 @@ const (
 	WarnOptionalParent      = "OptionalParent"
 	WarnNoTypes             = "NoTypes"
 	WarnOldNameStillWritten = "OldNameStillWritten"
+	WarnNoMatch             = "NoMatch"
+	WarnNoEffect            = "NoEffect"
+	WarnBreaksReaders       = "BreaksReaders"
+	WarnPausesReaders       = "PausesReaders"
+	WarnNeededByConnector   = "NeededByConnector"
 )
 
 // True reports whether the reason is that of a true condition.

@@ -4,7 +4,9 @@ import (
 	"fmt"
 
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/schema"
 	"tidegate.dev/tidegate/internal/plan/effect"
+	"tidegate.dev/tidegate/internal/plan/finding"
 )
 
 // Effects lists all that a revision does, and for each resource the effects that it has a part in.
@@ -47,15 +49,36 @@ func IsBackfill(e effect.Effect) bool {
 }
 
 func (r Revision) redactionEffect(c catalog.Change) effect.Effect {
-	e := effect.Effect{Field: c.Name, From: c.Live.AsText(), To: c.Value.AsText(), Destructive: c.DestroysValues()}
-	if c.Value == "" {
-		e.Type, e.Message = effect.RedactionRemoved, fmt.Sprintf(
-			"%s of %s is no longer redacted: from now on its value is stored and reaches every destination. Values that were redacted cannot be had back.",
-			c.Name, r.Before.Label())
-	} else {
-		e.Type, e.Message = effect.RedactionAdded, fmt.Sprintf(
-			"%s of %s is redacted with %s from now on, and redacted values cannot be had back. Documents that are already stored stay as they are.",
-			c.Name, r.Before.Label(), e.To)
+	const stored = "Documents that are already stored stay as they are."
+	path, label := schema.Path(c.Name), r.Before.Label()
+	e := effect.Effect{
+		Type: effect.RedactionAdded, Field: path.String(), From: c.Live.AsText(), To: c.Value.AsText(),
+		Destructive: c.DestroysValues(),
+	}
+	copies := r.After.Collection.RedactedCopies(c.Address)
+	switch {
+	case c.Completes != nil:
+		e.Message = fmt.Sprintf("%s of %s is already redacted with %s, and from now on so are its copies at %s. %s",
+			path, label, e.To, listPaths(c.Completes), stored)
+		return e
+	case c.Value == "":
+		e.Type, copies = effect.RedactionRemoved, r.Before.Collection.RedactedCopies(c.Address)
+		e.Message = fmt.Sprintf("%s of %s is no longer redacted: from now on its value is stored and reaches every "+
+			"destination. Values that were redacted cannot be had back.", path, label)
+	default:
+		e.Message = fmt.Sprintf("%s of %s is redacted with %s from now on, and redacted values cannot be had back. %s",
+			path, label, e.To, stored)
+	}
+	if len(copies) > 0 {
+		e.Message += fmt.Sprintf(" This includes its copies at %s.", listPaths(copies))
 	}
 	return e
+}
+
+func listPaths(paths []schema.Path) string {
+	texts := make([]string, len(paths))
+	for i, path := range paths {
+		texts[i] = path.String()
+	}
+	return finding.List(texts)
 }

@@ -29,6 +29,8 @@ type Resource struct {
 	Mode     Mode
 	Selector catalog.Selector
 	Claims   []catalog.Claim
+	// Acknowledged takes the excluded fields whose values may still reach the table.
+	Acknowledged []*catalog.Pattern
 	// Backfill is nil for a customization.
 	Backfill *Backfill
 	// Invalid lists what is wrong with the resource whatever is live.
@@ -64,7 +66,5 @@ func (r *Resource) keeps(a catalog.Address) bool {
 	if r.Mode != Apply || len(r.Invalid) > 0 {
 		return r.Mode != Revert
 	}
-	return slices.ContainsFunc(r.Claims, func(c catalog.Claim) bool {
-		return c.Slot == a.Slot && c.Key == a.Key && (c.Name == a.Name || (c.Pattern != nil && c.Pattern.Match(a.Name)))
-	})
+	return slices.ContainsFunc(r.Claims, func(c catalog.Claim) bool { return c.StandsFor(a) })
 }

@@ -77,13 +77,20 @@ func (a auction) edits() catalog.Changes {
 	for address, w := range a.winners {
 		live, field := a.Read(address), a.winners[catalog.FieldAddress(address.Name)]
 		configOfExcluded := address.Slot == catalog.SlotConfig && field != nil && field.value == catalog.Excluded
-		if len(w.pushers) == 0 || address.Same(w.value, live) || configOfExcluded {
+		if len(w.pushers) == 0 || configOfExcluded {
 			continue
 		}
 		c := catalog.Change{Edit: catalog.Edit{Address: address, Value: w.value}, Scope: a.Key(), Live: live}
+		isLive := address.Same(w.value, live)
+		if isLive {
+			c.Completes = a.MissingCopies(address)
+		}
+		if isLive && len(c.Completes) == 0 {
+			continue
+		}
 		for _, set := range w.pushers {
 			c.Owners = append(c.Owners, set.Owner.Name)
-			if set.Holds(catalog.Claim{Address: address, Value: w.value}) {
+			if !isLive && set.Holds(catalog.Claim{Address: address, Value: w.value}) {
 				c.Restorers = append(c.Restorers, set.Owner.Name)
 			}
 		}
@@ -131,7 +138,8 @@ type Position struct {
 func (p Position) Missing() []catalog.Edit {
 	var edits []catalog.Edit
 	for _, claim := range p.Set.Unbeaten {
-		if !p.IsLive(claim) && !p.IsDormant(p.Set.ClaimSet, claim) {
+		isWhole := p.IsLive(claim) && len(p.MissingCopies(claim.Address)) == 0
+		if !isWhole && !p.IsDormant(p.Set.ClaimSet, claim) {
 			edits = append(edits, catalog.Edit{Address: claim.Address, Value: claim.Value})
 		}
 	}

@@ -88,6 +88,30 @@ var _ = Describe("A FieldRedaction", func() {
 		Expect(s.counts().Publications).To(Equal(1))
 	})
 
+	It("covers a copy that arrives later with no new approval, and says so", func() {
+		approved("fields: [" + blockSSN + "]")
+		s.rediscover(orders, append(fields, "_meta/before/ssn: string")...)
+
+		Eventually(s.Events(redaction, "RedactionCompleted")).Should(ConsistOf(say("/_meta/before/ssn")))
+		Expect(s.Live(orders, "/writeSchema/allOf/0/properties/_meta/properties/before/properties/ssn/redact/strategy")).
+			To(Equal(`"block"`))
+		Expect(s.ExpectReady(redaction, "Published").Plan).To(BeNil())
+		Expect(s.Events(redaction, "DriftCorrected")()).To(BeEmpty())
+	})
+
+	It("reaches into an array by a pattern, and reverts it", func() {
+		s.Edit(orders, sandbox.Set("/writeSchema/properties", `{"phones":{"items":{"type":"string"}}}`))
+		declared := s.Live(orders, "/writeSchema")
+
+		approved(`deletionPolicy: Revert, fields: [{matching: "PHONES/*", ignoreCase: true, strategy: sha256}]`)
+		Expect(s.Live(orders, "/writeSchema/allOf/0/properties/phones/items/redact/strategy")).To(Equal(`"sha256"`))
+		s.Delete(redaction)
+		Expect(s.ExpectReady(redaction, "AwaitingApproval")).To(haveEffect("RedactionRemoved", "/phones/*"))
+		s.Approve(redaction)
+		s.ExpectGone(redaction)
+		Expect(s.Live(orders, "/writeSchema")).To(Equal(declared))
+	})
+
 	It("follows a single schema into the write schema when an override splits it, and back", func() {
 		const override = "ReadSchemaOverride/orders"
 		single := s.Live(orders, "/writeSchema")

@@ -110,7 +110,8 @@ spec:
                     or remove source and resourcePath to pick many'
                   rule: '!has(self.sourcePrefix) || !(has(self.source) || has(self.resourcePath))'
               columns:
-                description: Columns are the overrides. Each also requires its field.
+                description: Columns are the overrides. One that names a field also
+                  requires it.
                 items:
                   description: |-
                     Column overrides the type of one field's column, or of all that match a pattern.
@@ -147,7 +148,7 @@ spec:
                       type: boolean
                     matching:
                       description: |-
-                        Matching overrides every field that matches, but for keys and the document.
+                        Matching overrides every field that matches and is selected, but for keys and the document. It selects no field.
                         An entry that names a field beats a pattern, and an earlier pattern beats a later one.
                       maxLength: 256
                       minLength: 1

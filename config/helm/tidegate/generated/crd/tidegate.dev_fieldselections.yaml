@@ -62,6 +62,19 @@ spec:
             description: Spec declares which fields a binding writes. Whatever it
               leaves out stays as it is live.
             properties:
+              acknowledgeReachable:
+                description: |-
+                  AcknowledgeReachable lists the excluded fields, by name or pattern, whose values may still reach the table inside
+                  another column. They get no StillReachable warning.
+                items:
+                  description: |-
+                    FieldPattern matches field names. * stands for any text within one level, ** for any text across levels
+                    and ? for one character. A backslash makes the next character literal.
+                  maxLength: 256
+                  minLength: 1
+                  type: string
+                maxItems: 100
+                type: array
               binding:
                 description: Binding picks one binding or, by sourcePrefix, many.
                   It cannot be changed.
@@ -134,6 +147,18 @@ spec:
                 description: DryRun validates the resource with Estuary and reports
                   status.plan, but publishes nothing.
                 type: boolean
+              exceptMatching:
+                description: ExceptMatching lists patterns for the fields that excludeMatching
+                  leaves alone, such as ["**/email_verified"].
+                items:
+                  description: |-
+                    FieldPattern matches field names. * stands for any text within one level, ** for any text across levels
+                    and ? for one character. A backslash makes the next character literal.
+                  maxLength: 256
+                  minLength: 1
+                  type: string
+                maxItems: 100
+                type: array
               exclude:
                 description: |-
                   Exclude lists fields that get no column. Each must exist when it is added, so that a typo is an error.
@@ -170,6 +195,10 @@ spec:
                   type: string
                 maxItems: 32
                 type: array
+              ignoreCase:
+                description: IgnoreCase makes every pattern of the resource ignore
+                  case.
+                type: boolean
               materialization:
                 description: Materialization is the catalog name of the materialization.
                   It cannot be changed.
@@ -193,6 +222,19 @@ spec:
                 - message: must be an RFC 3339 time with a zone, such as 2026-01-01T00:00:00Z
                   rule: self.matches(r'^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$')
                     && timestamp(self) >= timestamp('0001-01-01T00:00:00Z')
+              only:
+                description: |-
+                  Only lists the fields to write. The table gets these, its keys and what the connector needs, and nothing else.
+                  On a table that exists, the other columns stay and are no longer written. It takes the place of recommended and require.
+                items:
+                  description: 'FieldName is a field as Estuary names it: customer/address/city,
+                    with no leading slash. Case matters.'
+                  maxLength: 1024
+                  minLength: 1
+                  type: string
+                maxItems: 10000
+                minItems: 1
+                type: array
               recommended:
                 minimum: 0
                 maximum: 2147483647

@@ -1,0 +1,72 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/exposure"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/catalog/selection"
+	"tidegate.dev/tidegate/internal/plan/finding"
+)
+
+// ofReachable warns of the excluded values that reach the table in the clear all the same.
+func (w *warner) ofReachable(excluded []*schema.Projection) {
+	// A field that only leaves out is not thereby secret, and one that is required under another name is renamed.
+	isMeant, isRenamed := map[string]bool{}, map[string]bool{}
+	for _, claim := range w.Set.Unbeaten {
+		if field := w.Fields().Field(claim.Name); field != nil && claim.Value == catalog.Required {
+			isRenamed[field.Pointer] = true
+		}
+		isMeant[claim.Name] = isMeant[claim.Name] || claim.Rest
+	}
+	var inDocument []string
+	for _, field := range excluded {
+		isAcknowledged := slices.ContainsFunc(w.Set.Owner.Acknowledged, func(p *catalog.Pattern) bool { return p.Match(field.Field) })
+		if field.Pointer == "" || isMeant[field.Field] || isRenamed[field.Pointer] || isAcknowledged {
+			continue
+		}
+		places := w.clearPlaces(field)
+		if i := slices.IndexFunc(places, func(p exposure.Place) bool { return p.Via != exposure.Document }); i >= 0 {
+			w.Warn(finding.WarnStillReachable, field.Field, "%s: the value of excluded field %q still reaches the destination "+
+				"in column %q; exclude that too, or use a FieldRedaction", w.Label(), field.Field, places[i].Field)
+		}
+		if slices.ContainsFunc(places, func(p exposure.Place) bool { return p.Via == exposure.Document }) {
+			inDocument = append(inDocument, field.Field)
+		}
+	}
+	if len(inDocument) > 0 {
+		w.Warn(finding.WarnStillReachable, inDocument[0], "%s: the values of %s still reach the destination inside %s; "+
+			"to keep a value out, use a FieldRedaction",
+			w.Label(), finding.Quoted(inDocument), w.desired.selected.Document)
+	}
+}
+
+// clearPlaces leaves out the columns of the field's own parts, which are written only if somebody has asked for them.
+func (w *warner) clearPlaces(field *schema.Projection) []exposure.Place {
+	var places []exposure.Place
+	for _, e := range w.desired.exposures().WithCopies(schema.Path(field.Pointer)) {
+		for _, place := range e.Places {
+			holder := w.Fields().Field(place.Field)
+			isPart := holder != nil && strings.HasPrefix(holder.Pointer, field.Pointer+"/")
+			if e.State == exposure.Clear && !isPart {
+				places = append(places, place)
+			}
+		}
+	}
+	return places
+}
+
+// isNeeded warns of an exclusion that Estuary accepts only while the table has the column, and reports whether it did.
+func (w *warner) isNeeded(field string) bool {
+	needed := slices.ContainsFunc(w.desired.conflictsAfresh(), func(c selection.Conflict) bool {
+		return c.Field == field && c.Select == selection.ConnectorRequiresLocation
+	})
+	if needed {
+		w.Warn(finding.WarnNeededByConnector, field, "%s: with no_flow_document the connector rebuilds documents from their "+
+			"columns, and needs that of field %q. Do not drop it: without it, or at the next backfill, the binding fails "+
+			"with LOCATION_REQUIRED. Take the field out of exclude", w.Label(), field)
+	}
+	return needed
+}

@@ -1,0 +1,92 @@
+package check
+
+import (
+	"maps"
+	"slices"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/exposure"
+	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/plan/finding"
+)
+
+// fillRedactions claims the locations that match. One goes to its own entry if it has one, and else to the first
+// pattern. A copy of another is not claimed, since it is written with that one, and so never needs an approval.
+func (e *expander) fillRedactions(patterns []catalog.Claim) {
+	outline, err := e.Collection.Outline()
+	if err != nil {
+		e.Violate(finding.InvalidSchema, "", "%s: patterns need its schema, which tidegate cannot read: %v; give paths instead",
+			e.Label(), err)
+		return
+	}
+	if !e.matching.afford(patterns, catalog.PathNames(outline)) {
+		return
+	}
+	var paths []schema.Path
+	claims := map[schema.Path]catalog.Claim{}
+	take := func(path schema.Path, claim catalog.Claim) {
+		if _, taken := claims[path]; !taken {
+			claims[path], paths = claim, append(paths, path)
+		}
+	}
+	for _, claim := range e.Wanted {
+		take(schema.Path(claim.Name), claim)
+	}
+	// What is held goes first, so that it stays the origin of its copies. It also outlasts its field.
+	for _, address := range slices.SortedFunc(maps.Keys(e.Set.Held), catalog.Address.Compare) {
+		if i := slices.IndexFunc(patterns, func(c catalog.Claim) bool { return c.StandsFor(address) }); i >= 0 {
+			take(schema.Path(address.Name), patterns[i])
+		}
+	}
+	for _, claim := range patterns {
+		for _, path := range e.redactable(outline, claim) {
+			take(path, claim)
+		}
+	}
+	origins := exposure.Origins(outline, paths)
+	for _, path := range paths {
+		claim := claims[path]
+		claim.Name = string(path)
+		if _, isHeld := e.Set.Held[claim.Address]; claim.Pattern != nil && (isHeld || origins[path] == path) {
+			e.checkExceptions(outline, path, claim.Pattern)
+			claim.Pattern, claim.AllowMissing = nil, true
+			e.Wanted = append(e.Wanted, claim)
+		}
+	}
+}
+
+// redactable lists what a pattern takes, without keys and what another part of the schema redacts.
+func (e *expander) redactable(outline *schema.Outline, claim catalog.Claim) []schema.Path {
+	targets := exposure.Targets(outline, claim.Pattern, claim.Value.AsText())
+	switch {
+	case len(targets) > 0:
+	case claim.AllowMissing:
+		e.Warn(finding.WarnNoMatch, "", "%s: pattern %q matches no location%s", e.Label(), claim.Name,
+			because(claim.Pattern.Slip(catalog.PathNames(outline))))
+	default:
+		e.Violate(finding.FieldNotFound, "", "%s: pattern %q matches no location%s; correct it, or set allowMissing for "+
+			"fields that have yet to arrive", e.Label(), claim.Name, because(claim.Pattern.Slip(catalog.PathNames(outline))))
+	}
+	return slices.DeleteFunc(targets, func(path schema.Path) bool {
+		if exposure.IsEssential(outline, path) {
+			e.Warn(finding.WarnPassedOver, path.String(), "%s: pattern %q matches %s, which stays in the clear, since a "+
+				"pattern never takes a key, a partition or the document's UUID", e.Label(), claim.Name, path)
+			return true
+		}
+		site, address := outline.At(path), catalog.Address{Slot: catalog.SlotRedaction, Name: string(path)}
+		return e.Read(address) == "" && site.Redaction != "" && site.MayRedact(site.Redaction)
+	})
+}
+
+// checkExceptions refuses the redaction of a map's values if it would take a key that the pattern leaves out.
+func (e *expander) checkExceptions(outline *schema.Outline, path schema.Path, pattern *catalog.Pattern) {
+	if path.IsPointer() {
+		return
+	}
+	for _, site := range outline.CoveredBy(path) {
+		if pattern.ExceptsPath(site.Path) {
+			e.Violate(finding.InvalidSchema, site.Path.String(), "%s: the redaction of %s covers every key of the map, so it "+
+				"cannot leave out %s; remove the exception, or name the keys to redact", e.Label(), path, site.Path)
+		}
+	}
+}

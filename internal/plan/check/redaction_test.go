@@ -1,0 +1,186 @@
+package check_test
+
+import (
+	"fmt"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"sigs.k8s.io/yaml"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/plan/check"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/ledger"
+	fix "tidegate.dev/tidegate/internal/testing/plantest"
+)
+
+const people = `
+key: [/id]
+schema:
+  type: object
+  required: [id]
+  $defs: {pii: {type: string, redact: {strategy: sha256}}}
+  properties:
+    id: {type: integer}
+    a: {type: string}
+    born: {type: string, format: date}
+    token: {$ref: "#/$defs/pii"}
+    email_verified: {type: boolean}
+    emails: {type: array, items: {type: string}}
+    customer: {type: object, required: [ssn], properties: {ssn: {type: string}}}
+    contacts:
+      type: object
+      properties: {main: {type: object, properties: {email: {type: string}}}}
+      additionalProperties: {type: object, properties: {email: {type: string}}}
+    _meta: {type: object, properties: {before: {type: object, properties: {a: {type: string}}}}}
+`
+
+// source is a collection that the task reads, after some claims have been published.
+func source(task fix.Task, model string, live ...catalog.Claim) catalog.Target {
+	GinkgoHelper()
+	text, err := yaml.YAMLToJSON([]byte(model))
+	Expect(err).NotTo(HaveOccurred())
+	target := task.Source()
+	target.Collection, err = catalog.ParseCollection(fix.Orders, text)
+	Expect(err).NotTo(HaveOccurred())
+	for _, claim := range live {
+		target.Collection = target.Collection.With([]catalog.Edit{{Address: claim.Address, Value: claim.Value}})
+	}
+	return target
+}
+
+func onCollection(target catalog.Target, sets ...*ledger.ClaimSet) ledger.Ledger {
+	return ledger.Ledger{Scope: catalog.Scope{Collection: target.Collection}, Sets: sets}
+}
+
+func redact(path, strategy string) catalog.Claim {
+	address := catalog.Address{Slot: catalog.SlotRedaction, Name: path}
+	return catalog.Claim{Address: address, Value: catalog.Text(strategy), AllowMissing: true}
+}
+
+func redactMatching(pattern, strategy string, except ...string) catalog.Claim {
+	claim := redact(pattern, strategy)
+	claim.Pattern, claim.AllowMissing = catalog.NewPathPattern(pattern, false, except), false
+	return claim
+}
+
+func expand(target catalog.Target, l ledger.Ledger) (check.Expansion, finding.Findings) {
+	expansions, whole := check.Expand(target, nil, []check.Site{{Ledger: l, Set: l.Sets[0]}})
+	return expansions[0], whole
+}
+
+func names(claims []catalog.Claim) (names []string) {
+	for _, claim := range claims {
+		names = append(names, claim.Name)
+	}
+	return names
+}
+
+func saying(reason any, text string) OmegaMatcher {
+	return And(HaveField("Reason", reason), HaveField("Message", ContainSubstring(text)))
+}
+
+var _ = Describe("A pattern of redactions", func() {
+	target := func() catalog.Target { return source(fix.Task{}, people) }
+
+	DescribeTable("takes", func(claim catalog.Claim, paths ...string) {
+		e, _ := expand(target(), onCollection(target(), fix.Set("r", claim)))
+		Expect(e.Violations).To(BeEmpty())
+		Expect(names(e.Wanted)).To(ConsistOf(paths))
+	},
+		Entry("a map's values", redactMatching("contacts/*/email", "block"), "/contacts/main/email", "/contacts/~*/email"),
+		Entry("the strings of an array to hash", redactMatching("email*", "sha256", "*_verified"), "/emails/~#"),
+		Entry("a value and not its copy", redactMatching("**/a", "block"), "/a"),
+		Entry("a parent and not its children", redactMatching("customer/**", "block"), "/customer"),
+		Entry("no key", redactMatching("id", "block")),
+		Entry("nothing that a $ref redacts", redactMatching("token", "block")),
+	)
+
+	It("keeps what it holds after the field has gone", func() {
+		set := fix.Holding(fix.Set("r", redactMatching("a*", "block")), redact("/age", "block"))
+		e, _ := expand(target(), onCollection(target(), set))
+		Expect(names(e.Wanted)).To(ConsistOf("/a", "/age"))
+	})
+
+	DescribeTable("is refused", func(claim catalog.Claim, reason finding.Reason, text string) {
+		e, _ := expand(target(), onCollection(target(), fix.Set("r", claim)))
+		Expect(e.Violations).To(ConsistOf(saying(reason, text)))
+	},
+		Entry("if it matches nothing", redactMatching("**/SSN", "block"), finding.FieldNotFound, "another case"),
+		Entry("if a map cannot spare its exception", redactMatching("contacts/*/email", "block", "**/main/*"),
+			finding.InvalidSchema, "cannot leave out /contacts/main/email"),
+	)
+})
+
+var _ = Describe("What would fail documents", func() {
+	refusals := func(target catalog.Target, claim catalog.Claim) []finding.Violation {
+		var violations []finding.Violation
+		for _, refusal := range check.Collection(target, merged(onCollection(target, fix.Set("r", claim)))) {
+			violations = append(violations, refusal.Violations...)
+		}
+		return violations
+	}
+	short := fix.Task{Fields: `"require":{"a":{"DDL":"VARCHAR(70)"}},`}
+
+	DescribeTable("is refused", func(claim catalog.Claim, text string, live ...catalog.Claim) {
+		Expect(refusals(source(fix.Task{}, people, live...), claim)).To(ContainElement(saying(finding.InvalidSchema, text)))
+	},
+		Entry("a hash of a date", redact("/born", "sha256"), `"format: date"`),
+		Entry("a block under an optional parent", redact("/customer/ssn", "block"), `"required"`),
+		Entry("a second strategy", redact("/token", "block"), "both block and sha256"),
+		Entry("a star in a path", redact("/contacts/*/email", "block"), `matching: "contacts/*/email"`),
+		Entry("a position in an array", redact("/emails/0", "block"), `matching: "emails/*"`),
+		Entry("a path through a string", redact("/a/b", "block"), "would reach nothing"),
+		Entry("a hash after an override", redact("/a", "sha256"), "pattern", catalog.FieldEntry("/a", `{"pattern":"@"}`, false)),
+		Entry("an override after a hash", catalog.FieldEntry("/a", `{"pattern":"@"}`, false), "pattern", redact("/a", "sha256")),
+		Entry("a requirement after a block", catalog.FieldEntry("/a", `{}`, true), "is required", redact("/a", "block")),
+		Entry("an override inside an array", catalog.FieldEntry("/emails/0", `{"maxLength":9}`, false), "does nothing"),
+	)
+
+	It("does not hold up a change that it has nothing to do with", func() {
+		target := source(fix.Task{}, people, redact("/born", "sha256"))
+		Expect(refusals(target, redact("/a", "sha256"))).To(BeEmpty())
+		set := fix.Holding(fix.Set("r", redact("/born", "sha256")), redact("/born", "sha256"))
+		Expect(check.Warnings(target, merged(onCollection(target, set)))["r"]).
+			To(ConsistOf(saying(finding.WarnBreaksReaders, "format: date")))
+	})
+
+	It("is refused for a hash after a short column", func() {
+		Expect(refusals(source(short, people), redact("/a", "sha256"))).To(ConsistOf(saying(finding.InvalidSchema, "holds 70")))
+	})
+
+	DescribeTable("is refused for a column after a hash", func(ddl string, reasons ...finding.Reason) {
+		l := fix.Task{}.Ledger(fix.Set("r", fix.DDL("a", ddl)))
+		l.Collection = source(fix.Task{}, people, redact("/a", "sha256")).Collection
+		e, _ := expand(fix.Task{}.Target(), l)
+		Expect(reasonsOf(e.Violations)).To(ConsistOf(reasons))
+	},
+		Entry(nil, "VARCHAR(70)", finding.InvalidDDL),
+		Entry(nil, "UUID", finding.InvalidDDL),
+		Entry(nil, "VARCHAR(71)"),
+	)
+})
+
+var _ = DescribeTable("An entry of the read schema warns of old documents", func(seen, declared, want string) {
+	target := source(fix.Task{}, fmt.Sprintf("{key: [/id], schema: {type: object, properties: {id: {type: integer}, a: %s}}}", seen))
+	fragment, err := yaml.YAMLToJSON([]byte(declared))
+	Expect(err).NotTo(HaveOccurred())
+	set := fix.Set("r", catalog.FieldEntry("/a", catalog.Canonical(fragment), false))
+	warnings := check.Warnings(target, merged(onCollection(target, set)))["r"]
+	if want == "" {
+		Expect(warnings).To(BeEmpty())
+	} else {
+		Expect(warnings).To(ConsistOf(saying(finding.WarnOldDocuments, want)))
+	}
+},
+	Entry(nil, "{type: string}", "{format: date}", "format: date"),
+	Entry(nil, "{type: string, format: date}", "{type: string, format: date, title: Day}", ""),
+	Entry(nil, "{type: string, maxLength: 9}", "{maxLength: 8}", "maxLength: 8"),
+	Entry(nil, "{type: string, maxLength: 9}", "{maxLength: 10, minimum: 3}", ""),
+	Entry(nil, "{type: integer, minimum: 0}", "{minimum: 10}", "minimum: 10"),
+	Entry(nil, "{type: string}", "{enum: [x]}", "enum"),
+	Entry(nil, "{enum: [x]}", "{enum: [x, z]}", ""),
+	Entry(nil, "{}", "{type: [string, object, array, number, boolean]}", "no longer takes [null]"),
+	Entry(nil, "{type: array, items: {type: [integer, string]}}", "{items: {type: string}}", "/a/* no longer takes [integer]"),
+	Entry(nil, "{type: object, additionalProperties: {type: string}}", "{additionalProperties: false}", "/a/* no longer takes"),
+)
