@@ -11,6 +11,7 @@ import (
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/exposure"
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/resource"
 )
@@ -35,6 +36,7 @@ var (
 
 	resourcesGauge = prometheus.NewDesc("tidegate_resources", "Resources by kind and by the reason of Ready.", []string{"kind", "reason"}, nil)
 	effectiveGauge = prometheus.NewDesc("tidegate_resources_effective", "Resources by the reason of Effective.", []string{"reason"}, nil)
+	findingsGauge  = prometheus.NewDesc("tidegate_policy_findings", "Locations that RedactionPolicies match, by state.", []string{"state"}, nil)
 	approvalsGauge = prometheus.NewDesc("tidegate_approvals_waiting", "Resources with a plan that needs an approval.", nil, nil)
 )
 
@@ -70,12 +72,13 @@ func (census) Describe(out chan<- *prometheus.Desc) {
 	out <- resourcesGauge
 	out <- effectiveGauge
 	out <- approvalsGauge
+	out <- findingsGauge
 }
 
 func (c census) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	resources, err := resource.List(ctx, c.reader, client.UnsafeDisableDeepCopy)
+	resources, err := resource.ListKinds(ctx, c.reader, v1alpha1.KindsWithPolicy(), client.UnsafeDisableDeepCopy)
 	var connections v1alpha1.EstuaryConnectionList
 	if err != nil || c.reader.List(ctx, &connections) != nil {
 		return
@@ -99,6 +102,7 @@ func (c census) Collect(out chan<- prometheus.Metric) {
 		}
 		counts[[2]string{"EstuaryConnection", reason}]++
 	}
+	collectFindings(out, resources)
 	for reason, count := range effective {
 		out <- prometheus.MustNewConstMetric(effectiveGauge, prometheus.GaugeValue, count, reason)
 	}
@@ -106,4 +110,19 @@ func (c census) Collect(out chan<- prometheus.Metric) {
 		out <- prometheus.MustNewConstMetric(resourcesGauge, prometheus.GaugeValue, count, labels[:]...)
 	}
 	out <- prometheus.MustNewConstMetric(approvalsGauge, prometheus.GaugeValue, approvals)
+}
+
+func collectFindings(out chan<- prometheus.Metric, resources []v1alpha1.Resource) {
+	counts := map[exposure.State]int64{exposure.Clear: 0}
+	for _, r := range resources {
+		if p, isPolicy := r.(*v1alpha1.RedactionPolicy); isPolicy && p.Status.Findings != nil {
+			counts[exposure.Clear] += p.Status.Findings.Clear
+			counts[exposure.Hashed] += p.Status.Findings.Hashed
+			counts[exposure.Blocked] += p.Status.Findings.Blocked
+			counts[exposure.Unknown] += p.Status.Findings.Unknown
+		}
+	}
+	for state, count := range counts {
+		out <- prometheus.MustNewConstMetric(findingsGauge, prometheus.GaugeValue, float64(count), string(state))
+	}
 }

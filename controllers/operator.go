@@ -36,6 +36,7 @@ type Options struct {
 type Operator struct {
 	Connections *ConnectionReconciler
 	Targets     *TargetReconciler
+	Policies    *PolicyReconciler
 	// Watches wakes targets. Without a manager, give it a queue.
 	Watches *Watches
 }
@@ -48,6 +49,7 @@ func New(options Options) *Operator {
 	return &Operator{
 		Connections: &ConnectionReconciler{Options: options, connections: connections, watches: watches, specs: specs},
 		Targets:     &TargetReconciler{Options: options, connections: connections, watches: watches, interlock: lock},
+		Policies:    &PolicyReconciler{Options: options, connections: connections},
 		Watches:     watches,
 	}
 }

@@ -29,6 +29,9 @@ const TargetIndex = "target"
 // passTimeout bounds one pass, which waits for single requests but never for a job.
 const passTimeout = 5 * time.Minute
 
+// auditTimeout bounds one audit of a policy, which makes a few requests for each collection that has changed.
+const auditTimeout = time.Hour
+
 type targetQueue = workqueue.TypedRateLimitingInterface[Target]
 
 // SetupWithManager registers the controllers. Those that talk to Estuary get the given number of workers.
@@ -46,7 +49,15 @@ func (o *Operator) SetupWithManager(ctx context.Context, mgr ctrl.Manager, worke
 		}
 		targets = targets.Watches(kind.Object, o.ResourceEvents())
 	}
+	edits := builder.WithPredicates(predicate.Or(predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}))
+	targets = targets.Watches(&v1alpha1.RedactionPolicy{}, handler.TypedEnqueueRequestsFromMapFunc(o.Policies.TargetsOf), edits)
 	if err := targets.Complete(o.Targets); err != nil {
+		return err
+	}
+	policies := ctrl.NewControllerManagedBy(mgr).Named("policy").
+		WithOptions(controller.Options{MaxConcurrentReconciles: workers, ReconciliationTimeout: auditTimeout}).
+		For(&v1alpha1.RedactionPolicy{}, edits).Owns(&v1alpha1.FieldRedaction{})
+	if err := policies.Complete(o.Policies); err != nil {
 		return err
 	}
 	if err := o.setupFinalizers(mgr); err != nil {
@@ -54,7 +65,7 @@ func (o *Operator) SetupWithManager(ctx context.Context, mgr ctrl.Manager, worke
 	}
 	return ctrl.NewControllerManagedBy(mgr).Named("connection").
 		WithOptions(controller.Options{MaxConcurrentReconciles: workers, ReconciliationTimeout: passTimeout}).
-		For(&v1alpha1.EstuaryConnection{}, builder.WithPredicates(predicate.Or(predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}))).
+		For(&v1alpha1.EstuaryConnection{}, edits).
 		Watches(&corev1.Secret{}, handler.EnqueueRequestsFromMapFunc(o.connectionsUsing), builder.OnlyMetadata).
 		Complete(o.Connections)
 }

@@ -99,6 +99,9 @@ func (p *pass) observe(ctx context.Context) (observation, error) {
 	for _, object := range p.objects {
 		resources = append(resources, p.toPlan(object))
 	}
+	if err := p.addApprovedRules(ctx, resources); err != nil {
+		return in, err
+	}
 	view, err := planinput.Read(ctx, p.connection.session, map[string][]plan.Resource{name: resources}, p.watches.namesOf(p.target))
 	if err != nil {
 		return in, err

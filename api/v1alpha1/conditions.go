@@ -10,4 +10,6 @@ const (
 	ConditionStalled = "Stalled"
 	// ConditionEffective says whether the destination reflects what was published.
 	ConditionEffective = "Effective"
+	// ConditionProtected says whether every location that a RedactionPolicy matches is redacted.
+	ConditionProtected = "Protected"
 )

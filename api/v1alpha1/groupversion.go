@@ -19,7 +19,7 @@ var GroupVersion = schema.GroupVersion{Group: "tidegate.dev", Version: "v1alpha1
 // AddToScheme registers all kinds.
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion, &EstuaryConnection{}, &EstuaryConnectionList{})
-	for _, kind := range Kinds() {
+	for _, kind := range KindsWithPolicy() {
 		scheme.AddKnownTypes(GroupVersion, kind.Object, kind.List)
 	}
 	metav1.AddToGroupVersion(scheme, GroupVersion)
@@ -40,7 +40,7 @@ type Kind struct {
 	List   List
 }
 
-// Kinds returns new values of every kind that has a target in the catalog: all but EstuaryConnection.
+// Kinds returns new values of every kind that makes claims on one spec: all but EstuaryConnection and RedactionPolicy.
 func Kinds() []Kind {
 	return []Kind{
 		{&FieldSelection{}, &FieldSelectionList{}},
@@ -50,4 +50,9 @@ func Kinds() []Kind {
 		{&FieldRedaction{}, &FieldRedactionList{}},
 		{&Backfill{}, &BackfillList{}},
 	}
+}
+
+// KindsWithPolicy returns new values of every kind of Resource: Kinds, and RedactionPolicy.
+func KindsWithPolicy() []Kind {
+	return append(Kinds(), Kind{&RedactionPolicy{}, &RedactionPolicyList{}})
 }

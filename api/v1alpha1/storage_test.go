@@ -24,7 +24,7 @@ var _ = Describe("What is stored", func() {
 	// One object that cannot be decoded would fail the list, and so the operator's watch.
 	AfterEach(func(ctx context.Context) {
 		Expect(cluster.Client.List(ctx, &v1alpha1.EstuaryConnectionList{})).To(Succeed())
-		for _, kind := range v1alpha1.Kinds() {
+		for _, kind := range v1alpha1.KindsWithPolicy() {
 			Expect(cluster.Client.List(ctx, kind.List)).To(Succeed())
 		}
 	})
@@ -86,7 +86,7 @@ var _ = Describe("Each CRD", func() {
 	files, _ := fs.Glob(crd.Files, "*")
 
 	It("is embedded, and listed for kustomize", func() {
-		Expect(files).To(HaveLen(len(v1alpha1.Kinds()) + 1))
+		Expect(files).To(HaveLen(len(v1alpha1.KindsWithPolicy()) + 1))
 		text, err := os.ReadFile(filepath.Join("..", "..", "config", "crd", "kustomization.yaml"))
 		Expect(err).NotTo(HaveOccurred())
 		var kustomization struct{ Resources []string }

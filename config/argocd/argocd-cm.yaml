@@ -66,6 +66,11 @@ data:
     if effective.status == "False" then
       return health("Healthy", "Published, but not in effect. " .. describe(effective))
     end
+    -- Not Degraded either: a finding is no fault of the sync, and must not hold up the commit that closes it.
+    local protected = conditions.Protected
+    if protected ~= nil and protected.status ~= "True" then
+      return health("Healthy", describe(protected))
+    end
     return health("Healthy", describe(ready))
   resource.customizations.actions.tidegate.dev_EstuaryConnection: &actions |
     discovery.lua: |
@@ -260,3 +265,5 @@ data:
   resource.customizations.actions.tidegate.dev_FieldRedaction: *actions
   resource.customizations.health.tidegate.dev_Backfill: *health
   resource.customizations.actions.tidegate.dev_Backfill: *actions
+  resource.customizations.health.tidegate.dev_RedactionPolicy: *health
+  resource.customizations.actions.tidegate.dev_RedactionPolicy: *actions

@@ -8,3 +8,4 @@ resources:
   - tidegate.dev_fieldredactions.yaml
   - tidegate.dev_fieldselections.yaml
   - tidegate.dev_readschemaoverrides.yaml
+  - tidegate.dev_redactionpolicies.yaml

@@ -22,7 +22,7 @@ spec:
         - alert: TidegateResourceStalled
           expr: >-
             max by (kind, reason) (tidegate_resources{
-            reason!~"Published|Completed|Connected|AwaitingApproval|DryRun|Suspended",
+            reason!~"Published|Audited|Completed|Connected|AwaitingApproval|DryRun|Suspended",
             reason!~"Publishing|Retrying|ConnectionNotReady|WaitingForDependency|Pending"
             }) > 0
           for: 15m
@@ -72,6 +72,15 @@ spec:
           annotations:
             summary: A destructive change has waited an hour for approval.
             description: tidegate status -A lists it, and tidegate approve shows what would be lost.
+
+        - alert: TidegateValuesInTheClear
+          expr: max(tidegate_policy_findings{state="Clear"}) > 0
+          for: 30m
+          labels:
+            severity: warning
+          annotations:
+            summary: A value that a RedactionPolicy matches is stored in the clear.
+            description: kubectl get redactionpolicies -A names the policy, and its status.findings lists the locations.
 
         - alert: TidegatePublicationsFaulting
           expr: sum(increase(tidegate_publications_total{result="faulted"}[30m])) > 3

@@ -12,4 +12,5 @@ rules:
       - fieldredactions
       - fieldselections
       - readschemaoverrides
+      - redactionpolicies
     verbs: [get, list, watch]

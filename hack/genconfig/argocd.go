@@ -46,7 +46,7 @@ func writeArgoCD(config string) error {
 
 func kinds() []string {
 	names := []string{reflect.TypeFor[v1alpha1.EstuaryConnection]().Name()}
-	for _, kind := range v1alpha1.Kinds() {
+	for _, kind := range v1alpha1.KindsWithPolicy() {
 		names = append(names, reflect.TypeOf(kind.Object).Elem().Name())
 	}
 	return names

@@ -58,28 +58,18 @@ func unknown(collection string, reason Reason, detail string) Finding {
 
 type examination struct {
 	Subject
-	rules     []Rule
+	rules     catalog.RedactionRules
 	outline   *schema.Outline
 	exposures *exposure.Map
 	// fixes holds the redaction of each origin that has been worked out.
 	fixes map[schema.Path]Fix
 }
 
-// rule is the first rule that takes a location, or nil.
-func (e *examination) rule(path schema.Path) *Rule {
-	for i := range e.rules {
-		if e.rules[i].Pattern.MatchPath(path) {
-			return &e.rules[i]
-		}
-	}
-	return nil
-}
-
 // matches reports each location that matches, and each copy of one.
 func (e *examination) matches() []Finding {
 	var paths []schema.Path
 	for site := range e.outline.Root.All {
-		if site.Gap != schema.Open && e.rule(site.Path) != nil {
+		if site.Gap != schema.Open && e.rules.Of(site.Path) != nil {
 			paths = append(paths, site.Path)
 		}
 	}
@@ -94,7 +84,7 @@ func (e *examination) matches() []Finding {
 		findings = append(findings, finding)
 	}
 	for _, path := range e.exposures.Departed() {
-		if e.rule(path) != nil {
+		if e.rules.Of(path) != nil {
 			findings = append(findings, e.finding(path))
 		}
 	}
@@ -119,7 +109,7 @@ func (e *examination) redactionOf(origin schema.Path) Fix {
 		return fix
 	}
 	strategies := []string{schema.RedactBlock, schema.RedactSHA256}
-	if given := cmp.Or(e.outline.At(origin).Redaction, e.rule(origin).Strategy); given != "" {
+	if given := cmp.Or(e.outline.At(origin).Redaction, e.rules.Of(origin).Strategy); given != "" {
 		strategies = []string{given}
 	}
 	var fix Fix
@@ -141,7 +131,7 @@ func (e *examination) appendGaps(findings []Finding, parent *schema.Site) []Find
 		isLeaf := len(site.Children) == 0 && site.Gap == 0
 		// Nothing is stored under a redaction, or where inference has seen nothing. A match speaks for all within it.
 		if site.Redaction != "" || site.Types == 0 || (isLeaf && site.Path.IsPointer()) ||
-			(site.Gap != schema.Open && e.rule(site.Path) != nil) {
+			(site.Gap != schema.Open && e.rules.Of(site.Path) != nil) {
 			continue
 		}
 		mayMatch := func(r Rule) bool { return r.Pattern.MayMatchPath(site.Path, site.Gap != 0) }

@@ -7,13 +7,8 @@ import (
 	"tidegate.dev/tidegate/internal/catalog/exposure"
 )
 
-// Rule picks locations. A location that several rules take belongs to the first.
-type Rule struct {
-	// Pattern comes from catalog.NewPathPattern.
-	Pattern *catalog.Pattern
-	// Strategy is the one that fixes must use. Without it they use block, or else sha256.
-	Strategy string
-}
+// Rule picks locations. Fixes use its strategy or, if it has none, block or else sha256.
+type Rule = catalog.RedactionRule
 
 // Report is the result of an audit.
 type Report struct {

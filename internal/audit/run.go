@@ -20,6 +20,8 @@ type Request struct {
 	Rules  []Rule
 	// Progress, if set, is told before each collection how many are done.
 	Progress func(done, total int)
+	// Visit, if set, is shown each collection that could be read.
+	Visit func(*catalog.Collection)
 }
 
 // Run reads a catalog and audits it. It needs only read access.
@@ -62,6 +64,9 @@ func Run(ctx context.Context, from source.Catalog, request Request) (*Report, er
 			}
 			report.Findings = append(report.Findings, Examine(subject, request.Rules)...)
 			slips.learn(subject.Collection)
+			if request.Visit != nil {
+				request.Visit(subject.Collection)
+			}
 		}
 	}
 	report.Unmatched = slips.unmatched(request.Rules)

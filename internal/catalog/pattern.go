@@ -220,3 +220,30 @@ func PathNames(outline *schema.Outline) []string {
 	}
 	return names
 }
+
+// RedactionRule picks locations by a pattern from NewPathPattern. Its Strategy may be empty if any will do.
+type RedactionRule struct {
+	Pattern  *Pattern
+	Strategy string
+}
+
+// RedactionRules are in order: a location belongs to the first that takes it.
+type RedactionRules []RedactionRule
+
+// Of returns the rule of a location, or nil.
+func (rules RedactionRules) Of(path schema.Path) *RedactionRule {
+	for i := range rules {
+		if rules[i].Pattern.MatchPath(path) {
+			return &rules[i]
+		}
+	}
+	return nil
+}
+
+// Strategy is that of a location's rule, or "" if it has none.
+func (rules RedactionRules) Strategy(path schema.Path) string {
+	if rule := rules.Of(path); rule != nil {
+		return rule.Strategy
+	}
+	return ""
+}

@@ -98,9 +98,10 @@ func (f *approveFlags) run(command *cobra.Command, reference string) error {
 // parseReference takes a kind as kubectl does: in any case, singular or plural, with or without its group.
 func parseReference(reference string) (object v1alpha1.Resource, name string, err error) {
 	typed, name, _ := strings.Cut(reference, "/")
-	typed = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(typed), "."+v1alpha1.GroupVersion.Group), "s")
+	typed = strings.TrimSuffix(strings.ToLower(typed), "."+v1alpha1.GroupVersion.Group)
+	typed = strings.TrimSuffix(strings.Replace(typed, "policies", "policy", 1), "s")
 	var kinds []string
-	for _, kind := range v1alpha1.Kinds() {
+	for _, kind := range v1alpha1.KindsWithPolicy() {
 		if kinds = append(kinds, resource.Kind(kind.Object)); name != "" && strings.EqualFold(typed, resource.Kind(kind.Object)) {
 			return kind.Object, name, nil
 		}

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,12 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/audit"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/exposure"
 	"tidegate.dev/tidegate/internal/cli/auditview"
 	"tidegate.dev/tidegate/internal/cli/term"
-	"tidegate.dev/tidegate/internal/source"
+	"tidegate.dev/tidegate/internal/policy"
+	"tidegate.dev/tidegate/internal/rehearsal"
 )
 
 type auditFlags struct {
@@ -29,19 +31,21 @@ type auditFlags struct {
 func newAuditCommand() *cobra.Command {
 	var f auditFlags
 	command := &cobra.Command{
-		Use:   "audit NAME_OR_PREFIX --matching PATTERN",
+		Use:   "audit [NAME_OR_PREFIX] [--matching PATTERN]",
 		Short: "Find where sensitive values end up",
 		Long: `List every location that matches in the collections under a prefix, whether it
 is stored in the clear, hashed or blocked, each column that it reaches, and what
 would keep it out. With -f, audit the catalog as it would be after those
-manifests. Read access is enough.
+manifests. A RedactionPolicy among them can give the prefix and the patterns.
+Read access is enough.
 
 The exit code is 2 if anything is Clear, or with --strict Unknown, and 1 on an
 error.`,
 		Example: `  tidegate audit acmeCo/ --matching '**/*ssn*' --matching '**/*email*' \
-    --except '**/email_verified' --ignore-case`,
-		Args: oneArg("a collection's name, or a prefix such as acmeCo/"),
-		RunE: func(command *cobra.Command, args []string) error { return f.run(command, args[0]) },
+    --except '**/email_verified' --ignore-case
+  tidegate audit -f policy.yaml`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error { return f.run(command, strings.Join(args, "")) },
 	}
 	f.source.addTo(command, false)
 	f.files.addTo(command)
@@ -65,8 +69,11 @@ func (f *auditFlags) run(command *cobra.Command, prefix string) error {
 	if err != nil {
 		return err
 	}
+	if prefix, rules, err = orOfPolicy(prefix, rules, state.after); err != nil {
+		return err
+	}
 	progress, wipe := term.Counter(command.ErrOrStderr(), "Audited", "collections")
-	report, err := audit.Run(command.Context(), afterManifests{state.source, state},
+	report, err := audit.Run(command.Context(), state.after.Over(state.source),
 		audit.Request{Prefix: prefix, Rules: rules, Progress: progress})
 	wipe()
 	switch {
@@ -85,12 +92,37 @@ func (f *auditFlags) run(command *cobra.Command, prefix string) error {
 	return nil
 }
 
+var errNothingToLookFor = errors.New("say what to look for, such as --matching '**/*ssn*', or give a RedactionPolicy with -f")
+
+// orOfPolicy takes the prefix and the rules that the command line lacks from the one RedactionPolicy among the manifests.
+func orOfPolicy(prefix string, rules []audit.Rule, manifests *rehearsal.Result) (string, []audit.Rule, error) {
+	var policies []*v1alpha1.RedactionPolicy
+	for _, res := range manifests.Resources {
+		if p, isPolicy := res.Object.(*v1alpha1.RedactionPolicy); isPolicy {
+			policies = append(policies, p)
+		}
+	}
+	switch {
+	case prefix != "" && len(rules) > 0:
+		return prefix, rules, nil
+	case len(policies) > 1:
+		return "", nil, fmt.Errorf("the manifests hold %d RedactionPolicies; give one of them, or give a prefix and --matching", len(policies))
+	case len(policies) == 0 && len(rules) == 0:
+		return "", nil, errNothingToLookFor
+	case len(policies) == 0:
+		return "", nil, errors.New("give a collection's name, or a prefix such as acmeCo/")
+	case len(rules) == 0:
+		rules = policy.Rules(policies[0])
+	}
+	return cmp.Or(prefix, policies[0].Target()), rules, nil
+}
+
 func (f *auditFlags) rules() ([]audit.Rule, error) {
 	const most, longest = 100, 256
 	all := slices.Concat(f.matching, f.except)
 	switch {
-	case len(f.matching) == 0:
-		return nil, errors.New("say what to look for, such as --matching '**/*ssn*'")
+	case len(f.matching) == 0 && (len(f.files.paths) == 0 || len(f.except) > 0 || f.ignoreCase):
+		return nil, errNothingToLookFor
 	case slices.ContainsFunc(all, func(text string) bool { return strings.TrimSpace(text) == "" }):
 		return nil, errors.New("a pattern is empty; check the variable that it came from")
 	case len(all) > most || slices.ContainsFunc(all, func(text string) bool { return len(text) > longest }):
@@ -116,28 +148,4 @@ func (f *auditFlags) print(command *cobra.Command, view auditview.View) error {
 		return err
 	}
 	return view.WriteText(out)
-}
-
-// afterManifests is a catalog in which the rehearsed specs have been published.
-type afterManifests struct {
-	source.Catalog
-	state state
-}
-
-func (c afterManifests) Specs(ctx context.Context, names []string) (map[string]*catalog.Spec, error) {
-	specs, err := c.Catalog.Specs(ctx, names)
-	for name := range specs {
-		if changed := c.state.after.Final[name]; changed != nil {
-			specs[name] = changed
-		}
-	}
-	return specs, err
-}
-
-func (c afterManifests) History(ctx context.Context, name string) ([]catalog.Revision, error) {
-	history, err := c.Catalog.History(ctx, name)
-	if live := c.state.after.Live[name]; live != nil {
-		history = append(history, catalog.Revision{PubID: live.PubID, Model: live.Model})
-	}
-	return history, err
 }

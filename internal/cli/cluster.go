@@ -67,7 +67,11 @@ func (c *cluster) list(ctx context.Context, list client.ObjectList) error {
 }
 
 func (c *cluster) resources(ctx context.Context) ([]v1alpha1.Resource, error) {
-	resources, err := resource.List(ctx, c, client.InNamespace(c.namespace))
+	resources, err := resource.ListKinds(ctx, c, v1alpha1.KindsWithPolicy(), client.InNamespace(c.namespace))
+	// A cluster that still runs the first release has no such kind.
+	if meta.IsNoMatchError(err) {
+		resources, err = resource.List(ctx, c, client.InNamespace(c.namespace))
+	}
 	return resources, explainClusterError(err)
 }
 

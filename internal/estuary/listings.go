@@ -57,17 +57,33 @@ type namesVariables struct {
 	Prefix string `json:"prefix"`
 }
 
-// Names lists the specs under a prefix.
-func (c *Client) Names(ctx context.Context, prefix string) (map[string]catalog.Type, error) {
+// Listed is what a listing says of a spec.
+type Listed struct {
+	Type  catalog.Type
+	PubID catalog.ID
+}
+
+// List lists the specs under a prefix.
+func (c *Client) List(ctx context.Context, prefix string) (map[string]Listed, error) {
 	refs, err := list(ctx, c, opNames, func(at cursor) namesVariables { return namesVariables{at, prefix} })
 	if err != nil {
 		return nil, err
 	}
-	names := make(map[string]catalog.Type, len(refs))
+	listing := make(map[string]Listed, len(refs))
 	for _, ref := range slices.DeleteFunc(refs, specRef.deleted) {
-		names[ref.Name] = ref.Live.Type
+		listing[ref.Name] = Listed{ref.Live.Type, ref.Live.PubID}
 	}
-	return names, nil
+	return listing, nil
+}
+
+// Names is List with only the type of each spec.
+func (c *Client) Names(ctx context.Context, prefix string) (map[string]catalog.Type, error) {
+	listing, err := c.List(ctx, prefix)
+	names := make(map[string]catalog.Type, len(listing))
+	for name, listed := range listing {
+		names[name] = listed.Type
+	}
+	return names, err
 }
 
 type neighboursVariables struct {

@@ -25,7 +25,7 @@ var kinds = func() map[string]func() (*validator, error) {
 		all[kind] = sync.OnceValues(func() (*validator, error) { return newValidator(kind, empty) })
 	}
 	add(&v1alpha1.EstuaryConnection{})
-	for _, kind := range v1alpha1.Kinds() {
+	for _, kind := range v1alpha1.KindsWithPolicy() {
 		add(kind.Object)
 	}
 	return all

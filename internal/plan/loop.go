@@ -9,6 +9,7 @@ import (
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/plan/gate"
 	"tidegate.dev/tidegate/internal/plan/impact"
+	"tidegate.dev/tidegate/internal/plan/ledger"
 	"tidegate.dev/tidegate/internal/plan/merge"
 	"tidegate.dev/tidegate/internal/plan/tables"
 )
@@ -141,7 +142,7 @@ func (p planner) predict(d impact.Draft) (predicted impact.Draft, o objections, 
 // gate objects to whatever would destroy something that no approval covers.
 func (p planner) gate(d impact.Draft, held *holdbacks) (o objections) {
 	for _, r := range d {
-		hazards := slices.DeleteFunc(gate.Hazards(r), func(h gate.Hazard) bool { return held.admitted[h.Key] })
+		hazards := slices.DeleteFunc(gate.Hazards(r), func(h gate.Hazard) bool { return held.admitted[h.Key] || p.isApprovedByPolicy(h) })
 		if len(hazards) == 0 {
 			continue
 		}
@@ -162,6 +163,12 @@ func (p planner) gate(d impact.Draft, held *holdbacks) (o objections) {
 		}
 	}
 	return o
+}
+
+func (p planner) isApprovedByPolicy(h gate.Hazard) bool {
+	return slices.ContainsFunc(p.owners, func(o *ledger.Owner) bool {
+		return o.ApprovedRules != nil && len(h.Causes.Of(o.Name)) > 0 && h.IsCoveredBy(o.ApprovedRules)
+	})
 }
 
 // plannedEffects lists each resource's effects. They were predicted for all changes together, so a backfill's message

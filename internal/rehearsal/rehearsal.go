@@ -16,6 +16,7 @@ import (
 	"tidegate.dev/tidegate/internal/plan/effect"
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/plan/ledger"
+	"tidegate.dev/tidegate/internal/policy"
 	"tidegate.dev/tidegate/internal/source"
 )
 
@@ -29,6 +30,9 @@ type Input struct {
 	Base []manifest.Document
 	// DryRun has Estuary build a draft for a target. If it is nil, predictions stand in.
 	DryRun func(ctx context.Context, target string, specs []catalog.Staged) (catalog.Outcome, error)
+
+	// approvedPolicies are those whose FieldRedactions are among the manifests.
+	approvedPolicies []v1alpha1.RedactionPolicy
 }
 
 // Result is the state in which the operator comes to rest, if every approval that it asks for is given.
@@ -99,9 +103,9 @@ type answers struct {
 	dryRuns map[[sha256.Size]byte]catalog.Outcome
 }
 
-// Run rehearses the manifests. An approval changes the order of the steps, and the order can change their effects.
+// playAll rehearses manifests that hold no policy. An approval changes the order of the steps, and the order can change their effects.
 // So where approvals are missing, it runs again with those given from the start, as they will be once they are added.
-func Run(ctx context.Context, in Input) (*Result, error) {
+func playAll(ctx context.Context, in Input) (*Result, error) {
 	const mostRuns = 4
 	known := &answers{past: map[string][]catalog.Revision{}, dryRuns: map[[sha256.Size]byte]catalog.Outcome{}}
 	var given map[string]string
@@ -126,6 +130,9 @@ func Run(ctx context.Context, in Input) (*Result, error) {
 // play takes every step, with some approvals that the manifests lack given from the start.
 func (r *rehearsal) play(ctx context.Context, approvals map[string]string) error {
 	r.gather()
+	for _, res := range r.Resources {
+		res.input.ApprovedRules = policy.ApprovedRules(r.approvedPolicies, res.Object)
+	}
 	if err := r.read(ctx); err != nil {
 		return err
 	}

@@ -128,8 +128,8 @@ func (res *Resource) follow(earlier *Resource) {
 }
 
 // checkPrefixes checks the target against its connection, if that is among the manifests.
-func (r *rehearsal) checkPrefixes(t planinput.Target) *planinput.Obstacle {
-	for _, c := range r.Connections {
+func (in Input) checkPrefixes(t planinput.Target) *planinput.Obstacle {
+	for _, c := range in.Connections {
 		if c.Namespace == t.Connection.Namespace && c.Name == t.Connection.Name {
 			return t.CheckPrefixes(c.Spec.Prefixes)
 		}

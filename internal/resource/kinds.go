@@ -15,7 +15,7 @@ type kindRules struct {
 	declare func(*declaration, v1alpha1.Resource)
 }
 
-// kinds has a row for each of v1alpha1.Kinds.
+// kinds has a row for each of v1alpha1.KindsWithPolicy.
 var kinds = []kindRules{
 	kind(catalog.TypeMaterialization, (*declaration).fieldSelection),
 	kind(catalog.TypeMaterialization, (*declaration).columnTypeOverride),
@@ -23,6 +23,8 @@ var kinds = []kindRules{
 	kind(catalog.TypeCollection, (*declaration).readSchemaOverride),
 	kind(catalog.TypeCollection, (*declaration).fieldProjection),
 	kind(catalog.TypeCollection, (*declaration).fieldRedaction),
+	// A policy makes no claims itself. Its FieldRedactions do.
+	kind(catalog.TypeCollection, func(*declaration, *v1alpha1.RedactionPolicy) {}),
 }
 
 func kind[R v1alpha1.Resource](target catalog.Type, declare func(*declaration, R)) kindRules {

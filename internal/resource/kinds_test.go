@@ -28,7 +28,7 @@ func TestEveryKindIsInBothTables(t *testing.T) {
 			registered = append(registered, crd.Spec.Names.Kind)
 		}
 	}
-	for _, kind := range v1alpha1.Kinds() {
+	for _, kind := range v1alpha1.KindsWithPolicy() {
 		listed = append(listed, Kind(kind.Object))
 	}
 	for _, rules := range kinds {

@@ -10,10 +10,15 @@ import (
 	"tidegate.dev/tidegate/api/v1alpha1"
 )
 
-// List lists the resources of every kind that has a target.
+// List lists the resources of every kind that makes claims.
 func List(ctx context.Context, reader client.Reader, options ...client.ListOption) ([]v1alpha1.Resource, error) {
+	return ListKinds(ctx, reader, v1alpha1.Kinds(), options...)
+}
+
+// ListKinds lists the resources of some kinds.
+func ListKinds(ctx context.Context, reader client.Reader, kinds []v1alpha1.Kind, options ...client.ListOption) ([]v1alpha1.Resource, error) {
 	var resources []v1alpha1.Resource
-	for _, kind := range v1alpha1.Kinds() {
+	for _, kind := range kinds {
 		if err := reader.List(ctx, kind.List, options...); err != nil {
 			return nil, err
 		}

@@ -58,4 +58,9 @@ end
 if effective.status == "False" then
   return health("Healthy", "Published, but not in effect. " .. describe(effective))
 end
+-- Not Degraded either: a finding is no fault of the sync, and must not hold up the commit that closes it.
+local protected = conditions.Protected
+if protected ~= nil and protected.status ~= "True" then
+  return health("Healthy", describe(protected))
+end
 return health("Healthy", describe(ready))

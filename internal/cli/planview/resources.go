@@ -103,8 +103,11 @@ func removalGroups(r Resource) []group {
 	case r.Change == rehearsal.Orphaned:
 		g.detail = "Orphaned: removing it undoes nothing, and what it applied stays live in Estuary. To undo that, " +
 			"keep the manifest and set spec.deletionPolicy: Revert, then remove it in a later commit."
-		if r.Kind == "Backfill" {
+		switch r.Kind {
+		case "Backfill":
 			g.detail = "Removing a Backfill changes nothing in Estuary."
+		case "RedactionPolicy":
+			g.detail = "Removing a RedactionPolicy lifts no redaction, and fields that arrive later are no longer redacted."
 		}
 	case r.Change != rehearsal.Reverted:
 		return nil
@@ -148,7 +151,12 @@ func approvalGroups(given bool) func(Resource) []group {
 func (r Resource) approvalGroup(a Approval) group {
 	g := r.group()
 	for _, e := range a.Effects {
-		g.items = append(g.items, item{mark: term.Red.Of("!"), text: headline(e), destructive: true})
+		text := headline(e)
+		// What a policy allows in the future is among the effects of no spec, so it has not been given in full.
+		if r.Kind == "RedactionPolicy" {
+			text = e.Message
+		}
+		g.items = append(g.items, item{mark: term.Red.Of("!"), text: text, destructive: true})
 	}
 	g.advice, g.snippet = "To approve, add this under metadata.annotations:", []string{v1alpha1.ApproveAnnotation + ": " + a.ID}
 	approve := []string{strings.TrimSuffix(fmt.Sprintf("tidegate approve %s/%s --plan %s -n %s", r.Kind, r.Name, a.ID, r.Namespace), " -n ")}

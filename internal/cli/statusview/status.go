@@ -90,7 +90,8 @@ func ofConnection(c v1alpha1.EstuaryConnection) Resource {
 
 func ofResource(object v1alpha1.Resource, hasConnection bool) Resource {
 	ready := resource.Condition(object, v1alpha1.ConditionReady)
-	effective := resource.Condition(object, v1alpha1.ConditionEffective)
+	// Protected is to a policy what Effective is to the other kinds.
+	effective := cmp.Or(resource.Condition(object, v1alpha1.ConditionEffective), resource.Condition(object, v1alpha1.ConditionProtected))
 	r := Resource{
 		Kind: resource.Kind(object), Namespace: object.GetNamespace(), Name: object.GetName(),
 		Target: object.Target(), TargetType: resource.TargetType(object),

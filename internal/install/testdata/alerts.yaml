@@ -38,6 +38,7 @@ tests:
       - {series: 'tidegate_resources{kind="Backfill",reason="Retrying"}', values: 0+0x39 1+0x50}
       - {series: 'tidegate_publications_total{type="publish",result="faulted"}', values: 0+1x90}
       - {series: tidegate_drift_corrections_total, values: 0+1x90}
+      - {series: 'tidegate_policy_findings{state="Clear"}', values: 2+0x90}
       - {series: 'tidegate_resources_effective{reason="TaskFailing"}', values: 1+0x90}
       - {series: 'tidegate_left_behind_total{what="drop_flag"}', values: 0+0x9 1+0x80}
       - {series: 'tidegate_estuary_requests_total{result="unavailable"}', values: 0+1x90}
@@ -50,6 +51,7 @@ tests:
           - {labels: '{alertname="TidegateTaskFailing"}', value: 1}
           - {labels: '{alertname="TidegateLeftBehind"}', value: 1}
           - {labels: '{alertname="TidegateApprovalWaiting"}', value: 1}
+          - {labels: '{alertname="TidegateValuesInTheClear"}', value: 1}
           - {labels: '{alertname="TidegatePublicationsFaulting"}', value: 1}
           - {labels: '{alertname="TidegateDriftRepeating"}', value: 1}
           - {labels: '{alertname="TidegateEstuaryFailing"}', value: 1}

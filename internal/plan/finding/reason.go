@@ -10,6 +10,7 @@ const (
 	Published Reason = "Published"
 	Completed Reason = "Completed"
 	Connected Reason = "Connected"
+	Audited   Reason = "Audited"
 
 	Pending              Reason = "Pending"
 	Publishing           Reason = "Publishing"
@@ -65,6 +66,12 @@ const (
 	Unverifiable Reason = "Unverifiable"
 )
 
+// The other reasons of a RedactionPolicy's Protected.
+const (
+	Redacted         Reason = "Redacted"
+	StoredInTheClear Reason = "StoredInTheClear"
+)
+
 // The reasons of warnings.
 const (
 	WarnDormant             = "Dormant"
@@ -94,7 +101,7 @@ const (
 
 // True reports whether the reason is that of a true condition.
 func (r Reason) True() bool {
-	return slices.Contains([]Reason{Published, Completed, Connected, InEffect}, r)
+	return slices.Contains([]Reason{Published, Completed, Connected, Audited, InEffect, Redacted}, r)
 }
 
 // Unknown reports whether the reason is that of an unknown condition.

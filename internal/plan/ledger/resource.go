@@ -36,6 +36,8 @@ type Resource struct {
 	// Invalid lists what is wrong with the resource whatever is live.
 	Invalid  []finding.Violation
 	Approval string
+	// ApprovedRules are those of an approved RedactionPolicy, if this is one of its FieldRedactions.
+	ApprovedRules catalog.RedactionRules
 	// Asked is the plan id that its status shows.
 	Asked  string
 	Record Record

@@ -37,7 +37,7 @@ func startAudit(cluster *testenv.Cluster) *audit {
 	a := &audit{}
 	informers := dynamicinformer.NewDynamicSharedInformerFactory(dynamic.NewForConfigOrDie(cluster.Config), 0)
 	kinds := []string{"EstuaryConnection"}
-	for _, kind := range v1alpha1.Kinds() {
+	for _, kind := range v1alpha1.KindsWithPolicy() {
 		kinds = append(kinds, resource.Kind(kind.Object))
 	}
 	for _, kind := range kinds {

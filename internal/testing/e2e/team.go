@@ -69,7 +69,7 @@ func (t *Team) leave(ctx context.Context) {
 	for _, connection := range held.Items {
 		t.ForceGone("EstuaryConnection/" + connection.Name)
 	}
-	for _, kind := range v1alpha1.Kinds() {
+	for _, kind := range v1alpha1.KindsWithPolicy() {
 		Expect(t.Cluster.Client.DeleteAllOf(ctx, kind.Object, client.InNamespace(t.Namespace))).To(Succeed())
 	}
 }
@@ -180,7 +180,7 @@ func (t *Team) Versions() map[string]string {
 	GinkgoHelper()
 	versions := map[string]string{}
 	kinds := []string{"EstuaryConnection"}
-	for _, kind := range v1alpha1.Kinds() {
+	for _, kind := range v1alpha1.KindsWithPolicy() {
 		kinds = append(kinds, resource.Kind(kind.Object))
 	}
 	for _, kind := range kinds {

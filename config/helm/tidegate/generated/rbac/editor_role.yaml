@@ -14,6 +14,7 @@ rules:
       - fieldredactions
       - fieldselections
       - readschemaoverrides
+      - redactionpolicies
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   # kubectl describe shows events, and they explain a deletion that waits.
   - apiGroups: ["", events.k8s.io]

@@ -26,7 +26,6 @@ rules:
   - columntypeoverrides
   - estuaryconnections
   - fieldprojections
-  - fieldredactions
   - fieldselections
   - readschemaoverrides
   verbs:
@@ -44,5 +43,25 @@ rules:
   - fieldredactions/status
   - fieldselections/status
   - readschemaoverrides/status
+  - redactionpolicies/status
   verbs:
   - update
+- apiGroups:
+  - tidegate.dev
+  resources:
+  - fieldredactions
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - tidegate.dev
+  resources:
+  - redactionpolicies
+  verbs:
+  - get
+  - list
+  - watch

@@ -1,0 +1,654 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: redactionpolicies.tidegate.dev
+spec:
+  group: tidegate.dev
+  names:
+    categories:
+    - tidegate
+    kind: RedactionPolicy
+    listKind: RedactionPolicyList
+    plural: redactionpolicies
+    singular: redactionpolicy
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.collectionPrefix
+      name: Target
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Protected")].status
+      name: Protected
+      type: string
+    - jsonPath: .status.findings.clear
+      name: Clear
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: RedactionPolicy audits every collection under a prefix for sensitive
+          values, and can redact them.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec declares values that must reach no collection under
+              a prefix.
+            properties:
+              action:
+                description: |-
+                  Action is Report, the default, which publishes nothing, or Redact, which keeps a FieldRedaction for each
+                  collection with a match. Redact needs one approval, which also covers the fields that arrive later.
+                enum:
+                - Report
+                - Redact
+                type: string
+              collectionPrefix:
+                description: CollectionPrefix picks every collection whose name starts
+                  so, also those created later. It ends in a slash.
+                maxLength: 512
+                minLength: 2
+                type: string
+                x-kubernetes-validations:
+                - message: must be the start of a catalog name that ends in a slash,
+                    such as acmeCo/, with no wildcard
+                  rule: self.matches(r'^([\pL\pN_.-]+/)+$')
+              connectionRef:
+                description: ConnectionRef names the EstuaryConnection to use, in
+                  the same namespace. Defaults to "default". It cannot be changed.
+                properties:
+                  name:
+                    description: Name of the EstuaryConnection. Defaults to "default".
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'must be the name of an EstuaryConnection in the same
+                        namespace: lower-case letters, digits, ''-'' and ''.'''
+                      rule: self.matches(r'^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                type: object
+              fields:
+                description: Fields are the rules. A location that several rules match
+                  belongs to the first.
+                items:
+                  description: PolicyRule picks locations, and says how to redact
+                    them.
+                  properties:
+                    except:
+                      description: Except lists patterns for the locations that matching
+                        leaves alone.
+                      items:
+                        description: |-
+                          FieldPattern matches field names. * stands for any text within one level, ** for any text across levels
+                          and ? for one character. A backslash makes the next character literal.
+                        maxLength: 256
+                        minLength: 1
+                        type: string
+                      maxItems: 20
+                      type: array
+                    ignoreCase:
+                      description: IgnoreCase makes matching and except ignore case.
+                      type: boolean
+                    matching:
+                      description: Matching is a pattern for locations, such as **/*ssn*.
+                        An array's items and a map's values are one level each.
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                    strategy:
+                      description: Strategy is sha256, which replaces a string by
+                        its hash, or block, which removes an optional value.
+                      enum:
+                      - sha256
+                      - block
+                      type: string
+                  required:
+                  - matching
+                  - strategy
+                  type: object
+                maxItems: 100
+                minItems: 1
+                type: array
+              suspend:
+                description: Suspend stops the policy from adding redactions. It goes
+                  on reporting, and what it has redacted stays so.
+                type: boolean
+            required:
+            - collectionPrefix
+            - fields
+            type: object
+            x-kubernetes-validations:
+            - fieldPath: .connectionRef
+              message: 'cannot be changed: create a resource with another name for
+                the other connection, and delete this one'
+              rule: '(has(self.connectionRef) && has(self.connectionRef.name) ? self.connectionRef.name
+                : ''default'') == (has(oldSelf.connectionRef) && has(oldSelf.connectionRef.name)
+                ? oldSelf.connectionRef.name : ''default'')'
+          status:
+            default:
+              observedGeneration: -1
+            description: Status is what the last audit found. Start with the Protected
+              condition.
+            properties:
+              activated:
+                description: Activated is true once the task has been seen to run
+                  on that build.
+                type: boolean
+              applied:
+                description: Applied lists what the resource holds in the live spec.
+                  It is written before the publication that makes it true.
+                items:
+                  description: AppliedClaims are the claims held on a collection,
+                    or on each of some bindings.
+                  properties:
+                    bindings:
+                      description: Bindings are resource paths, with the parts joined
+                        by dots. It is empty for a collection.
+                      items:
+                        type: string
+                      type: array
+                    claims:
+                      description: Claims are the values held on each of them.
+                      items:
+                        description: AppliedClaim is one value at one address of a
+                          spec.
+                        properties:
+                          adopted:
+                            description: Adopted is true if the value was already
+                              live when the resource first claimed it.
+                            type: boolean
+                          columnAt:
+                            description: |-
+                              ColumnAt is set while the field has a column from before the claim. It is the binding's backfill counter
+                              when that was last known to be so.
+                            format: int64
+                            type: integer
+                            x-kubernetes-validations:
+                            - message: must be a whole number
+                              rule: self == self
+                          columnDDL:
+                            description: ColumnDDL is the DDL that made that column,
+                              as JSON text, if it is known.
+                            type: string
+                          columnUnsure:
+                            description: ColumnUnsure is true if that column may as
+                              well have been made with the claim, as when the claim
+                              was live already.
+                            type: boolean
+                          displaced:
+                            description: Displaced is the live value that the claim
+                              replaced, as JSON text. A release puts it back.
+                            type: string
+                          key:
+                            description: Key is the key of a field's config.
+                            type: string
+                          name:
+                            description: Name is the field or the location.
+                            type: string
+                          pending:
+                            description: Pending is true until the value has been
+                              read back from Estuary.
+                            type: boolean
+                          slot:
+                            description: 'Slot is the part of the spec: depth, groupBy,
+                              notBefore, field, config, readSchema, projection or
+                              redaction.'
+                            type: string
+                          value:
+                            description: Value is the value held, as JSON text.
+                            type: string
+                        required:
+                        - slot
+                        - value
+                        type: object
+                      type: array
+                    lingering:
+                      description: Lingering are fields that the resource no longer
+                        requires and that Estuary still selects.
+                      items:
+                        type: string
+                      type: array
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              bindings:
+                description: Bindings counts the bindings of a rule, that is, of a
+                  resource with binding.sourcePrefix.
+                properties:
+                  applied:
+                    description: Applied counts those where the rule is live.
+                    format: int64
+                    type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
+                  failed:
+                    description: Failed counts those with a violation.
+                    format: int64
+                    type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
+                  firstFailed:
+                    description: FirstFailed names the first five that failed.
+                    items:
+                      type: string
+                    type: array
+                  firstWaiting:
+                    description: FirstWaiting names the first five that wait.
+                    items:
+                      type: string
+                    type: array
+                  matched:
+                    description: Matched counts the bindings whose source has the
+                      prefix.
+                    format: int64
+                    type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
+                  waiting:
+                    description: Waiting counts those that wait for a publication,
+                      an approval or another resource.
+                    format: int64
+                    type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
+                required:
+                - applied
+                - failed
+                - matched
+                - waiting
+                type: object
+              buildID:
+                description: BuildID is the build of that publication, which the task
+                  must take before the change has an effect.
+                type: string
+              conditions:
+                description: Conditions are Ready, Reconciling and Stalled while they
+                  are true, and Effective once something is published.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+                x-kubernetes-validations:
+                - message: lastTransitionTime must be an RFC 3339 time
+                  rule: self.all(c, c.lastTransitionTime >= timestamp('0001-01-01T00:00:00Z'))
+                - message: observedGeneration must be a whole number
+                  rule: self.all(c, !has(c.observedGeneration) || c.observedGeneration
+                    >= 0)
+              findings:
+                description: Findings counts the locations that match, by their state.
+                properties:
+                  blocked:
+                    description: Blocked counts those that are redacted with block.
+                    format: int64
+                    type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
+                  clear:
+                    description: Clear counts the locations whose values are stored
+                      as they are.
+                    format: int64
+                    type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
+                  collections:
+                    description: Collections counts those under the prefix.
+                    format: int64
+                    type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
+                  first:
+                    description: First lists the first 20 findings that are Clear
+                      or Unknown, with the Clear ones first.
+                    items:
+                      description: PolicyFinding is a location that is not known to
+                        be redacted.
+                      properties:
+                        collection:
+                          description: Collection is the catalog name.
+                          type: string
+                        message:
+                          description: Message says why the location cannot be redacted,
+                            or why nothing can be proved.
+                          type: string
+                        path:
+                          description: Path has * for an array's items and a map's
+                            values.
+                          type: string
+                        state:
+                          description: State is Clear or Unknown.
+                          type: string
+                      required:
+                      - collection
+                      - path
+                      - state
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  hashed:
+                    description: Hashed counts those that are redacted with sha256.
+                    format: int64
+                    type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
+                  unknown:
+                    description: Unknown counts the parts of schemas in which a match
+                      can be neither found nor ruled out.
+                    format: int64
+                    type: integer
+                    x-kubernetes-validations:
+                    - message: must be a whole number
+                      rule: self == self
+                required:
+                - blocked
+                - clear
+                - collections
+                - hashed
+                - unknown
+                type: object
+              inFlight:
+                description: InFlight is set while a publication for this resource
+                  may still commit.
+                properties:
+                  approval:
+                    description: Approval is the plan id that it uses.
+                    type: string
+                  expectPubID:
+                    description: ExpectPubID is the publication that it replaces.
+                      Once the spec has moved past it, it can no longer commit.
+                    type: string
+                  since:
+                    description: Since is when it was recorded.
+                    format: date-time
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an RFC 3339 time
+                      rule: self >= timestamp('0001-01-01T00:00:00Z')
+                required:
+                - expectPubID
+                - since
+                type: object
+              lastHandledReconcileAt:
+                description: LastHandledReconcileAt echoes the tidegate.dev/reconcile-at
+                  annotation once its pass has ended.
+                type: string
+              observedGeneration:
+                default: -1
+                description: ObservedGeneration is the generation that this status
+                  describes, or -1 before the first pass.
+                format: int64
+                type: integer
+                x-kubernetes-validations:
+                - message: must be a whole number
+                  rule: self == self
+              plan:
+                description: Plan says what the unpublished changes would do to the
+                  destination.
+                properties:
+                  effects:
+                    description: Effects are listed with the destructive ones first.
+                      Past 50, the last entry counts the rest.
+                    items:
+                      description: Effect is one thing that a change does to a table,
+                        or to the documents of a collection.
+                      properties:
+                        destructive:
+                          description: Destructive effects need an approval.
+                          type: boolean
+                        field:
+                          description: Field is the field or location concerned.
+                          type: string
+                        from:
+                          description: From is the column's type before.
+                          type: string
+                        materialization:
+                          description: Materialization is the task that writes the
+                            table.
+                          type: string
+                        mayDrop:
+                          description: MayDrop is true for a truncation that turns
+                            into a drop if a column does not fit, which could not
+                            be checked.
+                          type: boolean
+                        message:
+                          description: Message says what happens and what is lost.
+                          type: string
+                        table:
+                          description: Table is the binding's resource path, with
+                            the parts joined by dots.
+                          type: string
+                        to:
+                          description: To is the column's type after.
+                          type: string
+                        type:
+                          description: |-
+                            Type is ColumnAdded, NoLongerWritten, ConvertedInPlace, DDLPending, TableTruncated, TableRecreated, Resent,
+                            BindingDisabled, TaskDisabled, RedactionAdded, RedactionRemoved, Unknown or More.
+                          type: string
+                        unverified:
+                          description: Unverified effects are predicted, and Estuary's
+                            dry run could not check them.
+                          type: boolean
+                      required:
+                      - message
+                      - type
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  id:
+                    description: ID is set if the plan is destructive. To approve
+                      it, set the annotation tidegate.dev/approve to it.
+                    type: string
+                type: object
+              publicationID:
+                description: PublicationID is the first publication seen to hold what
+                  the resource declares.
+                type: string
+              spentApproval:
+                description: SpentApproval is the value of the tidegate.dev/approve
+                  annotation, once it has been used.
+                type: string
+              unchecked:
+                description: Unchecked is set from before a publication until tidegate
+                  has seen what it did to the other bindings.
+                properties:
+                  expectPubID:
+                    description: ExpectPubID is the publication that it replaces.
+                    type: string
+                  publicationID:
+                    description: PublicationID is its own id, once that is known.
+                    type: string
+                  resources:
+                    description: Resources are those whose changes are in it.
+                    items:
+                      type: string
+                    type: array
+                  untouched:
+                    description: Untouched are the bindings, as they were before.
+                    items:
+                      description: UntouchedBindings are bindings of one materialization
+                        that have the same backfill counter.
+                      properties:
+                        backfill:
+                          description: Backfill is their counter.
+                          format: int64
+                          type: integer
+                          x-kubernetes-validations:
+                          - message: must be a whole number
+                            rule: self == self
+                        bindings:
+                          description: Bindings are resource paths, with the parts
+                            joined by dots.
+                          items:
+                            type: string
+                          type: array
+                        buildID:
+                          description: BuildID is the task's build before the publication.
+                          type: string
+                        materialization:
+                          description: Materialization is their task.
+                          type: string
+                        rebuilt:
+                          description: Rebuilt is true if the publication itself rebuilds
+                            the task. Otherwise Estuary does so later.
+                          type: boolean
+                      required:
+                      - bindings
+                      - buildID
+                      - materialization
+                      type: object
+                    type: array
+                required:
+                - expectPubID
+                type: object
+              unexpectedBackfill:
+                description: UnexpectedBackfill says what the resource's last publication
+                  backfilled or disabled although no plan said so.
+                type: string
+              violations:
+                description: Violations are the constraints that the resource breaks.
+                  Past 20, the last entry counts the rest.
+                items:
+                  description: Violation is a constraint that a resource breaks.
+                  properties:
+                    constraint:
+                      description: Constraint is one of Estuary's constraints, such
+                        as FIELD_REQUIRED, or a reason of the Ready condition.
+                      type: string
+                    field:
+                      description: Field is the field or location concerned, if there
+                        is one.
+                      type: string
+                    message:
+                      description: Message names the cause and the fix.
+                      type: string
+                  required:
+                  - constraint
+                  - message
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              warnings:
+                description: Warnings are traps that do not stop a publication. Past
+                  20, the last entry counts the rest.
+                items:
+                  description: Warning is a trap that does not stop a publication.
+                  properties:
+                    field:
+                      description: Field is the field or location concerned, if there
+                        is one.
+                      type: string
+                    message:
+                      description: Message names the trap and the way out.
+                      type: string
+                    reason:
+                      description: Reason is the kind of trap.
+                      type: string
+                  required:
+                  - message
+                  - reason
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+            type: object
+        required:
+        - spec
+        type: object
+    selectableFields:
+    - jsonPath: .spec.collectionPrefix
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,106 @@
+package controllers
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/planinput"
+	"tidegate.dev/tidegate/internal/policy"
+	"tidegate.dev/tidegate/internal/resource"
+)
+
+// childrenOf finds a policy's FieldRedactions, by collection. They share memory with the cache.
+func (r *PolicyReconciler) childrenOf(ctx context.Context, p *v1alpha1.RedactionPolicy) (map[string]*v1alpha1.FieldRedaction, error) {
+	var list v1alpha1.FieldRedactionList
+	err := r.Client.List(ctx, &list, client.InNamespace(p.Namespace), client.UnsafeDisableDeepCopy)
+	children := map[string]*v1alpha1.FieldRedaction{}
+	for i := range list.Items {
+		if child := &list.Items[i]; policy.IsChild(p, child) {
+			children[child.Target()] = child
+		}
+	}
+	return children, err
+}
+
+// keepChildren gives every collection with a match its FieldRedaction, and says how each of those stands.
+func (r *PolicyReconciler) keepChildren(
+	ctx context.Context, p *v1alpha1.RedactionPolicy, expansion policy.Expansion, children map[string]*v1alpha1.FieldRedaction,
+) (states []policy.ChildState, err error) {
+	redacts := policy.Redacts(p)
+	for _, collection := range slices.Sorted(maps.Keys(children)) {
+		_, covered := expansion[collection]
+		isOwned := metav1.IsControlledBy(children[collection], p) && children[collection].DeletionTimestamp == nil
+		if isOwned && (p.Spec.Action != v1alpha1.PolicyRedact || (redacts && !covered)) {
+			// Its deletion policy is Orphan, so what it has redacted stays redacted.
+			if err := r.Client.Delete(ctx, children[collection].DeepCopy()); client.IgnoreNotFound(err) != nil {
+				return nil, fmt.Errorf("deleting %s: %w", resource.Name(children[collection]), err)
+			}
+		}
+	}
+	for _, collection := range slices.Sorted(maps.Keys(expansion)) {
+		child, wanted := children[collection], expansion[collection].Entries
+		if redacts && (child != nil || len(wanted) > 0) {
+			if child, err = r.keepChild(ctx, p, collection, child, wanted); err != nil {
+				return nil, err
+			}
+		}
+		if child != nil && p.Spec.Action == v1alpha1.PolicyRedact {
+			states = append(states, policy.ChildState{
+				Name:  resource.Name(child),
+				Ready: resource.Condition(child, v1alpha1.ConditionReady), Effective: resource.Condition(child, v1alpha1.ConditionEffective),
+			})
+		}
+	}
+	return states, nil
+}
+
+func (r *PolicyReconciler) keepChild(
+	ctx context.Context, p *v1alpha1.RedactionPolicy, collection string, existing *v1alpha1.FieldRedaction, wanted []v1alpha1.Redaction,
+) (child *v1alpha1.FieldRedaction, err error) {
+	// The policy's deletion does not wait for its FieldRedactions, which would need a further right.
+	owner := metav1.NewControllerRef(p, v1alpha1.GroupVersion.WithKind(resource.Kind(p)))
+	owner.BlockOwnerDeletion = nil
+	if existing == nil {
+		child = policy.Child(p, collection, nil, wanted)
+		child.OwnerReferences = []metav1.OwnerReference{*owner}
+		err = r.Client.Create(ctx, child)
+	} else {
+		child = existing.DeepCopy()
+		child.OwnerReferences = []metav1.OwnerReference{*owner}
+		child.Spec.Fields = policy.Child(p, collection, existing.Spec.Fields, wanted).Spec.Fields
+		if !equality.Semantic.DeepEqual(child, existing) {
+			err = r.Client.Patch(ctx, child, client.MergeFromWithOptions(existing, client.MergeFromWithOptimisticLock{}))
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("writing FieldRedaction/%s: %w", policy.ChildName(p, collection), err)
+	}
+	return child, nil
+}
+
+// TargetsOf lists the targets of a policy's FieldRedactions, whose approvals change with the policy.
+func (r *PolicyReconciler) TargetsOf(ctx context.Context, object client.Object) (targets []Target) {
+	children, _ := r.childrenOf(ctx, object.(*v1alpha1.RedactionPolicy))
+	for _, collection := range slices.Sorted(maps.Keys(children)) {
+		targets = append(targets, planinput.TargetOf(children[collection]))
+	}
+	return targets
+}
+
+// addApprovedRules gives each resource the rules that an approved policy lets it redact under.
+func (p *pass) addApprovedRules(ctx context.Context, resources []plan.Resource) error {
+	var policies v1alpha1.RedactionPolicyList
+	err := p.Client.List(ctx, &policies, client.InNamespace(p.target.Connection.Namespace), client.UnsafeDisableDeepCopy)
+	for i, object := range p.objects {
+		resources[i].ApprovedRules = policy.ApprovedRules(policies.Items, object)
+	}
+	return err
+}

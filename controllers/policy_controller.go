@@ -1,0 +1,160 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/estuary"
+	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/planinput"
+	"tidegate.dev/tidegate/internal/policy"
+	"tidegate.dev/tidegate/internal/resource"
+)
+
+// PolicyReconciler audits the collections under a RedactionPolicy once an interval, and keeps its FieldRedactions.
+// It publishes nothing itself.
+type PolicyReconciler struct {
+	Options
+	connections *connections
+	audits      syncMap[types.NamespacedName, policyAudit]
+}
+
+// policyAudit is a policy's last audit. Losing it costs only reads.
+type policyAudit struct {
+	policy.Survey
+	of policyVersion
+	// at is when the catalog was listed, and published the publications that the FieldRedactions had made by then.
+	at        time.Time
+	published string
+}
+
+// policyVersion is all that an audit depends on, besides the catalog.
+type policyVersion struct {
+	uid         types.UID
+	generation  int64
+	reconcileAt string
+	session     *session
+}
+
+// Reconcile runs once an interval, and whenever the policy or one of its FieldRedactions changes.
+func (r *PolicyReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	var object v1alpha1.RedactionPolicy
+	if err := r.Client.Get(ctx, request.NamespacedName, &object); err != nil || object.DeletionTimestamp != nil {
+		r.audits.delete(request.NamespacedName)
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	children, err := r.childrenOf(ctx, &object)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	// Without a connection that works, a pass makes no request, and so can be repeated soon.
+	updated, interval, key := object.DeepCopy(), time.Second, planinput.TargetOf(&object).Connection
+	c := r.connections.load(key)
+	if c != nil && c.opened {
+		interval = c.interval
+	} else if c == nil && r.Client.Get(ctx, key, &v1alpha1.EstuaryConnection{}) == nil {
+		// It has not been checked since the operator started, so there is nothing new to say.
+		return ctrl.Result{RequeueAfter: firstRetry}, nil
+	}
+
+	audit, fault := r.audit(ctx, &object, c, children)
+	var states []policy.ChildState
+	if fault == nil {
+		states, fault = r.keepChildren(ctx, &object, audit.Expansion, children)
+		interval -= r.Clock.Since(audit.at)
+	}
+	switch {
+	case ctx.Err() != nil || apierrors.IsConflict(fault) || apierrors.IsAlreadyExists(fault):
+		return ctrl.Result{RequeueAfter: time.Second}, nil
+	case fault != nil:
+		resource.StorePolicyFault(updated, faultOfPolicy(fault), r.Clock.Now())
+	default:
+		findings := audit.Findings()
+		resource.StorePolicy(updated, audit.Report(&object, states), findings, policy.Protected(&object, findings, states), r.Clock.Now())
+	}
+	if err := r.writeStatus(ctx, &object, updated); err != nil {
+		return ctrl.Result{RequeueAfter: time.Second}, nil //nolint:nilerr // The default back-off would start at 5 ms.
+	}
+	return ctrl.Result{RequeueAfter: max(interval, estuary.RetryAfter(fault), firstRetry)}, nil
+}
+
+// audit returns the last audit, after bringing it up to date if it is an interval old or a redaction has been published.
+func (r *PolicyReconciler) audit(
+	ctx context.Context, object *v1alpha1.RedactionPolicy, c *connection, children map[string]*v1alpha1.FieldRedaction,
+) (*policyAudit, error) {
+	target := planinput.TargetOf(object)
+	if c == nil || !c.opened || c.isClosing() {
+		return nil, planinput.Obstaclef(finding.ConnectionNotReady, "create it, or see its status",
+			"EstuaryConnection %s is missing or not ready", target.Connection.Name)
+	}
+	if outside := target.CheckPrefixes(c.prefixes); outside != nil {
+		return nil, outside
+	}
+	next := &policyAudit{
+		of: policyVersion{object.UID, object.Generation, object.Annotations[v1alpha1.ReconcileAtAnnotation], c.session},
+		at: r.Clock.Now(),
+	}
+	for _, collection := range slices.Sorted(maps.Keys(children)) {
+		next.published += children[collection].Status.PublicationID
+	}
+	if last := r.audits.load(client.ObjectKeyFromObject(object)); last != nil && last.of == next.of {
+		age := next.at.Sub(last.at)
+		if age < c.interval && (last.published == next.published || !allSettled(children)) {
+			return last, nil
+		}
+		next.Survey = last.Survey
+	}
+	var err error
+	next.Survey, err = next.Refresh(ctx, c.session.Live, object)
+	if errors.Is(err, estuary.ErrPermissionDenied) {
+		return nil, planinput.Obstaclef(finding.PermissionDenied, "check the prefix, or grant it read on that",
+			"The token of EstuaryConnection %s may not read %s", target.Connection.Name, target.Name)
+	} else if err != nil {
+		return nil, fmt.Errorf("auditing %s: %w", target.Name, err)
+	}
+	r.audits.store(client.ObjectKeyFromObject(object), next)
+	return next, nil
+}
+
+func allSettled(children map[string]*v1alpha1.FieldRedaction) bool {
+	for _, child := range children {
+		if planinput.StandingOf(child) == planinput.Imminent {
+			return false
+		}
+	}
+	return true
+}
+
+func faultOfPolicy(fault error) finding.Condition {
+	if obstacle, ok := errors.AsType[*planinput.Obstacle](fault); ok {
+		return finding.Condition{Reason: obstacle.Reason, Message: obstacle.Error()}
+	}
+	return finding.Condition{Reason: finding.Retrying, Message: "Will retry: " + fault.Error()}
+}
+
+func (r *PolicyReconciler) writeStatus(ctx context.Context, before, after *v1alpha1.RedactionPolicy) error {
+	if equality.Semantic.DeepEqual(before.Status, after.Status) {
+		return nil
+	}
+	if err := r.Client.Status().Update(ctx, after); err != nil {
+		ctrl.LoggerFrom(ctx).V(1).Info("The policy's status will be written again", "because", err.Error())
+		return err
+	}
+	for _, condition := range []string{v1alpha1.ConditionReady, v1alpha1.ConditionProtected} {
+		if now := resource.Condition(after, condition); now.Reason != resource.Condition(before, condition).Reason {
+			r.announce(after, now)
+		}
+	}
+	return nil
+}
