@@ -68,7 +68,8 @@ func (f *fileFlags) errNoResources() error {
 		strings.Join(f.paths, ", "))
 }
 
-// required loads the manifests of a command that is pointless without any. An empty set is most likely a failed command in a pipe.
+// required loads the manifests of a command that is pointless without any.
+// An empty set is most likely a failed command in a pipe.
 func (f *fileFlags) required(command *cobra.Command, mayBeEmpty bool) (rehearsal.Input, error) {
 	set, err := f.loadGiven(command)
 	if err = cmp.Or(err, set.Err()); err == nil && len(set.Documents) == 0 && !mayBeEmpty {

@@ -45,13 +45,17 @@ func (m *Manifests) projections(c *catalog.Collection) {
 	var projections []v1alpha1.Projection
 	for _, address := range m.undeclared(c, catalog.SlotProjection) {
 		if pointer := address.Meaning(c.Read(address)).AsText(); len(pointer) > 1 {
-			projections = append(projections, v1alpha1.Projection{Field: v1alpha1.FieldName(address.Name), Path: v1alpha1.Pointer(pointer)})
+			projections = append(projections,
+				v1alpha1.Projection{Field: v1alpha1.FieldName(address.Name), Path: v1alpha1.Pointer(pointer)})
 		} else {
-			m.note("projection %q of %s names the whole document, which a FieldProjection cannot; it stays live as it is", address.Name, c.Name)
+			m.note("projection %q of %s names the whole document, which a FieldProjection cannot; it stays live as it is",
+				address.Name, c.Name)
 		}
 	}
 	addChunks(m, projections, func(projections []v1alpha1.Projection) v1alpha1.Resource {
-		return &v1alpha1.FieldProjection{Spec: v1alpha1.FieldProjectionSpec{Collection: v1alpha1.CatalogName(c.Name), Projections: projections, Controls: m.controls()}}
+		return &v1alpha1.FieldProjection{Spec: v1alpha1.FieldProjectionSpec{
+			Collection: v1alpha1.CatalogName(c.Name), Projections: projections, Controls: m.controls(),
+		}}
 	}, c.Name)
 }
 
@@ -75,7 +79,8 @@ func (m *Manifests) readSchema(c *catalog.Collection) {
 			claim := catalog.SchemaEntry(name, entry.Value)
 			taken[claim.Name] = true
 			m.Add(&v1alpha1.ReadSchemaOverride{Spec: v1alpha1.ReadSchemaOverrideSpec{
-				Collection: v1alpha1.CatalogName(c.Name), Schema: rawJSON(catalog.Unmarked(entry.Value)), SchemaName: name, Controls: m.controls(),
+				Collection: v1alpha1.CatalogName(c.Name), Schema: rawJSON(catalog.Unmarked(entry.Value)),
+				SchemaName: name, Controls: m.controls(),
 			}}, c.Name, claim.Name)
 		}
 	}
@@ -87,7 +92,9 @@ func (m *Manifests) readSchema(c *catalog.Collection) {
 
 func (m *Manifests) addFields(collection string, fields []v1alpha1.SchemaField, about ...string) {
 	addChunks(m, fields, func(fields []v1alpha1.SchemaField) v1alpha1.Resource {
-		return &v1alpha1.ReadSchemaOverride{Spec: v1alpha1.ReadSchemaOverrideSpec{Collection: v1alpha1.CatalogName(collection), Fields: fields, Controls: m.controls()}}
+		return &v1alpha1.ReadSchemaOverride{Spec: v1alpha1.ReadSchemaOverrideSpec{
+			Collection: v1alpha1.CatalogName(collection), Fields: fields, Controls: m.controls(),
+		}}
 	}, about...)
 }
 
@@ -122,7 +129,8 @@ func schemaName(entry catalog.Entry, taken map[string]bool) (string, error) {
 	case isWhole:
 		return name, nil
 	case entry.Name != "":
-		return "", fmt.Errorf("it is marked as tidegate's for %s, and was edited by hand; remove its $comment to adopt it", entry.Name)
+		return "", fmt.Errorf("it is marked as tidegate's for %s, and was edited by hand; remove its $comment to adopt it",
+			entry.Name)
 	case !taken[usual]:
 		return "", nil
 	}

@@ -89,7 +89,8 @@ func (m *Manifests) documents() (documents []document) {
 			text, err = encode(d.object, m.RelativeTo)
 		}
 		if err != nil {
-			m.note("the %s for %s is left out, and stays live as it is: %v", resource.Kind(d.object), strings.Join(d.about, " "), err)
+			m.note("the %s for %s is left out, and stays live as it is: %v",
+				resource.Kind(d.object), strings.Join(d.about, " "), err)
 			continue
 		}
 		documents = append(documents, document{d.object, text})

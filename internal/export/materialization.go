@@ -31,7 +31,8 @@ func (m *Manifests) Spec(spec *catalog.Spec) error {
 		if selector, obstacle := m.selectorFor(task, b); obstacle == "" {
 			m.addBinding(task, b, selector, custom)
 		} else {
-			m.note("binding %d of %s, which reads %s, is left out, and stays live as it is: %s", b.Index, task.Name, b.Source, obstacle)
+			m.note("binding %d of %s, which reads %s, is left out, and stays live as it is: %s",
+				b.Index, task.Name, b.Source, obstacle)
 		}
 	}
 	return nil
@@ -47,7 +48,9 @@ func Selector(task *catalog.Materialization, b *catalog.Binding) (selector v1alp
 }
 
 // selectorFor returns the selector to export, or else why there is none.
-func (m *Manifests) selectorFor(task *catalog.Materialization, b *catalog.Binding) (_ v1alpha1.BindingSelector, obstacle string) {
+func (m *Manifests) selectorFor(
+	task *catalog.Materialization, b *catalog.Binding,
+) (_ v1alpha1.BindingSelector, obstacle string) {
 	selector, found := Selector(task, b)
 	// An overlay would put its prefix in front of another tenant's collection too, so the table has to do.
 	if !strings.HasPrefix(b.Source, m.RelativeTo) {
@@ -77,7 +80,9 @@ func (c customizations) hasSelection() bool {
 	return c.depth != "" || c.notBefore != "" || len(c.groupBy)+len(c.fields) > 0
 }
 
-func (m *Manifests) customizations(task *catalog.Materialization, b *catalog.Binding, usualDepth catalog.Value) (c customizations) {
+func (m *Manifests) customizations(
+	task *catalog.Materialization, b *catalog.Binding, usualDepth catalog.Value,
+) (c customizations) {
 	undeclared := func(address catalog.Address) catalog.Value {
 		if live := b.Read(address); address.Meaning(live) != "" && m.lacks(location{task.Name, b.Key, address}, live) {
 			return live
@@ -110,7 +115,9 @@ func (m *Manifests) customizations(task *catalog.Materialization, b *catalog.Bin
 	return c
 }
 
-func (m *Manifests) addBinding(task *catalog.Materialization, b *catalog.Binding, selector v1alpha1.BindingSelector, c customizations) {
+func (m *Manifests) addBinding(
+	task *catalog.Materialization, b *catalog.Binding, selector v1alpha1.BindingSelector, c customizations,
+) {
 	name := v1alpha1.CatalogName(task.Name)
 	if c.hasSelection() {
 		// The first entry, which names no field, stands for the settings of the binding as a whole.
@@ -141,7 +148,9 @@ func isExcluded(b *catalog.Binding, field string) bool {
 }
 
 // columnOf has those of a field's options for which read gives a value.
-func columnOf(b *catalog.Binding, field string, read func(catalog.Address) catalog.Value) (column v1alpha1.Column, hasOptions bool) {
+func columnOf(
+	b *catalog.Binding, field string, read func(catalog.Address) catalog.Value,
+) (column v1alpha1.Column, hasOptions bool) {
 	column = v1alpha1.Column{Field: v1alpha1.FieldName(field), Config: map[string]apiextensionsv1.JSON{}}
 	options, _ := catalog.ParseObject(b.Fields.Require[field])
 	for _, option := range options {

@@ -14,7 +14,7 @@ import (
 )
 
 // Pins adds a ReadSchemaOverride for each source of the task that would lose a field, which the task needs, in a dataflow reset.
-// It repeats the pins that are there, since its manifests replace theirs, but for those that another of the declared resources claims.
+// It repeats existing pins, because its output replaces the last one. It skips those that another declared resource claims.
 func (m *Manifests) Pins(task *catalog.Materialization, sources map[string]*catalog.Spec, declared []v1alpha1.Resource) {
 	// For each source, the fields that are needed, and whether as a key.
 	needs := map[string]map[string]bool{}
@@ -33,7 +33,8 @@ func (m *Manifests) Pins(task *catalog.Materialization, sources map[string]*cata
 			c, _ = catalog.ParseCollection(name, sources[name].Model)
 		}
 		if c.Fields() == nil || c.AfterReset().Fields() == nil {
-			m.note("the schema of %s cannot be read, so its fields are not pinned; check that the collection exists and may be read", name)
+			m.note("the schema of %s cannot be read, so its fields are not pinned; "+
+				"check that the collection exists and may be read", name)
 			continue
 		}
 		about, pins := []string{task.Name, name, "pins"}, m.pins(c, needs[name])
@@ -58,7 +59,8 @@ func (m *Manifests) Pins(task *catalog.Materialization, sources map[string]*cata
 		m.note("No pin is new.")
 	}
 	if repeats && declared == nil {
-		m.note("This repeats entries that are live. If another resource has one too, an edit of either is a Conflict; give your manifests with -f to leave those out.")
+		m.note("This repeats entries that are live. If another resource has one too, an edit of either is a Conflict; " +
+			"give your manifests with -f to leave those out.")
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 	"tidegate.dev/tidegate/config"
 )
 
-// kustomization is all of kustomize that config/default uses. Anything more is refused, not passed over.
+// kustomization is all of kustomize that config/default uses. Anything more is refused, not skipped.
 type kustomization struct {
 	APIVersion string   `json:"apiVersion"`
 	Kind       string   `json:"kind"`

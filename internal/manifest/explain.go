@@ -29,7 +29,8 @@ func explain(err *field.Error, required []string) error {
 	case strings.HasPrefix(err.Field, "spec.recommended") || strings.Contains(err.Detail, "in spec.recommended"):
 		return errors.New("spec.recommended: must be true, false or a whole number of levels, without quotes")
 	case unquotedText.MatchString(err.Detail):
-		return fmt.Errorf("%s: must be text: put it in quotes, as YAML reads 123, yes, no, on, off, y and n as numbers and booleans", err.Field)
+		return fmt.Errorf("%s: must be text: put it in quotes, "+
+			"as YAML reads 123, yes, no, on, off, y and n as numbers and booleans", err.Field)
 	case strings.HasPrefix(err.Detail, "must be a full catalog name") && relativeName.MatchString(fmt.Sprint(err.BadValue)):
 		return fmt.Errorf("%s: %q lacks its tenant: write a full catalog name such as acmeCo/%s. If this file is in "+
 			"a kustomize base, give the output of kustomize build for an overlay", err.Field, err.BadValue, err.BadValue)
@@ -92,7 +93,8 @@ func listForm(fields []string) string {
 	if len(names) > shown {
 		names = append(names[:shown], "...")
 	}
-	return fmt.Sprintf("takes a list, not Estuary's map: write require: [%s], and put options such as DDL in a ColumnTypeOverride", strings.Join(names, ", "))
+	return fmt.Sprintf("takes a list, not Estuary's map: write require: [%s], "+
+		"and put options such as DDL in a ColumnTypeOverride", strings.Join(names, ", "))
 }
 
 func suggest(typed string, known []string) string {

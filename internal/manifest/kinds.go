@@ -60,7 +60,7 @@ func ours(value any) (objects []map[string]any) {
 	return objects
 }
 
-// isOurs also claims near misses, since passing over a typo would hide a resource from the plan.
+// isOurs also claims near misses, since skipping a typo would hide a resource from the plan.
 func isOurs(content map[string]any) bool {
 	object := unstructured.Unstructured{Object: content}
 	group, _, hasGroup := strings.Cut(object.GetAPIVersion(), "/")

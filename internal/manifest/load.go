@@ -59,7 +59,8 @@ func (s Set) Err() error {
 }
 
 // Read reads files, folders and, for "-", stdin, in the order given. Folders are searched in depth for
-// .yaml, .yml and .json files. Other kinds are passed over. It fails only if a path cannot be read, and then lists every problem.
+// .yaml, .yml and .json files. Other kinds are skipped.
+// It fails only if a path cannot be read, and then lists every problem.
 func Read(paths []string, stdin io.Reader) (Set, error) {
 	l := loader{seen: map[string]sighting{}, walked: map[string]bool{}}
 	for _, path := range paths {
@@ -181,7 +182,8 @@ func (l *loader) parse(file string, text []byte) {
 	// Beside our resources, other YAML is most likely a piece of one.
 	if found {
 		for _, place := range strays {
-			l.fail(place, errors.New("is not a resource with an apiVersion and a kind: put one --- between resources and none within one, and start comments with #"))
+			l.fail(place, errors.New("is not a resource with an apiVersion and a kind: "+
+				"put one --- between resources and none within one, and start comments with #"))
 		}
 	}
 }

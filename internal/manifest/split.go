@@ -121,7 +121,8 @@ func readYAML(document []byte, room *budget) (value any, err error) {
 	}
 	// kubectl would drop the rest without a word.
 	if !errors.Is(decoder.Decode(&next), io.EOF) {
-		return nil, errors.New("goes on after the end of a document: check the indentation, and that each --- is a line of its own, ended by LF or CRLF")
+		return nil, errors.New("goes on after the end of a document: " +
+			"check the indentation, and that each --- is a line of its own, ended by LF or CRLF")
 	}
 	if err := room.spend(&root, 0); err != nil {
 		return nil, err
