@@ -30,7 +30,8 @@ type BackfillSpec struct {
 	// +optional
 	Mode BackfillMode `json:"mode,omitempty"`
 
-	// Timeout is how long a Recreate waits for the task to take the change, such as 45m. Defaults to 30m.
+	// Timeout is how long a Recreate waits for the task to take the change, such as 45m. The drop flag is on for
+	// that long at most. Defaults to two periods of the task's sync schedule and an hour, and at least 2h.
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$') && duration(self) > duration('0s')`,message="must be a duration above zero, in s, m or h, such as 45m or 1h30m"
 	// +optional
@@ -74,6 +75,10 @@ type BackfillProgress struct {
 	// Failure says why the table may not have been re-created.
 	// +optional
 	Failure string `json:"failure,omitempty"`
+
+	// Unconfirmed is true if the connector reports no status, so that the task was not seen to re-create the table.
+	// +optional
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
 }
 
 // +kubebuilder:object:root=true

@@ -130,8 +130,9 @@ spec:
                 - Recreate
                 type: string
               timeout:
-                description: Timeout is how long a Recreate waits for the task to
-                  take the change, such as 45m. Defaults to 30m.
+                description: |-
+                  Timeout is how long a Recreate waits for the task to take the change, such as 45m. The drop flag is on for
+                  that long at most. Defaults to two periods of the task's sync schedule and an hour, and at least 2h.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:
@@ -492,6 +493,10 @@ spec:
                     x-kubernetes-validations:
                     - message: must be an RFC 3339 time
                       rule: self >= timestamp('0001-01-01T00:00:00Z')
+                  unconfirmed:
+                    description: Unconfirmed is true if the connector reports no status,
+                      so that the task was not seen to re-create the table.
+                    type: boolean
                 required:
                 - binding
                 - counter

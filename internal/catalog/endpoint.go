@@ -14,6 +14,8 @@ import (
 const (
 	flagsKey      = "feature_flags"
 	noDocumentKey = "no_flow_document"
+	// FlagsSetting is the name of the feature flags in Materialization.Encrypted.
+	FlagsSetting = "advanced." + flagsKey
 )
 
 func (m *Materialization) config() Object {

@@ -14,7 +14,9 @@ type Target struct {
 	Task       *Materialization
 	Collection *Collection
 	Readers    []*Materialization
-	Grants     Grants
+	// Writers are those of the collection that are known. Captures are read only where a resource redacts.
+	Writers []Writer
+	Grants  Grants
 	// Offline is true if Estuary cannot be asked for dry runs, so that predictions stand in for them.
 	Offline bool
 	// Now is the time of the plan.
@@ -32,7 +34,7 @@ type Table struct {
 // Label names the table in messages.
 func (t Table) Label() string { return fmt.Sprintf("binding %s of %s", t.Binding.Key, t.Task.Name) }
 
-// ParseTarget parses a spec and the related ones, which are its sources or its readers.
+// ParseTarget parses a spec and the related ones, which are its sources, or its readers and captures.
 func ParseTarget(spec *Spec, related map[string]*Spec) (t Target, err error) {
 	t = Target{Spec: spec, sources: map[string]*Collection{}}
 	if _, err := Stage(spec, spec.Model); err != nil {
@@ -47,11 +49,18 @@ func ParseTarget(spec *Spec, related map[string]*Spec) (t Target, err error) {
 		return t, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(related)) {
+		if writer, ok := WriterOf(related[name]); ok {
+			t.Writers = append(t.Writers, writer)
+			continue
+		}
 		reader, err := ParseMaterialization(related[name])
 		if err != nil {
 			return t, err
 		}
 		t.Readers = append(t.Readers, reader)
+	}
+	if derivation, ok := WriterOf(spec); ok {
+		t.Writers = append(t.Writers, derivation)
 	}
 	t.Collection, err = ParseCollection(spec.Name, spec.Model)
 	return t, err

@@ -29,7 +29,7 @@ func (p planner) withdrawal() (*Publication, []finding.Violation) {
 	task := p.target.Task
 	publication := &Publication{Job: newJob("withdrawal", nil), Withdraws: true, Untouched: p.untouched(nil)}
 	publication.Resources = []string{p.owners[at].Name}
-	if p.owners[at].Record.Progress.Failure != "" {
+	if p.owners[at].Record.Progress.IsDoubtful() {
 		publication.Note = tables.WithdrawnEarly
 	}
 	publication.stage(task.Spec, task.WithFlags(task.Endpoint.Flags.Without(connector.FlagAlwaysDrop)).Render())
@@ -65,7 +65,7 @@ func (p planner) backfill(r report.Result, all []report.Result, due *Publication
 		r.Findings.Violations = []finding.Violation{check.NotOneBinding(p.target.Task, r.Selector)}
 		return r, due, nil
 	}
-	request := p.backfillRequest(selected[0], r.Backfill.Recreate, all)
+	request := p.backfillRequest(selected[0], r.Backfill, all)
 	r.Findings = request.Check()
 	r.Findings.Add(check.Connector(p.target.Task))
 	if len(r.Findings.Violations) > 0 || due != nil {
@@ -75,9 +75,9 @@ func (p planner) backfill(r report.Result, all []report.Result, due *Publication
 	return p.startBackfill(r, request)
 }
 
-func (p planner) backfillRequest(b *catalog.Binding, recreate bool, all []report.Result) backfill.Request {
+func (p planner) backfillRequest(b *catalog.Binding, asked *ledger.Backfill, all []report.Result) backfill.Request {
 	request := backfill.Request{
-		Table: catalog.Table{Task: p.target.Task, Binding: b}, Source: p.target.ScopeOf(b).Collection, Recreate: recreate,
+		Table: catalog.Table{Task: p.target.Task, Binding: b}, Source: p.target.ScopeOf(b).Collection, Backfill: *asked,
 		Recreating: p.recreating()[p.target.Name], Pending: p.in.Unsettled[b.Source],
 	}
 	for _, other := range slices.Backward(all) {

@@ -61,8 +61,9 @@ func (p planner) decide() (Decision, error) {
 		}
 	}
 	decision := Decision{Publish: publication, Undone: held.undone}
+	peers := report.PeersOf(p.target, results, p.in.Foreign)
 	for _, r := range results {
-		r.Unbuildable = unbuildable
+		r.Unbuildable, r.Peers = unbuildable, peers
 		decision.Reports = append(decision.Reports, report.Of(p.target, p.finalRecord(r, publication)))
 	}
 	return decision, nil

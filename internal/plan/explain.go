@@ -87,6 +87,8 @@ func advise(e catalog.BuildError) (finding.Reason, string) {
 		return finding.InvalidSchema, "the schema is not valid with this change; correct it"
 	case catalog.CauseUnknownOption:
 		return finding.UnsupportedByConnector, fmt.Sprintf("the connector does not take the option %q; remove it", e.Option)
+	case catalog.CauseQuota:
+		return finding.PublicationRejected, "the change is not at fault; bring the tenant within its quota, " + tryAgain
 	case catalog.CausePermissionDenied:
 		return finding.PermissionDenied, "a grant is missing; have an administrator add it"
 	}

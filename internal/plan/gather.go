@@ -45,6 +45,14 @@ func Sources(target *catalog.Spec, resources []Resource) []string {
 	return slices.Sorted(maps.Keys(sources))
 }
 
+// NeedsWriters reports whether deciding for a collection needs its captures, which are what applies a redaction.
+func NeedsWriters(resources []Resource) bool {
+	return slices.ContainsFunc(resources, func(r Resource) bool {
+		return tables.Redacts(r.Record) ||
+			slices.ContainsFunc(r.Claims, func(c catalog.Claim) bool { return c.Slot == catalog.SlotRedaction })
+	})
+}
+
 func recorded(task *catalog.Materialization, record ledger.Record) []*catalog.Binding {
 	var bindings []*catalog.Binding
 	for _, key := range slices.Sorted(maps.Keys(record.Parts)) {

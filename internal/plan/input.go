@@ -14,7 +14,8 @@ import (
 type Input struct {
 	// Target is the live materialization or collection.
 	Target *catalog.Spec
-	// Related holds the collections that Sources names or, for a collection, the materializations that read it.
+	// Related holds the collections that Sources names or, for a collection, the materializations that read it
+	// and, if NeedsWriters, its captures.
 	Related map[string]*catalog.Spec
 	Grants  catalog.Grants
 

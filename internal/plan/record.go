@@ -32,6 +32,7 @@ func (p planner) results(a attempt, held *holdbacks) []report.Result {
 	for i, owner := range p.owners {
 		r := report.Result{Owner: *owner, Hazards: held.hazards[owner.Name], Verdict: held.verdicts[owner.Name]}
 		r.Findings.Add(p.findings[r.Name])
+		r.Findings.Add(check.Tasks(p.target, r.Claims))
 		for _, at := range p.sets[r.Name] {
 			position := merge.Position{Result: &scopes[at.scope], Set: scopes[at.scope].Standings[at.set]}
 			r.Positions = append(r.Positions, position)
@@ -53,7 +54,7 @@ func (p planner) results(a attempt, held *holdbacks) []report.Result {
 func (p planner) recordIn(merged merge.Result, revision impact.Revision) ledger.Ledger {
 	l := merged.Ledger
 	if len(merged.Changes) > 0 {
-		l = l.Intend(merged.Changes, tables.NoteColumns(l, revision))
+		l = l.Intend(merged.Changes, tables.NoteColumns(l, revision, p.historyFor(revision)))
 	}
 	for i, set := range merged.Standings {
 		if set.Asserts() {
@@ -66,6 +67,14 @@ func (p planner) recordIn(merged merge.Result, revision impact.Revision) ledger.
 		}
 	}
 	return tables.FollowLingering(p.target.Task, l)
+}
+
+// historyFor returns the history where predicting a revision has asked for it.
+func (p planner) historyFor(r impact.Revision) tables.History {
+	if p.target.Task == nil || !tables.MayReuseAColumn(r) {
+		return nil
+	}
+	return p.parsedHistory()
 }
 
 // finalRecord returns a result with the record to store before a publication, which may be nil, is sent.

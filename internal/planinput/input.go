@@ -52,8 +52,10 @@ type Neighbour struct {
 
 // Read reads what planning needs for the resources of some catalog names. Likely names of related specs save a request.
 func Read(ctx context.Context, c source.Catalog, resources map[string][]plan.Resource, likely []string) (source.View, error) {
-	sourcesOf := func(task *catalog.Spec) []string { return plan.Sources(task, resources[task.Name]) }
-	return source.Read(ctx, c, slices.Collect(maps.Keys(resources)), likely, sourcesOf)
+	return source.Read(ctx, c, slices.Collect(maps.Keys(resources)), likely, source.Needs{
+		Sources: func(task *catalog.Spec) []string { return plan.Sources(task, resources[task.Name]) },
+		Writers: func(collection string) bool { return plan.NeedsWriters(resources[collection]) },
+	})
 }
 
 // Build returns the planner's input for a target, less what earlier decisions asked for.

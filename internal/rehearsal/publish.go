@@ -49,11 +49,14 @@ func (r *rehearsal) publish(t *target, p *plan.Publication) error {
 	}
 	before := r.Final[t.Name]
 	r.store(before, p.Specs[0].Model(), nil)
-	for name, reader := range r.view.RelatedSpecs(t.Name) {
+	for name, task := range r.view.RelatedSpecs(t.Name) {
 		var err error
-		if slices.ContainsFunc(p.Effects, impact.IsBackfill) {
-			err = r.build(name, reader.Model, p.Effects, before)
-		} else {
+		switch {
+		case task.Type == catalog.TypeCapture:
+			r.store(task, task.Model, nil)
+		case slices.ContainsFunc(p.Effects, impact.IsBackfill):
+			err = r.build(name, task.Model, p.Effects, before)
+		default:
 			err = r.reselect(name, before)
 		}
 		if err != nil {
@@ -105,9 +108,10 @@ func (r *rehearsal) reselect(name string, replaced *catalog.Spec) error {
 func (r *rehearsal) store(was *catalog.Spec, model jsontext.Value, built []catalog.BuiltBinding) {
 	id := catalog.ID(fmt.Sprintf("ffff%012x", r.publications))
 	next := &catalog.Spec{Name: was.Name, Type: was.Type, Model: model, Built: built, Stamp: stamp(was.PubID, id, was.Task)}
+	next.BuiltUnknown, next.Unsalted = was.BuiltUnknown, was.Unsalted
 	if !bytes.Equal(model, was.Model) {
 		next.PubID = id
-		r.madeUp[was.Name] = append(r.madeUp[was.Name], catalog.Revision{PubID: id, Model: model})
+		r.madeUp[was.Name] = append(r.madeUp[was.Name], catalog.Revision{PubID: id, Model: model, Detail: "tidegate plan"})
 	}
 	r.Final[was.Name] = next
 }

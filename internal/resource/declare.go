@@ -16,8 +16,6 @@ import (
 	"tidegate.dev/tidegate/internal/plan/ledger"
 )
 
-const defaultBackfillTimeout = 30 * time.Minute
-
 // declaration is what a spec says, in claims.
 type declaration struct {
 	selector     catalog.Selector
@@ -191,10 +189,10 @@ func (d *declaration) fieldRedaction(r *v1alpha1.FieldRedaction) {
 func (d *declaration) backfillOf(r *v1alpha1.Backfill) {
 	spec := r.Spec
 	d.selector = selector(v1alpha1.BindingSelector{BindingRef: spec.Binding})
-	timeout, err := time.ParseDuration(cmp.Or(spec.Timeout, defaultBackfillTimeout.String()))
-	if err != nil || timeout <= 0 {
+	timeout, err := time.ParseDuration(spec.Timeout)
+	if spec.Timeout != "" && (err != nil || timeout <= 0) {
 		d.refuse(finding.InvalidSpec, "", "spec.timeout is %q; give a duration such as 45m", spec.Timeout)
-		timeout = defaultBackfillTimeout
+		timeout = 0
 	}
 	d.backfill = &ledger.Backfill{Recreate: spec.Mode == v1alpha1.BackfillRecreate, Timeout: timeout}
 }

@@ -41,7 +41,10 @@ func record(r v1alpha1.Resource) ledger.Record {
 	}
 	if backfill, ok := r.(*v1alpha1.Backfill); ok && backfill.Status.Progress != nil {
 		p := backfill.Status.Progress
-		out.Progress = &ledger.Progress{Phase: ledger.Phase(p.Phase), Binding: p.Binding, Counter: uint32(p.Counter), OwnsFlag: p.OwnsFlag, Failure: p.Failure}
+		out.Progress = &ledger.Progress{
+			Phase: ledger.Phase(p.Phase), Binding: p.Binding, Counter: uint32(p.Counter), OwnsFlag: p.OwnsFlag,
+			Failure: p.Failure, Unconfirmed: p.Unconfirmed,
+		}
 		if p.StartedAt != nil {
 			out.Progress.StartedAt = p.StartedAt.Time
 		}
@@ -78,7 +81,10 @@ func progress(p *ledger.Progress) *v1alpha1.BackfillProgress {
 	if p == nil {
 		return nil
 	}
-	out := &v1alpha1.BackfillProgress{Phase: string(p.Phase), Binding: p.Binding, Counter: int64(p.Counter), OwnsFlag: p.OwnsFlag, Failure: p.Failure}
+	out := &v1alpha1.BackfillProgress{
+		Phase: string(p.Phase), Binding: p.Binding, Counter: int64(p.Counter), OwnsFlag: p.OwnsFlag,
+		Failure: p.Failure, Unconfirmed: p.Unconfirmed,
+	}
 	if !p.StartedAt.IsZero() {
 		out.StartedAt = new(metav1.NewTime(p.StartedAt))
 	}

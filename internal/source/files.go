@@ -60,6 +60,9 @@ func (f *Files) Readers(_ context.Context, collection string) ([]string, error) 
 	return f.readers[collection], nil
 }
 
+// Writers is empty, since files tell neither a capture's status nor the salt that it was built with.
+func (*Files) Writers(context.Context, string) ([]string, error) { return nil, nil }
+
 // Grants allows everything.
 func (*Files) Grants(context.Context, ...string) (catalog.Grants, error) {
 	return catalog.Grants{{Edit: true}}, nil

@@ -106,6 +106,11 @@ func (l *Live) Readers(ctx context.Context, collection string) ([]string, error)
 	return l.Client.Readers(ctx, collection)
 }
 
+// Writers lists, in order, the captures that write a collection.
+func (l *Live) Writers(ctx context.Context, collection string) ([]string, error) {
+	return l.Client.Writers(ctx, collection)
+}
+
 // History returns a spec's last publications with their models. It is never nil without an error.
 func (l *Live) History(ctx context.Context, name string) ([]catalog.Revision, error) {
 	history, err := l.Client.History(ctx, name, catalog.HistoryLength, true)

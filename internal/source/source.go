@@ -16,6 +16,7 @@ type Catalog interface {
 	Specs(ctx context.Context, names []string) (map[string]*catalog.Spec, error)
 	Names(ctx context.Context, prefix string) (map[string]catalog.Type, error)
 	Readers(ctx context.Context, collection string) ([]string, error)
+	Writers(ctx context.Context, collection string) ([]string, error)
 	Grants(ctx context.Context, toEdit ...string) (catalog.Grants, error)
 	History(ctx context.Context, name string) ([]catalog.Revision, error)
 }
@@ -24,14 +25,19 @@ type Catalog interface {
 type View struct {
 	// Specs leaves out those that are missing or may not be read.
 	Specs map[string]*catalog.Spec
-	// Related names, for each target, the collections that it reads or the materializations that read it.
+	// Related names, for each target, the collections that it reads or the tasks that read or write it.
 	Related map[string][]string
 	Grants  catalog.Grants
 }
 
-// Read reads targets, the readers of each collection, and the collections that sourcesOf picks for each
-// materialization. Names that are likely to be among those save a request.
-func Read(ctx context.Context, c Catalog, targets, likely []string, sourcesOf func(*catalog.Spec) []string) (View, error) {
+// Needs says which of a target's neighbours matter, apart from a collection's readers, which always do.
+type Needs struct {
+	Sources func(materialization *catalog.Spec) []string
+	Writers func(collection string) bool
+}
+
+// Read reads targets and their neighbours. Names that are likely to be among those save a request.
+func Read(ctx context.Context, c Catalog, targets, likely []string, needs Needs) (View, error) {
 	specs, err := c.Specs(ctx, distinct(slices.Concat(targets, likely)))
 	if err != nil {
 		return View{}, err
@@ -42,12 +48,19 @@ func Read(ctx context.Context, c Catalog, targets, likely []string, sourcesOf fu
 		switch spec := specs[name]; {
 		case spec == nil:
 		case spec.Type == catalog.TypeMaterialization:
-			view.Related[name] = sourcesOf(spec)
+			view.Related[name] = needs.Sources(spec)
 		default:
 			if view.Related[name], err = c.Readers(ctx, name); err != nil {
 				return View{}, err
 			}
 			readers = append(readers, view.Related[name]...)
+			if needs.Writers(name) {
+				writers, err := c.Writers(ctx, name)
+				if err != nil {
+					return View{}, err
+				}
+				view.Related[name] = slices.Concat(view.Related[name], writers)
+			}
 		}
 		related = append(related, view.Related[name]...)
 	}

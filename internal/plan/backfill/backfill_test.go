@@ -44,6 +44,9 @@ var _ = DescribeTable("A Recreate", func(from ledger.Phase, task fix.Task, elaps
 	Entry("waits for its publication", ledger.Raising, fix.Task{}, time.Minute, ledger.Raising, ""),
 	Entry("waits for the task", ledger.Raising, fix.Task{Binding: raised, Flags: flag, Status: lagging}, 2*time.Hour, ledger.Applying, ""),
 	Entry("withdraws once the task runs the build", ledger.Applying, fix.Task{Binding: raised, Flags: flag}, time.Minute, ledger.Withdrawing, "^$"),
+	Entry("has succeeded if the task applied the build and then failed", ledger.Applying, fix.Task{Binding: raised, Flags: flag, Status: catalog.TaskStatus{
+		Activated: fix.LiveID, Shards: catalog.ShardsFailed, Reported: fix.LiveID, Started: true, FailedBuild: fix.LiveID, RecentFailures: 3,
+	}}, time.Minute, ledger.Withdrawing, "^$"),
 	Entry("withdraws at its timeout", ledger.Applying, fix.Task{Binding: raised, Flags: flag, Status: lagging}, time.Hour, ledger.Withdrawing, "within 1h"),
 	Entry("withdraws if its binding is disabled", ledger.Applying,
 		fix.Task{Binding: raised + `"disable":true,`, Flags: flag}, time.Minute, ledger.Withdrawing, "disabled"),
@@ -52,7 +55,7 @@ var _ = DescribeTable("A Recreate", func(from ledger.Phase, task fix.Task, elaps
 )
 
 func request(task fix.Task, recreate bool) backfill.Request {
-	return backfill.Request{Table: task.Target().Tables()[0], Source: task.Scope().Collection, Recreate: recreate}
+	return backfill.Request{Table: task.Target().Tables()[0], Source: task.Scope().Collection, Backfill: ledger.Backfill{Recreate: recreate}}
 }
 
 var _ = DescribeTable("Check", func(task fix.Task, edit func(*backfill.Request), reasons ...finding.Reason) {
@@ -82,5 +85,8 @@ var _ = DescribeTable("Plan", func(task fix.Task, recreate bool, probe []catalog
 		[]catalog.BuildError{fix.Incompatible("a")}, effect.TableRecreated, false, false),
 	Entry("turns the flag on for a Recreate", fix.Task{}, true, nil, effect.TableRecreated, true, false),
 	Entry("leaves alone a flag that was on", fix.Task{Flags: flag}, true, nil, effect.TableRecreated, false, false),
-	Entry("holds the flag back while the task lags", fix.Task{Status: lagging}, true, nil, effect.TableRecreated, true, true),
+	Entry("holds the flag back while the task may owe another table a backfill",
+		fix.Task{Status: lagging, Others: `,{"source":"acmeCo/other","resource":{"table":"other"},"backfill":1}`},
+		true, nil, effect.TableRecreated, true, true),
+	Entry("does not wait for a task that lags and owes none", fix.Task{Status: lagging}, true, nil, effect.TableRecreated, true, false),
 )

@@ -3,7 +3,8 @@
 package backfill
 
 import (
-	"fmt"
+	"cmp"
+	"strings"
 	"time"
 
 	"tidegate.dev/tidegate/internal/catalog"
@@ -29,6 +30,7 @@ func Follow(task *catalog.Materialization, o *ledger.Owner, now time.Time) ledge
 	if progress.Phase == ledger.Applying {
 		if ended, failure := applied(task, o, record, now); ended {
 			progress.Phase, progress.Failure = ledger.Withdrawing, failure
+			progress.Unconfirmed = failure == "" && progress.OwnsFlag && task.Task.Reported == ""
 		}
 	}
 	if progress.Phase == ledger.Withdrawing && (!progress.OwnsFlag || !flagged) {
@@ -54,14 +56,26 @@ func applied(task *catalog.Materialization, o *ledger.Owner, record ledger.Recor
 		return true, "somebody withdrew " + connector.FlagAlwaysDrop + " before the task was seen to take it"
 	case b == nil || b.Disabled:
 		return true, "the binding was removed or disabled"
+	// The connector's status shows that the table was re-created, even if the task has failed since.
+	case task.Task.Applied(record.BuildID), task.Task.Runs(record.BuildID):
+		return true, ""
 	case task.Task.FailsOn(record.BuildID):
 		return true, "the task failed: " + task.Failure()
-	case task.Task.Runs(record.BuildID):
-		return true, ""
 	case o.Mode == ledger.Revert:
 		return true, "the Backfill was deleted before the task had taken it"
 	}
-	return now.Sub(record.Progress.StartedAt) >= o.Backfill.Timeout, fmt.Sprintf("the task did not take the change within %s", o.Backfill.Timeout)
+	timeout := Timeout(task, o.Backfill)
+	return now.Sub(record.Progress.StartedAt) >= timeout, "the task did not take the change within " + shortDuration(timeout)
+}
+
+// Timeout is how long a Recreate waits for its task, and so how long the drop flag may stay on.
+func Timeout(task *catalog.Materialization, b *ledger.Backfill) time.Duration {
+	return cmp.Or(b.Timeout, task.LoadTime())
+}
+
+// shortDuration writes 2h for 2h0m0s.
+func shortDuration(d time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }
 
 // Recreating names the Backfill, if any, that is re-creating a table of the task.

@@ -3,6 +3,7 @@ package backfill
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/connector"
@@ -18,8 +19,8 @@ import (
 type Request struct {
 	catalog.Table
 	// Source is nil if it cannot be read.
-	Source   *catalog.Collection
-	Recreate bool
+	Source *catalog.Collection
+	ledger.Backfill
 	// Recreating names a Backfill that is re-creating a table of the task.
 	Recreating string
 	// Pending names a resource with changes to the binding, or to its source, that are not live yet.
@@ -36,6 +37,10 @@ func (r Request) Check() (found finding.Findings) {
 	case r.Recreate && endpoint.Connector != nil && endpoint.Connector.Backfill == connector.Resends:
 		found.Violate(finding.UnsupportedByConnector, "",
 			"binding %s: the %s connector deletes nothing on a backfill, so it has no table to re-create; use mode Truncate", key, endpoint.Connector.Name)
+	case r.Recreate && len(r.Task.Encrypted) > 0:
+		found.Violate(finding.UnsupportedByConnector, "",
+			"binding %s: %s is encrypted in the config of %s, so tidegate can neither add a flag safely nor tell what a new table would be like; "+
+				"leave that unencrypted, or repeat its value under sops.overlay", key, strings.Join(r.Task.Encrypted, " and "), r.Task.Name)
 	case r.Binding.Disabled:
 		found.Violate(finding.WaitingForDependency, "", "binding %s is disabled, or its task is; enable it in Estuary", key)
 	case r.Recreating != "":
@@ -98,34 +103,10 @@ func (r Request) Plan(history tables.History, probe catalog.Outcome) Start {
 		s.Findings.Violations = append(s.Findings.Violations, r.refusedUnderRetain())
 		return s
 	}
+	s.Effects = impact.Qualified(r.Task, s.Effects)
 	s.Hazards = []gate.Hazard{gate.OfBackfill(r.Table, r.Recreate, drops)}
 	if s.Progress.OwnsFlag {
-		return r.guardOtherTables(s, history)
-	}
-	return s
-}
-
-// guardOtherTables is needed because the task reads the flag when it applies a build, so another table's backfill that
-// it has yet to apply would become a drop too.
-func (r Request) guardOtherTables(s Start, history tables.History) Start {
-	status := r.Task.Task
-	owed := slices.ContainsFunc(r.Records, func(other ledger.Record) bool {
-		p := other.Progress
-		return p != nil && p.Binding != r.Binding.Key && p.Failure == "" && !other.Taken && status.FailsOn(other.BuildID)
-	})
-	if owed || status.Lags(r.Task.BuildID) {
-		s.Wait = new(finding.Violationf(finding.WaitingForDependency, "",
-			"approved, and waiting for %s to run on its latest build, so that the flag drops no other table", r.Task.Name))
-	}
-	if owed || status.Shards != catalog.ShardsFailed {
-		return s
-	}
-	// Estuary does not say since when a task is down, and waiting could be for ever, since a Recreate may be the cure.
-	for _, other := range r.Task.Bindings {
-		if other != r.Binding && !other.Disabled && history.Backfilled(other) {
-			s.Effects = append(s.Effects, effect.DroppedAlong(r.Task.Name, other.Key))
-			s.Hazards = append(s.Hazards, gate.OfDropFlag(catalog.Table{Task: r.Task, Binding: other}))
-		}
+		return r.guardOtherTables(r.tellOfFlag(s), history)
 	}
 	return s
 }

@@ -91,6 +91,8 @@ const (
 	WarnAnnotationLoses     = "AnnotationLoses"
 	WarnOptionalParent      = "OptionalParent"
 	WarnNoTypes             = "NoTypes"
+	WarnUnsaltedHash        = "UnsaltedHash"
+	WarnSelectionUnknown    = "SelectionUnknown"
 	WarnOldNameStillWritten = "OldNameStillWritten"
 	WarnNoMatch             = "NoMatch"
 	WarnNoEffect            = "NoEffect"

@@ -117,6 +117,9 @@ func (i Impact) triggers(offline bool, siblings []Impact) []effect.Trigger {
 	if !i.Verified && len(triggers) == 0 {
 		triggers = i.suspected(siblings)
 	}
+	if len(triggers) == 0 && i.Task.BuiltUnknown {
+		triggers = i.retypedUnseen()
+	}
 	// A new key explains everything, whichever error Estuary came to first.
 	keys := lists.Where(slices.Concat(triggers, predicted), func(t effect.Trigger) bool { return t.KeyChanged })
 	if len(triggers) > 0 && len(keys) > 0 {
@@ -140,7 +143,7 @@ func (i Impact) effects(offline bool) []effect.Effect {
 	for n := range effects {
 		effects[n].Unverified = !i.Verified && !offline
 	}
-	return effects
+	return Qualified(i.Task, effects)
 }
 
 // retyped assumes the worst of every written field whose type changes, for a table that can be neither checked nor predicted.
@@ -148,8 +151,12 @@ func (i Impact) retyped() []effect.Trigger {
 	if i.Binding.Built == nil {
 		return nil
 	}
+	return i.retypedAmong(i.Binding.Built.Values)
+}
+
+func (i Impact) retypedAmong(fields []string) []effect.Trigger {
 	var triggers []effect.Trigger
-	for _, name := range i.Binding.Built.Values {
+	for _, name := range fields {
 		before, after := i.Change.Before.Fields.Field(name), i.Change.After.Fields.Field(name)
 		if before != nil && after != nil && (before.Types|schema.Null != after.Types|schema.Null || before.Format != after.Format) {
 			triggers = append(triggers, effect.Trigger{Field: name, Assumed: true, Detail: fmt.Sprintf(

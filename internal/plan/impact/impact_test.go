@@ -1,6 +1,7 @@
 package impact_test
 
 import (
+	"bytes"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -60,4 +61,19 @@ var _ = DescribeTable("An error names", func(e catalog.BuildError, fields ...str
 	Entry("the changes of its option", catalog.BuildError{Binding: catalog.NoBinding, Option: "casttostring"}, "a"),
 	Entry("nothing in another binding", catalog.BuildError{Spec: fix.Warehouse, Binding: 1, Field: "b"}),
 	Entry("nothing for a field that no change names", catalog.BuildError{Spec: fix.Warehouse, Field: "c"}),
+)
+
+var _ = DescribeTable("Where no dry run checks a table, a field that is still written beyond its depth is not retyped unasked",
+	func(task fix.Task, builtUnknown bool) {
+		target := task.Source()
+		target.Grants[0].Edit, target.Readers[0].BuiltUnknown = false, builtUnknown
+		retyped, err := catalog.ParseCollection(fix.Orders, bytes.Replace(target.Model,
+			[]byte(`"city":{"type":"string"}`), []byte(`"city":{"type":"integer"}`), 1))
+		Expect(err).NotTo(HaveOccurred())
+		revision := impact.NewRevision(catalog.Scope{Collection: target.Collection}, catalog.Scope{Collection: retyped}, nil)
+		verified, _ := impact.Draft{revision.Predict(target, nil)}.Verify(catalog.Outcome{}, false)
+		Expect(verified[0].Impacts[0].Triggers).To(ConsistOf(HaveField("Field", "address/city")))
+	},
+	Entry("with the built spec", fix.Task{Written: []string{"address/city"}}, false),
+	Entry("and without it", fix.Task{}, true),
 )

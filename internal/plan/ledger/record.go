@@ -112,7 +112,12 @@ type Progress struct {
 	OwnsFlag  bool
 	StartedAt time.Time
 	Failure   string
+	// Unconfirmed is true if the wait ended on healthy shards alone, because the connector reports no status.
+	Unconfirmed bool
 }
+
+// IsDoubtful reports whether a Recreate ended without proof that the table was dropped. p may be nil.
+func (p *Progress) IsDoubtful() bool { return p != nil && (p.Failure != "" || p.Unconfirmed) }
 
 // HoldsFlag reports whether the Backfill may have turned the drop flag on and has yet to withdraw it. p may be nil.
 func (p *Progress) HoldsFlag() bool { return p != nil && p.OwnsFlag && p.Phase != Done }

@@ -48,7 +48,8 @@ type Resource struct {
 // Backfill asks for one backfill.
 type Backfill struct {
 	Recreate bool
-	Timeout  time.Duration
+	// Timeout is zero for the default, which depends on the task.
+	Timeout time.Duration
 }
 
 // Rank orders the resources that select one binding: the more specific beats the other.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,49 +20,92 @@ func (r Result) effective(target catalog.Target) *finding.Condition {
 	if r.Record.PubID == "" {
 		return nil
 	}
-	var disabled []string
-	waitingFor := ""
-	for _, t := range r.Affected {
-		switch status := t.Task.Task; {
-		case t.Binding.Disabled:
-			disabled = append(disabled, t.Binding.Key)
-		case status.FailsOn(r.Record.BuildID):
+	return cmp.Or(r.failure(target), r.obstacle(target), r.wait(target), r.doubt(target),
+		new(condition(finding.InEffect, "All affected tasks are running with this change")))
+}
+
+// failure finds a task that fails with the change.
+func (r Result) failure(target catalog.Target) *finding.Condition {
+	for _, w := range tables.LaggingWriters(target, r.Record) {
+		if w.Task.FailsOn(r.Record.BuildID) {
 			return new(condition(finding.TaskFailing,
-				"%s fails on a build that holds this change; fix what its error names, such as a DDL. The task says: %s", t.Task.Name, t.Task.Failure()))
-		case !status.Runs(r.Record.BuildID):
-			waitingFor = t.Task.Name
+				"%s writes the collection, and fails on a build that holds this redaction. The task says: %s", w.Name, w.Failure()))
 		}
 	}
-	old, unsure, recreating := r.pendingDDL()
+	for _, t := range r.Affected {
+		if !t.Binding.Disabled && t.Task.Task.FailsOn(r.Record.BuildID) {
+			return new(r.failing(t.Task))
+		}
+	}
+	return nil
+}
+
+// obstacle finds what keeps the change out of a table until somebody acts.
+func (r Result) obstacle(target catalog.Target) *finding.Condition {
+	var disabled []string
+	for _, t := range r.Affected {
+		if t.Binding.Disabled {
+			disabled = append(disabled, t.Binding.Key)
+		}
+	}
+	old, _, _ := r.pendingDDL()
 	switch selected, covered := r.stillSelected(target); {
 	case len(disabled) > 0:
 		return new(condition(finding.BindingDisabled, "Nothing is written to %s, since the binding or its task is disabled; "+
 			"enable it in Estuary, and raise its backfill counter with that if an incompatible change disabled it", finding.List(disabled)))
 	case len(old) > 0:
+		advice := r.Peers.backfillAdvice(old, true)
 		return new(condition(finding.RecreateRequired,
-			"A DDL does not alter a column that exists, so these keep their type: %s. Create a Backfill with mode Recreate", finding.List(old)))
+			"A DDL does not alter a column that exists, so these keep their type: %s. %s", list(old), strings.ToUpper(advice[:1])+advice[1:]))
 	case len(selected) > 0:
-		return new(condition(finding.StillSelected,
-			"Estuary keeps writing the fields that it has selected before: %s. Exclude them, or create a Backfill", finding.List(selected)))
+		return new(condition(finding.StillSelected, "Estuary keeps writing the fields that it has selected before: %s. Exclude them, or %s",
+			list(selected), r.Peers.backfillAdvice(selected, false)))
 	case len(covered) > 0:
-		return new(condition(finding.StillSelected,
-			"These get no column, because an object around them still has one: %s. Require them, or create a Backfill", finding.List(covered)))
-	case !r.Record.Taken:
-		return new(condition(finding.Activating, "Waiting for %s to take the build", waitingFor))
-	case recreating:
+		return new(condition(finding.StillSelected, "These get no column, because an object around them still has one: %s. Require them, or %s",
+			list(covered), r.Peers.backfillAdvice(covered, false)))
+	}
+	return nil
+}
+
+// wait finds a task that has yet to take the change.
+func (r Result) wait(target catalog.Target) *finding.Condition {
+	if writers := tables.LaggingWriters(target, r.Record); len(writers) > 0 {
+		return new(condition(finding.Activating,
+			"Waiting for %s to take the build; until then it stores the values in the clear", writers[0].Name))
+	}
+	for _, t := range r.Affected {
+		if !r.Record.Taken && !t.Task.Task.Runs(r.Record.BuildID) {
+			return new(condition(finding.Activating, "Waiting for %s to take the build", t.Task.Name))
+		}
+	}
+	if _, _, recreating := r.pendingDDL(); recreating {
 		return new(condition(finding.Activating, "Waiting for %s to take the backfill", target.Name))
+	}
+	return nil
+}
+
+// doubt finds what Estuary does not let tidegate check.
+func (r Result) doubt(target catalog.Target) *finding.Condition {
+	switch _, unsure, _ := r.pendingDDL(); {
 	case len(unsure) > 0:
 		return new(condition(finding.Unverifiable,
-			"Estuary does not tell a column's type, and these had their DDL before this resource did, or through a Backfill that failed: %s. "+
-				"Check the table, or create a Backfill with mode Recreate", finding.List(unsure)))
-	case r.Record.Progress != nil && r.Record.Progress.Failure != "":
-		return new(condition(finding.Unverifiable, "The Backfill failed, and Estuary does not tell whether a table was dropped; check the table"))
+			"Estuary does not tell a column's type, and these may have had a column before their DDL: %s. Check the table, or %s",
+			list(unsure), r.Peers.backfillAdvice(unsure, true)))
+	case r.Record.Progress.IsDoubtful():
+		return new(condition(finding.Unverifiable,
+			"The task was not seen to take the Backfill, and Estuary does not tell whether a table was dropped; check the table"))
+	case tables.Redacts(r.Record) && len(target.Writers) == 0:
+		return new(condition(finding.Unverifiable,
+			"The task that writes a collection does the redacting, and none can be seen for %s; grant read on its capture", target.Name))
+	case target.Task != nil && target.BuiltUnknown && slices.ContainsFunc(r.Positions, mayLeaveFieldsSelected):
+		return new(condition(finding.Unverifiable,
+			"Estuary cannot send the built spec of %s, so it is not known which fields it still writes; check the table", target.Name))
 	}
-	return new(condition(finding.InEffect, "All affected tasks are running with this change"))
+	return nil
 }
 
 // pendingDDL lists the DDLs that met an existing column, and those that may have.
-func (r Result) pendingDDL() (old, unsure []string, recreating bool) {
+func (r Result) pendingDDL() (old, unsure []column, recreating bool) {
 	for _, p := range r.Positions {
 		for _, address := range slices.SortedFunc(maps.Keys(p.Set.Held), catalog.Address.Compare) {
 			switch held := p.Set.Held[address]; {
@@ -69,23 +113,31 @@ func (r Result) pendingDDL() (old, unsure []string, recreating bool) {
 			case *held.ColumnAt < p.Binding.Backfill:
 				recreating = true
 			case held.ColumnUnsure:
-				unsure = append(unsure, column(p, held.Name))
+				unsure = append(unsure, column{p.Key(), held.Name})
 			default:
-				old = append(old, column(p, held.Name))
+				old = append(old, column{p.Key(), held.Name})
 			}
 		}
 	}
 	return old, unsure, recreating
 }
 
-func column(p merge.Position, field string) string { return fmt.Sprintf("%q in %s", field, p.Key()) }
+type column struct{ table, field string }
+
+func list(columns []column) string {
+	var names []string
+	for _, c := range columns {
+		names = append(names, fmt.Sprintf("%q in %s", c.field, c.table))
+	}
+	return finding.List(names)
+}
 
 // stillSelected lists the fields that the resource would have out and that are written only because they were before,
 // and those that it would have in and that such a field covers.
-func (r Result) stillSelected(target catalog.Target) (selected, covered []string) {
+func (r Result) stillSelected(target catalog.Target) (selected, covered []column) {
 	for _, p := range r.Positions {
 		_, setsDepth := p.Set.Held[catalog.Address{Slot: catalog.SlotDepth}]
-		if !tables.SelectionIsKnown(p.Scope) || (!setsDepth && len(p.Set.Lingering) == 0 && !excludesAnObject(p)) {
+		if !tables.SelectionIsKnown(p.Scope) || !mayLeaveFieldsSelected(p) {
 			continue
 		}
 		stale, missing := tables.CompareWithBackfill(target.Task, p.Scope)
@@ -94,16 +146,22 @@ func (r Result) stillSelected(target catalog.Target) (selected, covered []string
 		for _, field := range slices.Sorted(maps.Keys(stale)) {
 			tooDeep := setsDepth && depth != selection.Unlimited && max(strings.Count(p.Fields().Field(field).Pointer, "/"), 1) > depth
 			if tooDeep || p.Set.Lingering[field] || catalog.HasParent(field, excludes) {
-				selected = append(selected, column(p, field))
+				selected = append(selected, column{p.Key(), field})
 			}
 		}
 		for _, field := range missing {
 			if setsDepth && catalog.HasParent(field, func(parent string) bool { return stale[parent] }) {
-				covered = append(covered, column(p, field))
+				covered = append(covered, column{p.Key(), field})
 			}
 		}
 	}
 	return selected, covered
+}
+
+// mayLeaveFieldsSelected reports whether a set deselects fields in a way that Estuary ignores for those that it writes.
+func mayLeaveFieldsSelected(p merge.Position) bool {
+	_, setsDepth := p.Set.Held[catalog.Address{Slot: catalog.SlotDepth}]
+	return setsDepth || len(p.Set.Lingering) > 0 || excludesAnObject(p)
 }
 
 func excludesAnObject(p merge.Position) bool {

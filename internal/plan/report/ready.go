@@ -57,6 +57,9 @@ func (r Result) progress(target catalog.Target) finding.Condition {
 		return condition(finding.Publishing, "Withdrawing %s", connector.FlagAlwaysDrop)
 	case p.Failure != "":
 		return condition(finding.BackfillFailed, "Table %s may not have been re-created, because %s. Fix that, then create a new Backfill", p.Binding, p.Failure)
+	case p.Unconfirmed:
+		return condition(finding.Completed, "The task was handed the build that re-creates %s, at backfill counter %d. "+
+			"Its connector reports no status, so it may have loaded a later build and only emptied the table", p.Binding, p.Counter)
 	case r.Backfill.Recreate:
 		return condition(finding.Completed, "The task has taken the build that re-creates %s, at backfill counter %d", p.Binding, p.Counter)
 	default:

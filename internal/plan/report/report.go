@@ -55,6 +55,7 @@ type Result struct {
 	Effects  []effect.Effect
 	// Affected are the tables that its live claims affect.
 	Affected []catalog.Table
+	Peers    Peers
 	// Publishing is true if the publication that is about to be sent holds a change of its.
 	Publishing bool
 	Undecided  bool

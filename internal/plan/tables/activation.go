@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"cmp"
 	"slices"
 
 	"tidegate.dev/tidegate/internal/catalog"
@@ -37,6 +38,22 @@ func FollowActivation(target catalog.Target, record ledger.Record, affected []ca
 	if record.BuildID == "" && target.Task != nil {
 		record.BuildID = target.BuildID
 	}
-	record.Taken = record.Taken || !slices.ContainsFunc(affected, func(t catalog.Table) bool { return !t.Task.Task.Runs(record.BuildID) })
+	readersLag := slices.ContainsFunc(affected, func(t catalog.Table) bool { return !t.Task.Task.Runs(record.BuildID) })
+	record.Taken = record.Taken || (!readersLag && len(LaggingWriters(target, record)) == 0)
 	return record
+}
+
+// Redacts reports whether a record holds a redaction, which the collection's writers apply and not its readers.
+func Redacts(record ledger.Record) bool {
+	return slices.ContainsFunc(record.Parts[""].Claims, func(h ledger.Held) bool { return h.Slot == catalog.SlotRedaction })
+}
+
+// LaggingWriters lists the writers that may still store in the clear what a record redacts.
+func LaggingWriters(target catalog.Target, record ledger.Record) []catalog.Writer {
+	// A redaction that was adopted has no build of its own.
+	build := cmp.Or(record.BuildID, record.PubID)
+	return lists.Where(target.Writers, func(w catalog.Writer) bool {
+		hasTaken := w.Task.Applied(build) || w.Task.Runs(build) || (w.Task.Reported == "" && record.Taken)
+		return Redacts(record) && !w.Disabled && !hasTaken
+	})
 }

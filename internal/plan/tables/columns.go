@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/connector"
@@ -22,11 +23,11 @@ func MayReuseAColumn(r impact.Revision) bool {
 }
 
 // NoteColumns returns a function that records, in a new entry, whether its DDL or exclusion meets an existing column.
-func NoteColumns(l ledger.Ledger, r impact.Revision) func(*ledger.ClaimSet, ledger.Held) ledger.Held {
+func NoteColumns(l ledger.Ledger, r impact.Revision, history History) func(*ledger.ClaimSet, ledger.Held) ledger.Held {
 	if l.Binding == nil {
 		return func(_ *ledger.ClaimSet, entry ledger.Held) ledger.Held { return entry }
 	}
-	c := columns{Ledger: l, impact: r.Impacts[0], affected: map[string]bool{}}
+	c := columns{Ledger: l, impact: r.Impacts[0], history: history, affected: map[string]bool{}}
 	for _, e := range c.impact.Prediction.Effects {
 		c.affected[e.Field] = true
 	}
@@ -35,7 +36,8 @@ func NoteColumns(l ledger.Ledger, r impact.Revision) func(*ledger.ClaimSet, ledg
 
 type columns struct {
 	ledger.Ledger
-	impact impact.Impact
+	impact  impact.Impact
+	history History
 	// affected has the fields for which the prediction has an effect.
 	affected map[string]bool
 }
@@ -45,6 +47,9 @@ func (c columns) note(set *ledger.ClaimSet, entry ledger.Held) ledger.Held {
 		return entry
 	}
 	old, exists := set.Held[entry.Address], c.exists(entry.Name)
+	if entry.IsDDL() && !exists && c.mayHaveUnseenColumns() {
+		entry.ColumnAt, entry.ColumnUnsure = new(c.Binding.Backfill), true
+	}
 	var madeWith catalog.Value
 	if entry.IsDDL() && exists {
 		switch {
@@ -67,15 +72,36 @@ func (c columns) exists(field string) bool {
 	return c.impact.Prediction.Columns[field] || IsWritten(c.Binding, field) || leftBehind
 }
 
+// mayHaveUnseenColumns reports whether the table may have columns that neither the dry run, the live selection nor the
+// history shows. A history that is cut is enough only if it reaches back to the making of the table.
+func (c columns) mayHaveUnseenColumns() bool {
+	switch {
+	case c.impact.Change.Columns != nil:
+		return false
+	case c.impact.Task.BuiltUnknown:
+		return true
+	case !c.history.IsCut() || c.history[0].Binding(c.Key()) == nil:
+		return false
+	}
+	return c.history.fateSince(c.Scope, 0, func(uint32) bool { return false }) != recreated
+}
+
 var refusedDDL = regexp.MustCompile(`syntax|does not exist|unsupported data type|type not found`)
 
 // wasRefused reports whether the task fails because the destination cannot make a column with a DDL, so that there is none.
 func (c columns) wasRefused(ddl ledger.Held, build catalog.ID) bool {
-	words := strings.FieldsFunc(strings.ToLower(ddl.Value.AsText()), func(r rune) bool { return r == ' ' || r == '(' })
 	beingMade := ddl.ColumnAt == nil || *ddl.ColumnAt < c.Binding.Backfill
 	status := c.impact.Task.Task
-	failure := strings.ToLower(status.Failure)
-	return len(words) > 0 && beingMade && status.FailsOn(build) && strings.Contains(failure, words[0]) && refusedDDL.MatchString(failure)
+	return beingMade && status.FailsOn(build) && refuses(status.Failure, ddl)
+}
+
+// refuses reports whether a task's error is that of a destination which does not know a DDL's type.
+func refuses(failure string, ddl ledger.Held) bool {
+	words := func(text string) []string {
+		return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+	}
+	named := words(ddl.Value.AsText())
+	return len(named) > 0 && refusedDDL.MatchString(strings.ToLower(failure)) && slices.Contains(words(failure), named[0])
 }
 
 // alreadyHasType reports whether a first DDL names just the type that its column was given anyway.
@@ -84,9 +110,9 @@ func (c columns) alreadyHasType(ddl catalog.Address) bool {
 	return p.Known && len(p.Triggers) == 0 && IsWritten(c.Binding, ddl.Name) && c.Read(ddl) == "" && !c.affected[ddl.Name]
 }
 
-// WasBackfilled reports whether the task has applied a backfill since some claim noted its column.
+// WasBackfilled reports whether a backfill was published since some claim noted its column.
 func WasBackfilled(task *catalog.Materialization, l ledger.Ledger) bool {
-	if task == nil || !task.Task.Runs(task.BuildID) || l.Binding.Disabled {
+	if task == nil || l.Binding.Disabled {
 		return false
 	}
 	for _, set := range l.Sets {
@@ -105,10 +131,13 @@ func predatesBackfill(h ledger.Held, b *catalog.Binding) bool {
 
 // FollowColumns finds out, for every column from before its claim, whether a backfill since has re-created the table.
 func FollowColumns(task *catalog.Materialization, l ledger.Ledger, history History, owners []*ledger.Owner) ledger.Ledger {
+	if task.Task.Activated == "" || history.MayOweBackfill(catalog.Table{Task: task, Binding: l.Binding}) {
+		return l
+	}
 	failed := func(counter uint32) bool {
 		return slices.ContainsFunc(owners, func(o *ledger.Owner) bool {
 			progress := o.Record.Progress
-			return progress != nil && progress.Failure != "" && progress.Binding == l.Key() && progress.Counter == counter
+			return progress.IsDoubtful() && progress.Binding == l.Key() && progress.Counter == counter
 		})
 	}
 	alwaysDrops := task.Endpoint.Connector != nil && task.Endpoint.Connector.Backfill == connector.AlwaysDrops

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/connector"
@@ -22,7 +23,8 @@ type History []Past
 // Past is one publication of a task.
 type Past struct {
 	*catalog.Materialization
-	Detail string
+	Detail      string
+	PublishedAt time.Time
 }
 
 // ParseHistory parses the models of a task's revisions.
@@ -34,7 +36,7 @@ func ParseHistory(live *catalog.Spec, revisions []catalog.Revision) History {
 			// A model that cannot be parsed tells nothing, like one that has no bindings.
 			task = &catalog.Materialization{Spec: live}
 		}
-		history = append(history, Past{task, r.Detail})
+		history = append(history, Past{task, r.Detail, r.PublishedAt})
 	}
 	return history
 }
@@ -58,6 +60,32 @@ func (h History) Backfilled(b *catalog.Binding) bool {
 	})
 }
 
+// IsCut reports whether the task may have had publications before these.
+func (h History) IsCut() bool { return len(h) >= catalog.HistoryLength }
+
+// clockSkew is how far the clock that makes ids may be from the one that dates publications.
+const clockSkew = time.Minute
+
+// MayOweBackfill reports whether the task may have yet to load a backfill of a table. A slow task that is rebuilt often
+// is never on its latest build, so this goes by the publications since the last build that it is known to have loaded.
+func (h History) MayOweBackfill(t catalog.Table) bool {
+	status := t.Task.Task
+	if t.Binding.Backfill == 0 || status.Activated == "" || status.Applied(t.Task.BuildID) || status.Runs(t.Task.BuildID) {
+		return false
+	}
+	isKnown, since := len(h) > 0 && !h.IsCut(), h
+	for i, past := range h {
+		// A build holds every publication that was committed before it began.
+		if status.Started && !past.PublishedAt.IsZero() && past.PublishedAt.Add(clockSkew).Before(status.Reported.Time()) {
+			isKnown, since = true, h[i:]
+		}
+	}
+	return !isKnown || slices.ContainsFunc(since, func(past Past) bool {
+		then := past.Binding(t.Binding.Key)
+		return then == nil || then.Disabled || then.Backfill < t.Binding.Backfill
+	})
+}
+
 // fate is what backfills did to a table's columns.
 type fate int
 
@@ -76,7 +104,7 @@ func (h History) fateSince(scope catalog.Scope, counter uint32, failed func(coun
 			continue
 		}
 		if before.Binding != nil && after.Binding.Backfill > max(before.Binding.Backfill, counter) && dropped(before, after, past.Detail) {
-			if !failed(after.Binding.Backfill) && !h[i:].flagWithdrawnEarly() {
+			if !failed(after.Binding.Backfill) && !h[i:].flagMayHaveBeenMissed() {
 				return recreated
 			}
 			found = perhapsRecreated
@@ -86,10 +114,15 @@ func (h History) fateSince(scope catalog.Scope, counter uint32, failed func(coun
 	return found
 }
 
-// flagWithdrawnEarly reports whether the drop flag of the first revision ended with a Backfill that failed.
-func (h History) flagWithdrawnEarly() bool {
+// flagMayHaveBeenMissed reports whether the drop flag of the first revision came off before the task was seen to load
+// it. Only tidegate's own withdrawals tell, and the task skips a build that a later one overtakes.
+func (h History) flagMayHaveBeenMissed() bool {
 	unflagged := slices.IndexFunc(h, func(past Past) bool { return !past.Endpoint.Flags.On(connector.FlagAlwaysDrop) })
-	return unflagged > 0 && strings.Contains(h[unflagged].Detail, WithdrawnEarly)
+	if unflagged <= 0 {
+		return false
+	}
+	detail := h[unflagged].Detail
+	return !strings.HasPrefix(detail, "tidegate") || strings.Contains(detail, WithdrawnEarly)
 }
 
 // dropped reports whether a publication that raised a binding's counter made the connector drop its table.

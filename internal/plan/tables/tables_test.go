@@ -1,7 +1,10 @@
 package tables_test
 
 import (
+	"fmt"
+	"slices"
 	"testing"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -22,7 +25,7 @@ var _ = DescribeTable("A new DDL", func(written []string, ddl string, meetsAColu
 	task, set, claim := fix.Task{Written: written}, fix.Set("r"), fix.DDL("a", ddl)
 	l := task.Ledger(set)
 	changes, after := fix.Changes(l.Scope, "r", claim)
-	note := tables.NoteColumns(l, impact.NewRevision(l.Scope, after, changes).Predict(task.Target(), nil))
+	note := tables.NoteColumns(l, impact.NewRevision(l.Scope, after, changes).Predict(task.Target(), nil), nil)
 	Expect(note(set, fix.Held(claim)).ColumnAt != nil).To(Equal(meetsAColumn))
 },
 	Entry("meets the column of a written field", []string{"a"}, "VARCHAR(9)", true),
@@ -45,8 +48,9 @@ var _ = DescribeTable("After a backfill, a column from before its claim", func(f
 	Expect(tables.WasBackfilled(task.Target().Task, followed)).To(BeFalse())
 },
 	Entry("survives a truncation", "", "", true, false),
-	Entry("is gone after a drop", "always_drop_tables_on_backfill", "", false, false),
-	Entry("is in doubt if the flag was withdrawn early", "always_drop_tables_on_backfill", tables.WithdrawnEarly, true, true),
+	Entry("is gone after a drop", "always_drop_tables_on_backfill", "tidegate", false, false),
+	Entry("is in doubt if somebody else withdrew the flag unseen", "always_drop_tables_on_backfill", "by hand", true, true),
+	Entry("is in doubt if the flag was withdrawn early", "always_drop_tables_on_backfill", "tidegate "+tables.WithdrawnEarly, true, true),
 )
 
 var _ = DescribeTable("A build is taken", func(task fix.Task, before, after bool) {
@@ -58,4 +62,44 @@ var _ = DescribeTable("A build is taken", func(task fix.Task, before, after bool
 	Entry("not while the task lags", fix.Task{Status: fix.Running("0000000000000004")}, false, false),
 	Entry("through later restarts", fix.Task{Status: catalog.TaskStatus{Activated: fix.LiveID, Shards: catalog.ShardsPending}}, true, true),
 	Entry("anew after its binding was disabled", fix.Task{Binding: `"disable":true,`}, true, false),
+)
+
+var _ = DescribeTable("A task that is not on its latest build may owe a backfill", func(loadedAfter time.Duration, touches int, owes bool) {
+	raisedAt := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	idAt := func(t time.Time) catalog.ID {
+		return catalog.ID(fmt.Sprintf("%016x", (t.UnixMilli()-1_600_000_000_000)<<23))
+	}
+	target := fix.Task{Binding: `"backfill":1,`, Status: fix.Running(idAt(raisedAt.Add(loadedAfter)))}.Target()
+	target.BuildID = idAt(raisedAt.Add(24 * time.Hour))
+	history := tables.ParseHistory(target.Spec, slices.Concat(
+		[]catalog.Revision{{Model: fix.Task{}.Spec().Model, PublishedAt: raisedAt.Add(-24 * time.Hour)}},
+		slices.Repeat([]catalog.Revision{{Model: target.Model, PublishedAt: raisedAt}}, touches))[max(touches+1-catalog.HistoryLength, 0):])
+	Expect(history.MayOweBackfill(target.Tables()[0])).To(Equal(owes))
+},
+	Entry("that was published after the build that it runs", -time.Hour, 1, true),
+	Entry("that was published too close to that build to tell", time.Second, 1, true),
+	Entry("but not one from before that build", time.Hour, 1, false),
+	Entry("that is further back than the history, if its build is too", -time.Hour, 30, true),
+	Entry("but not if its build is within the history", time.Hour, 30, false),
+)
+
+var _ = DescribeTable("A failure is traced", func(reported catalog.ID, failure string, evidence tables.Evidence, names ...string) {
+	published := func(name string, build catalog.ID, claims ...ledger.Held) ledger.Resource {
+		record := ledger.Record{BuildID: build, Parts: map[string]ledger.Holding{fix.Table: {Claims: claims}}}
+		return ledger.Resource{Name: name, Record: record}
+	}
+	status := catalog.TaskStatus{
+		Activated: "4", Shards: catalog.ShardsFailed, Reported: reported, Started: true,
+		FailedBuild: "4", RecentFailures: 3, Failure: failure,
+	}
+	suspects := tables.Suspect(status, []ledger.Resource{
+		published("first", "1"), published("second", "2"), published("twin", "2"),
+		published("ddl", "3", fix.Held(fix.DDL("a", "TEXT(9)"))), published("last", "4"),
+	})
+	Expect(suspects).To(Equal(tables.Suspects{Names: names, Evidence: evidence}))
+},
+	Entry("to the first publication that the task has not started on", catalog.ID("1"), "disk full", tables.NotStartedSince, "second", "twin"),
+	Entry("to a DDL that the error names", catalog.ID("1"), `syntax error near "text"`, tables.RefusedDDL, "ddl"),
+	Entry("not to a DDL whose type is part of another word", catalog.ID("1"), "context: schema does not exist", tables.NotStartedSince, "second", "twin"),
+	Entry("to the last publication if the task started on it", catalog.ID("4"), "value too long", tables.LastPublished, "last"),
 )

@@ -4,6 +4,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/testing/e2e"
 	"tidegate.dev/tidegate/internal/testing/sandbox"
 )
@@ -21,6 +22,7 @@ var _ = Describe("A FieldRedaction", func() {
 	var s shop
 	BeforeEach(func() {
 		s = newShop(sources{orders: append([]string{"id: integer"}, fields...)})
+		s.Load(map[string]*catalog.Spec{"acmeCo/source": sandbox.Capture(orders)})
 		s.rediscover(orders, fields...)
 	})
 	approved := func(members string) {

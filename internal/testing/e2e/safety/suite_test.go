@@ -11,7 +11,10 @@ import (
 	"tidegate.dev/tidegate/internal/testing/sandbox"
 )
 
-var suite = e2e.NewSuite(sandbox.Options{})
+// maxAnswer stands in for Estuary's limit on an answer, and is small so that a spec can pass it cheaply.
+const maxAnswer = 1 << 20
+
+var suite = e2e.NewSuite(sandbox.Options{MaxAnswer: maxAnswer})
 
 func TestSafety(t *testing.T) {
 	RegisterFailHandler(Fail)
