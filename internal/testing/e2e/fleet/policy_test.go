@@ -27,6 +27,7 @@ var _ = Describe("A RedactionPolicy", func() {
 			customers: {"id: integer", "notes: string"},
 			staff:     {"id: integer", "staff_ssn: string"},
 		})
+		s.Load(map[string]*catalog.Spec{"acmeCo/source": sandbox.Capture(orders, customers)})
 	})
 	policy := func(action, rules string) string {
 		return fmt.Sprintf("{collectionPrefix: acmeCo/shop/, action: %s, fields: [%s]}", action, rules)
@@ -94,6 +95,7 @@ var _ = Describe("A RedactionPolicy", func() {
 
 		s.infer(customers, "notes: string", "spouse_ssn: string")
 		s.discover(invoices, "tax_ssn: string")
+		s.Load(map[string]*catalog.Spec{"acmeCo/billing": sandbox.Capture(invoices)})
 		Eventually(strategy(customers, "spouse_ssn")).Should(Equal(`"block"`))
 		Eventually(strategy(invoices, "tax_ssn")).Should(Equal(`"block"`))
 		Eventually(read).Should(HaveField("Status.Findings.Blocked", int64(3)))
