@@ -20,7 +20,6 @@ import (
 	"tidegate.dev/tidegate/internal/cli/planview"
 	"tidegate.dev/tidegate/internal/export"
 	"tidegate.dev/tidegate/internal/rehearsal"
-	"tidegate.dev/tidegate/internal/resource"
 	"tidegate.dev/tidegate/internal/source"
 )
 
@@ -128,7 +127,7 @@ func (f *exportFlags) printUndeclared(command *cobra.Command, from source.Catalo
 		return err
 	}
 	for _, res := range result.Resources {
-		f.manifests.Declare(resource.Name(res.Object), res.Object.Target(), res.Report.Record)
+		f.manifests.Declare(res.Object, res.Report.Record)
 	}
 	if len(names) == 0 {
 		names = prefixesOf(in)

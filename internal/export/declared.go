@@ -3,8 +3,10 @@ package export
 import (
 	"slices"
 
+	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan/ledger"
+	"tidegate.dev/tidegate/internal/resource"
 )
 
 // declared is what the user's manifests already hold.
@@ -12,6 +14,8 @@ type declared struct {
 	names   map[string]bool
 	holders map[location]holder
 	entries map[entryOf]bool
+	// closed has the bindings, with no address, whose FieldSelection has only.
+	closed map[location]bool
 }
 
 // entryOf is an entry of a collection's read schema, without tidegate's marker.
@@ -32,13 +36,18 @@ type holder struct {
 	value catalog.Value
 }
 
-// Declare leaves out of the export what an existing resource, such as FieldSelection/orders, holds in its target.
-func (m *Manifests) Declare(name, target string, record ledger.Record) {
+// Declare leaves out of the export what an existing resource holds in its target.
+func (m *Manifests) Declare(object v1alpha1.Resource, record ledger.Record) {
 	if m.declared.names == nil {
-		m.declared = declared{map[string]bool{}, map[location]holder{}, map[entryOf]bool{}}
+		m.declared = declared{map[string]bool{}, map[location]holder{}, map[entryOf]bool{}, map[location]bool{}}
 	}
+	name, target := resource.Name(object), object.Target()
+	selection, _ := object.(*v1alpha1.FieldSelection)
 	m.declared.names[name] = true
 	for binding, holding := range record.Parts {
+		if selection != nil && len(selection.Spec.Only) > 0 {
+			m.declared.closed[location{spec: target, binding: binding}] = true
+		}
 		for _, held := range holding.Claims {
 			m.declared.holders[location{target, binding, held.Address}] = holder{name, held.Value}
 			if held.Slot == catalog.SlotReadSchema {
@@ -52,7 +61,9 @@ func (m *Manifests) Declare(name, target string, record ledger.Record) {
 func (m *Manifests) lacks(at location, live catalog.Value) bool {
 	wanted, found := m.declared.holders[at]
 	if !found {
-		return true
+		// only stands for every exclusion, but without a status it holds none that is already live.
+		isExclusion := at.Slot == catalog.SlotField && live == catalog.Excluded
+		return !isExclusion || !m.declared.closed[location{spec: at.spec, binding: at.binding}]
 	}
 	if at.Same(wanted.value, live) {
 		return false

@@ -42,7 +42,7 @@ func awaitCRDs() {
 	GinkgoHelper()
 	Eventually(func() (string, error) {
 		return cluster.Kubectl("", "api-resources", "--api-group", "tidegate.dev", "--output", "name")
-	}).Should(WithTransform(strings.Fields, HaveLen(7)))
+	}).Should(WithTransform(strings.Fields, HaveLen(kindCount)))
 }
 
 // uninstall leaves only namespaces, which cannot finish terminating without Kubernetes' controllers.
@@ -123,7 +123,7 @@ var _ = Describe("On an empty cluster", func() {
 		kubectl("", "apply", "--namespace", "data", "--kustomize", configPath("argocd/example/estuary"))
 		helm("uninstall", "tidegate", "--namespace", "operators")
 		Expect(kubectl("", "get", "deployments,serviceaccounts", "--namespace", "operators", "--output", "name")).To(BeEmpty())
-		Expect(crdNames()).To(HaveLen(7))
+		Expect(crdNames()).To(HaveLen(kindCount))
 		Expect(strings.Fields(kubectl("", "get", "tidegate", "--namespace", "data", "--output", "name"))).To(HaveLen(4))
 
 		By("installing again over the CRDs that were kept")

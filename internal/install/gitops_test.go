@@ -26,7 +26,7 @@ var _ = Describe("Argo CD's settings", func() {
 
 	BeforeEach(func() {
 		want = data(readFile(configPath("argocd/argocd-cm.yaml")))
-		Expect(want).To(HaveLen(2 * 7))
+		Expect(want).To(HaveLen(2 * kindCount))
 		want["url"] = "kept"
 	})
 

@@ -22,6 +22,8 @@ import (
 	"tidegate.dev/tidegate/internal/testing/testenv"
 )
 
+const kindCount = 8
+
 var cluster *testenv.Cluster
 
 func TestInstall(t *testing.T) {

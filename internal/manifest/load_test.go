@@ -98,7 +98,7 @@ var _ = Describe("A file", func() {
 		Entry("a misspelt field in a list", strings.Replace(target, "FieldSelection", "ColumnTypeOverride", 1)+"  columns: [{field: a, DDL: TEXT}]\n",
 			`:1: ColumnTypeOverride "orders": unknown field "spec.columns[0].DDL": did you mean ddl?`),
 		Entry("an unknown field of metadata", named("orders, label: {}"), `:1: FieldSelection "orders": unknown field "metadata.label"`),
-		Entry("a control character in a field", clean+`  "\e[2J": 1`, `:1: FieldSelection "orders": unknown field "spec.\x1b[2J": use one of binding, `),
+		Entry("a control character in a field", clean+`  "\e[2J": 1`, `:1: FieldSelection "orders": unknown field "spec.\x1b[2J": use one of acknowledgeReachable, binding, `),
 		Entry("Estuary's require", target+"  require: {id: {}, a b: {DDL: TEXT}}\n", `:1: FieldSelection "orders": spec.require: takes a list, not Estuary's map: write require: ["a b", id]`),
 		Entry("Estuary's include", target+"  include: {id: {}}\n", `:1: FieldSelection "orders": unknown field "spec.include": its name here is require, and it takes a list, not Estuary's map: write require: [id]`),
 		Entry("Estuary's whole stanza", target+"  fields: {recommended: 1}\n", `:1: FieldSelection "orders": unknown field "spec.fields": put recommended, require and exclude directly under spec`),
@@ -223,6 +223,7 @@ var _ = Describe("A folder", func() {
 	It("names each file that is broken or missing", func() {
 		broken, missing := write("broken.yaml", target+"\texclude: [a]\n"), filepath.Join(dir, "missing")
 		_, err := manifest.Load([]string{dir, missing}, nil)
-		Expect(err).To(MatchError(broken + ":7: found character that cannot start any token\n" + missing + ": no such file or directory"))
+		Expect(err).To(MatchError(broken + ":7: found character that cannot start any token: " +
+			"look for tabs, no-break spaces, pasted Markdown and missing quotes\n" + missing + ": no such file or directory"))
 	})
 })
