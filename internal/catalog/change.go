@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"tidegate.dev/tidegate/internal/catalog/schema"
-	"tidegate.dev/tidegate/internal/lists"
 )
 
 // Change is an edit that the live spec lacks, with the resources that ask for it.
@@ -112,5 +111,11 @@ func (cs Changes) BySet() map[SetID]Changes {
 
 // Of returns the changes that a resource asks for.
 func (cs Changes) Of(owner string) Changes {
-	return lists.Where(cs, func(c Change) bool { return slices.Contains(c.Owners, owner) })
+	var own Changes
+	for _, c := range cs {
+		if slices.Contains(c.Owners, owner) {
+			own = append(own, c)
+		}
+	}
+	return own
 }
