@@ -114,7 +114,7 @@ func classify(raw estuary.DraftError) catalog.BuildError {
 	switch {
 	case where.kind == "tenant-quotas":
 		e.Cause, e.Spec = catalog.CauseQuota, ""
-		e.Detail = "the tenant is over its quota, so Estuary publishes nothing until that is raised or tasks are disabled: " + raw.Detail
+		e.Detail = "the tenant is over its quota, so Estuary publishes nothing for it: " + raw.Detail
 	case where.kind == "unauthorized":
 		e.Cause = catalog.CausePermissionDenied
 	case named["quoted"] != "":

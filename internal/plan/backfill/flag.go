@@ -44,7 +44,8 @@ func (r Request) guardOtherTables(s Start, history tables.History) Start {
 	}
 	if len(owed) > 0 {
 		s.Wait = new(finding.Violationf(finding.WaitingForDependency, "",
-			"approved, and waiting for %s to run on its latest build, since the flag would turn a backfill of %s that it has yet to load into a drop",
+			"approved, and waiting for %s to run on its latest build, "+
+				"since the flag would turn a backfill of %s that it has yet to load into a drop",
 			r.Task.Name, finding.List(owed)))
 	}
 	return s

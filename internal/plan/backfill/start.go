@@ -39,8 +39,9 @@ func (r Request) Check() (found finding.Findings) {
 			"binding %s: the %s connector deletes nothing on a backfill, so it has no table to re-create; use mode Truncate", key, endpoint.Connector.Name)
 	case r.Recreate && len(r.Task.Encrypted) > 0:
 		found.Violate(finding.UnsupportedByConnector, "",
-			"binding %s: %s is encrypted in the config of %s, so tidegate can neither add a flag safely nor tell what a new table would be like; "+
-				"leave that unencrypted, or repeat its value under sops.overlay", key, strings.Join(r.Task.Encrypted, " and "), r.Task.Name)
+			"binding %s: %s is encrypted in the config of %s, so tidegate can neither add a flag safely "+
+				"nor tell what a new table would be like; leave that unencrypted, or repeat its value under sops.overlay",
+			key, strings.Join(r.Task.Encrypted, " and "), r.Task.Name)
 	case r.Binding.Disabled:
 		found.Violate(finding.WaitingForDependency, "", "binding %s is disabled, or its task is; enable it in Estuary", key)
 	case r.Recreating != "":

@@ -27,11 +27,13 @@ func PeersOf(target catalog.Target, results []Result, foreign []ledger.Resource)
 	resources := slices.Clone(foreign)
 	for _, r := range results {
 		resources = append(resources, r.Resource)
-		if r.Backfill == nil || r.Mode != ledger.Apply || r.Record.Progress.In(ledger.Done) || slices.ContainsFunc(r.Findings.Violations, isFault) {
+		isOver := r.Record.Progress.In(ledger.Done) || slices.ContainsFunc(r.Findings.Violations, isFault)
+		if r.Backfill == nil || r.Mode != ledger.Apply || isOver {
 			continue
 		}
 		for _, b := range target.Task.Select(r.Selector) {
-			peers.backfills[b.Key] = append(peers.backfills[b.Key], pendingBackfill{r.Name, r.Backfill.Recreate, r.Verdict.NeedsApproval()})
+			pending := pendingBackfill{r.Name, r.Backfill.Recreate, r.Verdict.NeedsApproval()}
+			peers.backfills[b.Key] = append(peers.backfills[b.Key], pending)
 		}
 	}
 	for _, task := range append(slices.Clone(target.Readers), target.Task) {
@@ -62,7 +64,8 @@ func (r Result) failing(task *catalog.Materialization) finding.Condition {
 	default:
 		since = " on the build that published " + who
 	}
-	return condition(finding.TaskFailing, "%s is failing%s. Fix what its error names. The task says: %s", task.Name, since, task.Failure())
+	return condition(finding.TaskFailing,
+		"%s is failing%s. Fix what its error names. The task says: %s", task.Name, since, task.Failure())
 }
 
 // backfillAdvice says to create a Backfill of the columns' tables, unless each has one that is waiting or running.

@@ -98,7 +98,9 @@ func (c columns) wasRefused(ddl ledger.Held, build catalog.ID) bool {
 // refuses reports whether a task's error is that of a destination which does not know a DDL's type.
 func refuses(failure string, ddl ledger.Held) bool {
 	words := func(text string) []string {
-		return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+		return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_'
+		})
 	}
 	named := words(ddl.Value.AsText())
 	return len(named) > 0 && refusedDDL.MatchString(strings.ToLower(failure)) && slices.Contains(words(failure), named[0])
