@@ -1,12 +1,14 @@
+//go:build unix
+
 package audit_test
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
+	"syscall"
 	"testing"
+	"time"
 
 	"tidegate.dev/tidegate/internal/audit"
 	"tidegate.dev/tidegate/internal/catalog"
@@ -24,40 +26,50 @@ func BenchmarkAudit(b *testing.B) {
 	for _, collections := range []int{100, 1000} {
 		b.Run(fmt.Sprint(collections), func(b *testing.B) {
 			file := writeCatalog(b, collections)
-			b.Run("project", func(b *testing.B) {
-				for b.Loop() {
-					project(b, file)
-				}
-			})
+			b.Run("project", func(b *testing.B) { measure(b, func() { project(b, file) }) })
 			b.Run("audit", func(b *testing.B) {
-				for b.Loop() {
+				measure(b, func() {
 					if found := run(b, file).Count(exposure.Clear); found != 2*collections {
 						b.Fatalf("found %d values in the clear", found)
 					}
-				}
+				})
 			})
 		})
 	}
 }
 
+// measure also reports CPU time, which other work on the machine disturbs less.
+func measure(b *testing.B, work func()) {
+	used := func() time.Duration {
+		var usage syscall.Rusage
+		check(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	before := used()
+	for b.Loop() {
+		work()
+	}
+	b.ReportMetric((used()-before).Seconds()/float64(b.N), "cpu-s/op")
+}
+
+// writeCatalog writes JSON, which is quicker to read than YAML, and so the harder baseline.
 func writeCatalog(b *testing.B, collections int) string {
 	fields := []string{"owner_ssn: string", "contact/Email: string"}
 	for len(fields) < fieldsEach {
 		fields = append(fields, fmt.Sprintf("field_%04d: string", len(fields)))
 	}
-	specs := map[string]*catalog.Spec{}
+	dir, model := b.TempDir(), sandbox.Collection("id: integer", fields...).Model
+	var names, files []string
+	write := func(file, format string, args ...any) {
+		check(b, os.WriteFile(filepath.Join(dir, file), fmt.Appendf(nil, format, args...), 0o600))
+	}
 	for i := range collections {
-		specs[fmt.Sprintf("acmeCo/table_%04d", i)] = sandbox.Collection("id: integer", fields...)
+		names, files = append(names, fmt.Sprintf("acmeCo/table_%04d", i)), append(files, fmt.Sprintf("%d.json", i))
+		write(files[i], `{"collections":{%q:%s}}`, names[i], model)
 	}
-	specs["acmeCo/warehouse"] = sandbox.Materialization(slices.Sorted(maps.Keys(specs))...)
-	for name, spec := range specs {
-		spec.Name = name
-	}
-	file, err := os.Create(filepath.Join(b.TempDir(), "flow.yaml"))
-	check(b, err)
-	defer file.Close()
-	check(b, catalogfile.Write(file, slices.Collect(maps.Values(specs))))
-	return file.Name()
+	write("flow.json", `{"import":%s,"materializations":{"acmeCo/warehouse":%s}}`,
+		catalog.Texts(files), sandbox.Materialization(names...).Model)
+	return filepath.Join(dir, "flow.json")
 }
 
 func project(b *testing.B, file string) {

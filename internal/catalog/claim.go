@@ -36,6 +36,8 @@ type Claim struct {
 	Value Value
 	// Pattern is set if Name is a pattern that stands for many fields.
 	Pattern *Pattern
+	// Yields marks what a column pattern claims for a field. It gives way to any exclusion of that field.
+	Yields bool
 	// Rest marks the exclusion of the fields that only leaves out.
 	Rest bool
 	// Implied marks the requirement that comes with a field's config.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/connector"
@@ -99,7 +100,7 @@ func OfFields(c *catalog.Collection, table Table) *Map {
 }
 
 func index(fields *schema.Collection, outline *schema.Outline, tables []Table) *Map {
-	m := &Map{fields: fields, outline: outline, columns: map[schema.Path][]column{}}
+	m := &Map{fields: fields, outline: outline, columns: make(map[schema.Path][]column, len(fields.Projections))}
 	for i := range tables {
 		table := &tables[i]
 		for _, field := range slices.Concat(table.Written.Keys, table.Written.Values, []string{table.Written.Document}) {
@@ -124,6 +125,8 @@ func (m *Map) add(c column) {
 	}
 	switch {
 	case m.outline == nil:
+	case projection != nil && !projection.Explicit && !hasPosition(projection.Pointer):
+		// The schemas name the location, so its site has the same path.
 	case projection != nil:
 		if site := m.outline.Holder(projection.Pointer); site != nil {
 			path = site.Path
@@ -132,6 +135,16 @@ func (m *Map) add(c column) {
 		m.departed = append(m.departed, path)
 	}
 	m.columns[path] = append(m.columns[path], c)
+}
+
+// hasPosition is true if a segment of a pointer may be a position in an array.
+func hasPosition(pointer string) bool {
+	for i := 1; i < len(pointer); i++ {
+		if pointer[i-1] == '/' && unicode.IsDigit(rune(pointer[i])) {
+			return true
+		}
+	}
+	return false
 }
 
 // Departed lists the locations that the schema no longer names and that still have a column.

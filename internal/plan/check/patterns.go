@@ -85,7 +85,7 @@ func (e *expander) fillPatterns(patterns []catalog.Claim) {
 		case match.Value == catalog.Excluded || e.isExcludedByHand(name) || isWritten(name):
 			for _, claim := range patterns {
 				if claim.Pattern == match.Pattern {
-					claim.Name, claim.Pattern = name, nil
+					claim.Name, claim.Pattern, claim.Yields = name, nil, match.Value != catalog.Excluded
 					e.add(claim, true)
 				}
 			}

@@ -28,8 +28,24 @@ var _ = Describe("A column pattern", func() {
 			[]catalog.Claim{fix.Require("address/city")}, "address", "address/city"),
 		Entry("nothing for a resource that will be refused", fix.Task{}, casts(),
 			[]catalog.Claim{fix.Require("address/city"), fix.Require("typo")}, "address"),
-		Entry("nothing that another resource excludes", fix.Task{}, casts(), []catalog.Claim{excludeMatching("add*")}),
 		Entry("what it has applied", fix.Task{}, fix.Holding(casts(), fix.Require("address/city")), nil, "address", "address/city"),
+	)
+
+	DescribeTable("gives way to an exclusion", func(isValid bool, changes ...string) {
+		task := fix.Task{Fields: `"require":{"a":{"castToString":true}},`}
+		typed := []catalog.Claim{fix.Require("a"), fix.Cast("a")}
+		typed[0].Yields, typed[1].Yields = true, true
+		other := fix.Set("other", fix.Exclude("a"))
+		other.Asks = isValid
+		r := merged(task.Ledger(fix.Holding(fix.Set("casts", typed...), typed...), other))
+		Expect(r.Standings).To(HaveEach(HaveField("Conflicts", BeEmpty())))
+		Expect(r.Changes).To(HaveLen(len(changes)))
+		for _, owner := range changes {
+			Expect(r.Changes.Of(owner)).To(HaveLen(1))
+		}
+	},
+		Entry("that is published", true, "casts", "other"),
+		Entry("but not to one that is refused", false),
 	)
 })
 

@@ -8,6 +8,7 @@ import (
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/selection"
+	"tidegate.dev/tidegate/internal/lists"
 	"tidegate.dev/tidegate/internal/plan/effect"
 	"tidegate.dev/tidegate/internal/plan/ledger"
 )
@@ -27,21 +28,15 @@ func selectWith(task *catalog.Materialization, s catalog.Scope, edits []catalog.
 // foreseeWritten returns the test of whether a column pattern may type a field. A config requires its field, so a
 // pattern takes only what is written anyway, or is about to be because another resource asks for it.
 func (e *expander) foreseeWritten() func(field string) bool {
-	others := sync.OnceValue(e.otherIntents)
 	written := sync.OnceValue(func() map[string]bool {
-		var edits []catalog.Edit
-		for _, other := range others() {
-			edits = append(edits, other.edits...)
-		}
 		written := map[string]bool{}
-		for _, field := range slices.Concat(e.values(nil), e.values(edits)) {
+		for _, field := range slices.Concat(e.values(nil), e.values(e.choicesOfOthers())) {
 			written[field] = true
 		}
 		return written
 	})
 	return func(field string) bool {
-		isExcluded := slices.ContainsFunc(others(), func(other intent) bool { return other.excludes(field) })
-		return !isExcluded && (e.Set.Held[catalog.FieldAddress(field)].Value == catalog.Required || written()[field])
+		return e.Set.Held[catalog.FieldAddress(field)].Value == catalog.Required || written()[field]
 	}
 }
 
@@ -49,48 +44,27 @@ func (e *expander) values(edits []catalog.Edit) []string {
 	return selectWith(e.target.Task, e.Scope, edits, false).Values
 }
 
-// intent is what a resource's manifest says about which fields are selected.
-type intent struct {
-	edits []catalog.Edit
-	named map[string]catalog.Value
-	// exclusions are its patterns.
-	exclusions []catalog.Claim
-}
-
-func (i intent) excludes(field string) bool {
-	return i.named[field] == catalog.Excluded || (i.named[field] == "" &&
-		slices.ContainsFunc(i.exclusions, func(c catalog.Claim) bool { return c.StandsFor(catalog.FieldAddress(field)) }))
-}
-
-// otherIntents are those of the other resources on the binding that can be published, the most specific last.
-func (e *expander) otherIntents() []intent {
+// choicesOfOthers are the depths and the named fields of the other resources on the binding, the most specific last.
+func (e *expander) choicesOfOthers() []catalog.Edit {
 	sets := slices.Clone(e.Sets)
 	slices.SortStableFunc(sets, func(a, b *ledger.ClaimSet) int { return cmp.Compare(a.Owner.Rank(), b.Owner.Rank()) })
-	var intents []intent
+	var edits []catalog.Edit
 	for _, set := range sets {
-		if other, isValid := e.intentOf(set.Owner); isValid && set.Owner != e.Set.Owner {
-			intents = append(intents, other)
+		owner := set.Owner
+		choices := lists.Where(owner.Claims, func(c catalog.Claim) bool {
+			return c.Pattern == nil && (c.Slot == catalog.SlotField || c.Slot == catalog.SlotDepth)
+		})
+		namesAMissingField := !owner.Selector.IsRule() && slices.ContainsFunc(choices, func(c catalog.Claim) bool {
+			return e.Lacks(c) && !set.Holds(c)
+		})
+		if owner == e.Set.Owner || owner.Mode != ledger.Apply || len(owner.Invalid) > 0 || namesAMissingField {
+			continue
+		}
+		for _, claim := range slices.DeleteFunc(choices, e.Lacks) {
+			edits = append(edits, catalog.Edit{Address: claim.Address, Value: claim.Value})
 		}
 	}
-	return intents
-}
-
-func (e *expander) intentOf(owner *ledger.Owner) (i intent, isValid bool) {
-	i.named = map[string]catalog.Value{}
-	for _, claim := range owner.Claims {
-		switch {
-		case claim.Slot != catalog.SlotField && claim.Slot != catalog.SlotDepth:
-		case claim.Pattern != nil:
-			if claim.Value == catalog.Excluded {
-				i.exclusions = append(i.exclusions, claim)
-			}
-		case !e.Lacks(claim):
-			i.edits, i.named[claim.Name] = append(i.edits, catalog.Edit{Address: claim.Address, Value: claim.Value}), claim.Value
-		case claim.Value == catalog.Required && !owner.Selector.IsRule():
-			return i, false
-		}
-	}
-	return i, owner.Mode == ledger.Apply && len(owner.Invalid) == 0
+	return edits
 }
 
 // excludeRest fills in the claim of only. A depth of 0 keeps new fields out, so it excludes just those that would be

@@ -17,6 +17,8 @@ type auction struct {
 	standings []Standing
 	// topRanks has the rank of the most specific resource that claims each address.
 	topRanks map[catalog.Address]int
+	// excluded has the fields that a set excludes.
+	excluded map[string]bool
 	winners  map[catalog.Address]*winner
 	// loser indexes standings, or is -1.
 	loser int
@@ -57,9 +59,12 @@ func (w *winner) takesOver(a catalog.Address, live catalog.Value) bool {
 }
 
 func newAuction(l ledger.Ledger, standings []Standing) auction {
-	a := auction{l, standings, map[catalog.Address]int{}, map[catalog.Address]*winner{}, -1}
+	a := auction{l, standings, map[catalog.Address]int{}, map[string]bool{}, map[catalog.Address]*winner{}, -1}
 	for _, s := range standings {
 		for _, claim := range a.claims(s) {
+			if claim.Value == catalog.Excluded && claim.Slot == catalog.SlotField {
+				a.excluded[claim.Name] = true
+			}
 			if isRanked(claim.Address) {
 				a.topRanks[rankKey(claim.Address)] = max(a.topRanks[rankKey(claim.Address)], s.Owner.Rank())
 			}
@@ -101,7 +106,7 @@ func (a auction) bids() []bid {
 		}
 		for _, claim := range s.Wanted {
 			// A gated claim reserves nothing against a less specific rule, which stays in force meanwhile.
-			if top := a.topRanks[rankKey(claim.Address)]; top == 0 || top == s.Owner.Rank() {
+			if top := a.topRanks[rankKey(claim.Address)]; (top == 0 || top == s.Owner.Rank()) && !claim.Yields {
 				bids = append(bids, bid{Claim: claim, bidder: i, precedence: unapplied, reserved: true})
 			}
 		}
@@ -131,7 +136,9 @@ func (a auction) claims(s Standing) []catalog.Claim {
 }
 
 func (a auction) unbeaten(s Standing, claims []catalog.Claim) []catalog.Claim {
-	return lists.Where(claims, func(c catalog.Claim) bool { return a.topRanks[rankKey(c.Address)] <= s.Owner.Rank() })
+	return lists.Where(claims, func(c catalog.Claim) bool {
+		return a.topRanks[rankKey(c.Address)] <= s.Owner.Rank() && (!c.Yields || !a.excluded[c.Name])
+	})
 }
 
 func (a auction) precedence(s Standing, c catalog.Claim) precedence {

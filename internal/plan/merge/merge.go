@@ -26,7 +26,7 @@ type Standing struct {
 	Holdback Holdback
 	// Conflicts are found anew by every merge, since the winner may itself drop out.
 	Conflicts []finding.Violation
-	// Unbeaten are the wanted claims that no more specific resource takes away.
+	// Unbeaten are the wanted claims that no more specific resource, and no exclusion, takes away.
 	Unbeaten []catalog.Claim
 }
 

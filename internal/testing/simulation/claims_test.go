@@ -114,6 +114,8 @@ func (f facts) demands(c claim) (places []place) {
 			case name != "" && !f.hasField(source, name) && (lenient || c.value == excluded):
 			case c.slot == groupBy && c.rule && !f.hasField(source, "region"):
 			case lenient && c.value != excluded && f[at.at(selection, name)] == excluded:
+			// A column pattern selects nothing, and at a depth of 0 only the table's history says what is written.
+			case c.isPattern() && c.value != excluded && f[at.at(depth, "")] == "0" && f[at.at(selection, name)] != required:
 			default:
 				places = append(places, at)
 			}

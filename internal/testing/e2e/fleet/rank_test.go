@@ -87,8 +87,8 @@ var _ = Describe("Where a rule meets other resources", func() {
 		s.publish(rule, underShop("excludeMatching: ['*_ssn']"))
 		s.infer(invoices, "payer_ssn: string")
 
-		s.ExpectReady(columnRule, "Conflict")
 		Eventually(s.excluded).WithArguments(invoices).Should(ConsistOf("payer_ssn"))
+		s.ExpectReady(columnRule, "Published")
 	})
 
 	It("it does not bring back a field that was excluded by hand", func() {
