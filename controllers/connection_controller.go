@@ -125,14 +125,16 @@ func (r *ConnectionReconciler) check(ctx context.Context, object *v1alpha1.Estua
 func (r *ConnectionReconciler) open(ctx context.Context, object *v1alpha1.EstuaryConnection, c *connection) error {
 	ref := object.Spec.SecretRef
 	var secret corev1.Secret
-	if err := r.Secrets.Get(ctx, client.ObjectKey{Namespace: object.Namespace, Name: ref.Name}, &secret); apierrors.IsNotFound(err) {
+	err := r.Secrets.Get(ctx, client.ObjectKey{Namespace: object.Namespace, Name: ref.Name}, &secret)
+	if apierrors.IsNotFound(err) {
 		return fmt.Errorf("namespace %s has no Secret %s: %w", object.Namespace, ref.Name, errNoSecret)
 	} else if err != nil {
 		return fmt.Errorf("reading Secret %s: %w", ref.Name, err)
 	}
-	token, found := secret.Data[cmp.Or(ref.Key, defaultTokenKey)]
+	key := cmp.Or(ref.Key, defaultTokenKey)
+	token, found := secret.Data[key]
 	if !found {
-		return fmt.Errorf("there is no key %q in Secret %s: set secretRef.key, or %w", cmp.Or(ref.Key, defaultTokenKey), ref.Name, errNoSecret)
+		return fmt.Errorf("there is no key %q in Secret %s: set secretRef.key, or %w", key, ref.Name, errNoSecret)
 	}
 	origin, identity := originOf(object), sha256.Sum256(token)
 	if c.session != nil && c.session.origin == origin && c.session.identity == identity {
@@ -160,8 +162,8 @@ func (r *ConnectionReconciler) poll(ctx context.Context, object *v1alpha1.Estuar
 	}
 	key := client.ObjectKeyFromObject(object)
 	names := r.watches.namesUnder(key)
-	lacksGrant := r.watches.lacksGrantUnder(key)
-	if len(names) == 0 || lacksGrant || object.Annotations[v1alpha1.ReconcileAtAnnotation] != object.Status.LastHandledReconcileAt {
+	forced := object.Annotations[v1alpha1.ReconcileAtAnnotation] != object.Status.LastHandledReconcileAt
+	if len(names) == 0 || forced || r.watches.lacksGrantUnder(key) {
 		s.ForgetGrants()
 	}
 	grants, err := s.Grants(ctx)
@@ -175,7 +177,7 @@ func (r *ConnectionReconciler) poll(ctx context.Context, object *v1alpha1.Estuar
 	}
 	r.watches.wakeMoved(key, stamps)
 
-	// Only the leader makes drafts under this connection's UID, so their age does not matter, however wrong the clocks are.
+	// Only the leader makes drafts under this connection's UID, so a draft's age does not matter.
 	if s.mayHaveDrafts.Swap(false) {
 		if left, err := s.publisher.Sweep(ctx, r.Clock.Now().AddDate(1, 0, 0)); err != nil || left > 0 {
 			s.mayHaveDrafts.Store(true)
@@ -216,14 +218,16 @@ func (r *ConnectionReconciler) report(
 			meta.SetStatusCondition(&object.Status.Conditions, notReady)
 		}
 	}
-	object.Status.API, object.Status.LastHandledReconcileAt = string(api), object.Annotations[v1alpha1.ReconcileAtAnnotation]
+	object.Status.API = string(api)
+	object.Status.LastHandledReconcileAt = object.Annotations[v1alpha1.ReconcileAtAnnotation]
 	if equality.Semantic.DeepEqual(before, &object.Status) {
 		return stallsIn, nil
 	}
 	if err := r.Client.Status().Update(ctx, object); err != nil {
 		return 0, err
 	}
-	if was := meta.FindStatusCondition(before.Conditions, v1alpha1.ConditionReady); was == nil || was.Reason != string(ready.Reason) {
+	was := meta.FindStatusCondition(before.Conditions, v1alpha1.ConditionReady)
+	if was == nil || was.Reason != string(ready.Reason) {
 		r.announce(object, ready)
 	}
 	return stallsIn, nil

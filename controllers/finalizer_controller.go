@@ -40,7 +40,8 @@ func (r *finalizerReconciler) Reconcile(ctx context.Context, namespace string) (
 	for _, object := range list.Items {
 		wanted := slices.Contains(inUse, object.Name)
 		if deleted := object.DeletionTimestamp; deleted != nil {
-			left, known := r.CleanupTimeout-r.Clock.Since(deleted.Time), r.connections.load(client.ObjectKeyFromObject(&object))
+			left := r.CleanupTimeout - r.Clock.Since(deleted.Time)
+			known := r.connections.load(client.ObjectKeyFromObject(&object))
 			wanted = wanted && hasFinalizer(&object) && left > 0 && (known == nil || !known.gone)
 			if wanted && (result.RequeueAfter == 0 || left < result.RequeueAfter) {
 				result.RequeueAfter = left
@@ -88,7 +89,8 @@ func patchFinalizer[T client.Object](ctx context.Context, c client.Client, objec
 	if !controllerutil.RemoveFinalizer(patched, v1alpha1.Finalizer) {
 		controllerutil.AddFinalizer(patched, v1alpha1.Finalizer)
 	}
-	if err := c.Patch(ctx, patched, client.MergeFromWithOptions(object, client.MergeFromWithOptimisticLock{})); err != nil {
+	patch := client.MergeFromWithOptions(object, client.MergeFromWithOptimisticLock{})
+	if err := c.Patch(ctx, patched, patch); err != nil {
 		return object, fmt.Errorf("setting the finalizers of %s: %w", object.GetName(), err)
 	}
 	return patched, nil

@@ -31,13 +31,18 @@ var (
 		Name: "tidegate_estuary_requests_total", Help: "Requests to Estuary.",
 	}, []string{"operation", "result"})
 	requestSeconds = prometheus.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "tidegate_estuary_request_duration_seconds", Help: "How long Estuary took to answer.", Buckets: prometheus.ExponentialBuckets(0.025, 2.5, 9),
+		Name: "tidegate_estuary_request_duration_seconds", Help: "How long Estuary took to answer.",
+		Buckets: prometheus.ExponentialBuckets(0.025, 2.5, 9),
 	}, []string{"operation"})
 
-	resourcesGauge = prometheus.NewDesc("tidegate_resources", "Resources by kind and by the reason of Ready.", []string{"kind", "reason"}, nil)
-	effectiveGauge = prometheus.NewDesc("tidegate_resources_effective", "Resources by the reason of Effective.", []string{"reason"}, nil)
-	findingsGauge  = prometheus.NewDesc("tidegate_policy_findings", "Locations that RedactionPolicies match, by state.", []string{"state"}, nil)
-	approvalsGauge = prometheus.NewDesc("tidegate_approvals_waiting", "Resources with a plan that needs an approval.", nil, nil)
+	resourcesGauge = prometheus.NewDesc("tidegate_resources",
+		"Resources by kind and by the reason of Ready.", []string{"kind", "reason"}, nil)
+	effectiveGauge = prometheus.NewDesc("tidegate_resources_effective",
+		"Resources by the reason of Effective.", []string{"reason"}, nil)
+	findingsGauge = prometheus.NewDesc("tidegate_policy_findings",
+		"Locations that RedactionPolicies match, by state.", []string{"state"}, nil)
+	approvalsGauge = prometheus.NewDesc("tidegate_approvals_waiting",
+		"Resources with a plan that needs an approval.", nil, nil)
 )
 
 const (
@@ -91,7 +96,8 @@ func (c census) Collect(out chan<- prometheus.Metric) {
 			effective[c.Reason]++
 		}
 		counts[[2]string{resource.Kind(r), cmp.Or(string(resource.Ready(r)), unseen)}]++
-		if status := r.State(); status.Plan != nil && status.Plan.ID != "" && (resource.Ready(r) == finding.AwaitingApproval || resource.Ready(r).Stalled()) {
+		shown, ready := r.State().Plan, resource.Ready(r)
+		if shown != nil && shown.ID != "" && (ready == finding.AwaitingApproval || ready.Stalled()) {
 			approvals++
 		}
 	}

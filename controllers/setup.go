@@ -32,7 +32,10 @@ const passTimeout = 5 * time.Minute
 // auditTimeout bounds one audit of a policy, which makes a few requests for each collection that has changed.
 const auditTimeout = time.Hour
 
-type targetQueue = workqueue.TypedRateLimitingInterface[Target]
+type (
+	targetQueue    = workqueue.TypedRateLimitingInterface[Target]
+	namespaceQueue = workqueue.TypedRateLimitingInterface[string]
+)
 
 // SetupWithManager registers the controllers. Those that talk to Estuary get the given number of workers.
 func (o *Operator) SetupWithManager(ctx context.Context, mgr ctrl.Manager, workers int) error {
@@ -80,7 +83,7 @@ func (o *Operator) setupFinalizers(mgr ctrl.Manager) error {
 		UpdateFunc: func(e event.UpdateEvent) bool { return hasFinalizer(e.ObjectOld) != hasFinalizer(e.ObjectNew) },
 	})
 	// A namespace may have nothing left but the binding, if the operator stopped just before releasing that.
-	everyNamespace := source.TypedFunc[string](func(_ context.Context, queue workqueue.TypedRateLimitingInterface[string]) error {
+	everyNamespace := source.TypedFunc[string](func(_ context.Context, queue namespaceQueue) error {
 		for _, namespace := range reconciler.Namespaces {
 			queue.Add(namespace)
 		}
@@ -94,7 +97,8 @@ func (o *Operator) setupFinalizers(mgr ctrl.Manager) error {
 	return finalizers.Complete(reconciler)
 }
 
-// ResourceEvents starts a pass for an edit, but not for our own status writes: those concern only the targets that wait for this one.
+// ResourceEvents starts a pass for an edit, or for a finalizer that was dropped. Our own status writes concern only
+// the targets that wait for this one.
 func (o *Operator) ResourceEvents() handler.TypedEventHandler[client.Object, Target] {
 	edited := func(object client.Object, queue targetQueue) {
 		target := planinput.TargetOf(object.(v1alpha1.Resource))
@@ -114,10 +118,10 @@ func (o *Operator) ResourceEvents() handler.TypedEventHandler[client.Object, Tar
 			case before.GetUID() != after.GetUID():
 				edited(before, queue)
 				edited(after, queue)
-			case before.GetGeneration() != after.GetGeneration() || !equality.Semantic.DeepEqual(before.GetAnnotations(), after.GetAnnotations()):
+			case before.GetGeneration() != after.GetGeneration(),
+				!equality.Semantic.DeepEqual(before.GetAnnotations(), after.GetAnnotations()):
 				edited(after, queue)
-			case hasFinalizer(before) && !hasFinalizer(after) && resource.HasCleanUp(after, resource.Applied(after).Record):
-				// kubectl replace drops the finalizer. It has to be back before a deletion, so this waits for no batch.
+			case hasFinalizer(before) && lacksFinalizer(after):
 				queue.Add(planinput.TargetOf(after))
 			case !equality.Semantic.DeepEqual(before.State(), after.State()):
 				o.Watches.wakeWaiting(planinput.TargetOf(after))

@@ -39,6 +39,12 @@ func (p *pass) finishDeletion(ctx context.Context, object v1alpha1.Resource) (fi
 	return true, err
 }
 
+// lacksFinalizer reports whether a resource could be deleted now without the clean-up that it needs.
+func lacksFinalizer(r v1alpha1.Resource) bool {
+	return r.GetDeletionTimestamp() == nil && !hasFinalizer(r) &&
+		(r.Controls().DeletionPolicy == v1alpha1.DeletionRevert || holdsFlag(r))
+}
+
 // isCleaningUp reports whether a resource may still use a connection that is closing.
 func isCleaningUp(r v1alpha1.Resource) bool { return r.GetDeletionTimestamp() != nil || holdsFlag(r) }
 
@@ -51,7 +57,7 @@ func (p *pass) toPlan(object v1alpha1.Resource) plan.Resource {
 	if r.Backfill == nil {
 		r.Mode = ledger.Suspend
 	} else if progress := r.Record.Progress; progress == nil || progress.Phase == ledger.Raising {
-		r.Invalid = append(r.Invalid, finding.Violation{Reason: finding.ConnectionNotReady, Message: p.connectionNotReady().Error()})
+		r.Invalid = append(r.Invalid, finding.Violationf(finding.ConnectionNotReady, "", "%v", p.connectionNotReady()))
 	} else {
 		allowed := max(p.recreateCutOff().Sub(progress.StartedAt).Round(time.Second), time.Second)
 		r.Backfill.Timeout = min(cmp.Or(r.Backfill.Timeout, allowed), allowed)
@@ -67,7 +73,7 @@ func (p *pass) whileClosing(object v1alpha1.Resource, report plan.Report) plan.R
 	if !p.connection.isClosing() || object.GetDeletionTimestamp() != nil || report.Record.Progress != nil {
 		return report
 	}
-	stopped := noVerdict(object, finding.Condition{Reason: finding.ConnectionNotReady, Message: p.connectionNotReady().Error()})
+	stopped := noVerdict(object, p.connectionNotReady().Condition())
 	stopped.Record = report.Record
 	return stopped
 }
@@ -90,7 +96,7 @@ func (p *pass) abandon(ctx context.Context, object v1alpha1.Resource, why string
 			why, p.target.Name, strings.Join(left, ", "))
 		p.event(object, corev1.EventTypeWarning, EventLeftBehind, note)
 		// A namespace that is being deleted takes no events.
-		ctrl.LoggerFrom(ctx).Info("Removed a finalizer without a clean-up", "resource", resource.Name(object), "note", note)
+		ctrl.LoggerFrom(ctx).Info("Skipped a clean-up", "resource", resource.Name(object), "note", note)
 	}
 	return nil
 }

@@ -72,6 +72,12 @@ func (p *pass) gather(ctx context.Context) error {
 	}
 	p.written = map[types.UID]string{}
 	for _, object := range all {
+		// The finalizer is added here, and not only with a report, so that it is back at once after kubectl replace.
+		if lacksFinalizer(object) {
+			if object, err = p.setFinalizer(ctx, object, true); err != nil {
+				return err
+			}
+		}
 		if finished, err := p.finishDeletion(ctx, object); err != nil {
 			return err
 		} else if !finished {
@@ -102,7 +108,8 @@ func (p *pass) observe(ctx context.Context) (observation, error) {
 	if err := p.addApprovedRules(ctx, resources); err != nil {
 		return in, err
 	}
-	view, err := planinput.Read(ctx, p.connection.session, map[string][]plan.Resource{name: resources}, p.watches.namesOf(p.target))
+	likely := p.watches.namesOf(p.target)
+	view, err := planinput.Read(ctx, p.connection.session, map[string][]plan.Resource{name: resources}, likely)
 	if err != nil {
 		return in, err
 	}
@@ -117,13 +124,15 @@ func (p *pass) observe(ctx context.Context) (observation, error) {
 	neighbours, err := p.neighbours(ctx, append(slices.Sorted(maps.Keys(view.RelatedSpecs(name))), name))
 	in.Input = p.target.Build(view, resources, neighbours)
 	in.Now = now
-	for _, n := range neighbours {
-		if spec, flight := in.Related[n.Object.Target()], n.Record.InFlight; spec != nil {
-			in.neighbourInFlight = in.neighbourInFlight || (flight.IsOpen(spec.PubID, "") && now.Sub(flight.Since) < longestQueue)
-			in.sourceAboutToChange = in.sourceAboutToChange ||
-				(spec.Type == catalog.TypeCollection && n.Mode == ledger.Apply && n.Standing == planinput.Imminent && p.target.WaitsFor(n))
-		}
-	}
+	in.neighbourInFlight = slices.ContainsFunc(neighbours, func(n planinput.Neighbour) bool {
+		spec, flight := in.Related[n.Object.Target()], n.Record.InFlight
+		return spec != nil && flight.IsOpen(spec.PubID, "") && now.Sub(flight.Since) < longestQueue
+	})
+	in.sourceAboutToChange = slices.ContainsFunc(neighbours, func(n planinput.Neighbour) bool {
+		spec := in.Related[n.Object.Target()]
+		isSource := spec != nil && spec.Type == catalog.TypeCollection
+		return isSource && n.Mode == ledger.Apply && n.Standing == planinput.Imminent && p.target.WaitsFor(n)
+	})
 	p.recall(&in.Input, p.objects)
 	p.checkUntouched(ctx, in.Input)
 	return in, err
@@ -180,7 +189,8 @@ func (p *pass) neighbours(ctx context.Context, names []string) (neighbours []pla
 		if target == p.target {
 			continue
 		}
-		n := planinput.Neighbour{Resource: resource.Applied(object), Object: object, Standing: planinput.StandingOf(object)}
+		n := planinput.Neighbour{Resource: resource.Applied(object), Object: object}
+		n.Standing = planinput.StandingOf(object)
 		if target.Name == p.target.Name {
 			n.Resource = resource.ToPlan(object)
 		}

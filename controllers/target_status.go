@@ -75,7 +75,8 @@ func (p *pass) writeReport(ctx context.Context, i int, report plan.Report) error
 		return nil
 	}
 	for _, condition := range []string{v1alpha1.ConditionReady, v1alpha1.ConditionEffective} {
-		if now := resource.Condition(p.objects[i], condition); now.Reason != "" && now != resource.Condition(before, condition) {
+		now := resource.Condition(p.objects[i], condition)
+		if now.Reason != "" && now != resource.Condition(before, condition) {
 			p.announce(p.objects[i], now)
 		}
 	}
@@ -101,8 +102,8 @@ func (p *pass) updateStatus(ctx context.Context, i int, edit func(v1alpha1.Resou
 
 // isTooLarge also knows etcd's refusals, which reach us as internal errors.
 func isTooLarge(err error) bool {
-	return apierrors.IsRequestEntityTooLargeError(err) ||
-		(err != nil && (strings.Contains(err.Error(), "request is too large") || strings.Contains(err.Error(), "larger than max")))
+	return err != nil && (apierrors.IsRequestEntityTooLargeError(err) ||
+		strings.Contains(err.Error(), "request is too large") || strings.Contains(err.Error(), "larger than max"))
 }
 
 func (p *pass) setFinalizer(ctx context.Context, object v1alpha1.Resource, wanted bool) (v1alpha1.Resource, error) {
@@ -115,7 +116,7 @@ func (p *pass) setFinalizer(ctx context.Context, object v1alpha1.Resource, wante
 
 // markPending gives a first condition to new resources, before anything is asked of Estuary.
 func (p *pass) markPending(ctx context.Context) error {
-	pending := finding.Condition{Reason: finding.Pending, Message: "Waiting for " + p.target.Name + " to be read and checked"}
+	pending := finding.Condition{Reason: finding.Pending, Message: "Waiting to read and check " + p.target.Name}
 	for i, object := range p.objects {
 		if len(object.State().Conditions) == 0 {
 			if err := p.updateStatus(ctx, i, func(r v1alpha1.Resource) {
@@ -128,12 +129,13 @@ func (p *pass) markPending(ctx context.Context) error {
 	return nil
 }
 
-// noVerdict is the report for a resource that the planner has not judged. What it said of Effective may be past.
+// noVerdict is the report for a resource that the planner has not judged. An earlier InEffect may no longer hold.
 func noVerdict(object v1alpha1.Resource, ready finding.Condition) plan.Report {
 	report := plan.Refuse(resource.Applied(object), ready.Reason, ready.Message)
 	if ready.Reason.Reconciling() && meta.IsStatusConditionTrue(object.State().Conditions, v1alpha1.ConditionEffective) {
 		report.Effective = &finding.Condition{
-			Reason: finding.Unverifiable, Message: "The live spec is not known to hold this change. The Ready condition says why",
+			Reason:  finding.Unverifiable,
+			Message: "The live spec is not known to hold this change. The Ready condition says why",
 		}
 	}
 	return report
@@ -143,7 +145,8 @@ func noVerdict(object v1alpha1.Resource, ready finding.Condition) plan.Report {
 func (p *pass) markBusy(ctx context.Context, reason finding.Reason, message string, involved []string) error {
 	for i, object := range p.objects {
 		applied := resource.Applied(object)
-		if finished(applied) || (planinput.StandingOf(object) != planinput.Imminent && !slices.Contains(involved, applied.Name)) {
+		isBusy := planinput.StandingOf(object) == planinput.Imminent || slices.Contains(involved, applied.Name)
+		if finished(applied) || !isBusy {
 			continue
 		}
 		// The first message for a reason stays, so that further attempts cause no write.
@@ -181,7 +184,7 @@ func (p *pass) refuse(ctx context.Context, o *obstacle) (err error) {
 		case !o.passing && applied.Mode == ledger.Revert:
 			err = p.abandon(ctx, object, o.Cause)
 		default:
-			err = p.storeOne(ctx, i, noVerdict(object, finding.Condition{Reason: o.Reason, Message: o.Error()}))
+			err = p.storeOne(ctx, i, noVerdict(object, o.Condition()))
 		}
 		if err != nil {
 			return err

@@ -21,7 +21,8 @@ import (
 // recordUntouched puts the check of a publication into the status of the first of its resources.
 func (p *pass) recordUntouched(j *job) {
 	check := &v1alpha1.UncheckedPublication{
-		ExpectPubID: string(j.Specs[0].ExpectPubID()), Resources: j.Resources, Untouched: groupUntouched(j.publication.Untouched),
+		ExpectPubID: string(j.Specs[0].ExpectPubID()), Resources: j.Resources,
+		Untouched: groupUntouched(j.publication.Untouched),
 	}
 	for _, object := range p.named(j.Resources) {
 		// The check of an earlier attempt is replaced.
@@ -47,7 +48,9 @@ func (p *pass) checkUntouched(ctx context.Context, in plan.Input) {
 }
 
 // runCheck sets or clears the alarm of a publication's resources. It returns what is left to check, or nil.
-func (p *pass) runCheck(ctx context.Context, in plan.Input, check v1alpha1.UncheckedPublication) (*v1alpha1.UncheckedPublication, error) {
+func (p *pass) runCheck(
+	ctx context.Context, in plan.Input, check v1alpha1.UncheckedPublication,
+) (*v1alpha1.UncheckedPublication, error) {
 	id, err := p.publicationOf(ctx, check, in.Target.PubID)
 	if err != nil || id == "" {
 		return nil, err
@@ -75,7 +78,9 @@ func (p *pass) runCheck(ctx context.Context, in plan.Input, check v1alpha1.Unche
 }
 
 // publicationOf returns the id of the publication that a check is about, or "" if that did not commit.
-func (p *pass) publicationOf(ctx context.Context, check v1alpha1.UncheckedPublication, live catalog.ID) (catalog.ID, error) {
+func (p *pass) publicationOf(
+	ctx context.Context, check v1alpha1.UncheckedPublication, live catalog.ID,
+) (catalog.ID, error) {
 	expected := catalog.ID(check.ExpectPubID)
 	if check.PublicationID != "" || expected == live {
 		return catalog.ID(check.PublicationID), nil
@@ -159,7 +164,8 @@ func ungroupUntouched(groups []v1alpha1.UntouchedBindings) (bindings []plan.Unto
 	for _, g := range groups {
 		for _, name := range g.Bindings {
 			bindings = append(bindings, plan.UntouchedBinding{
-				Task: g.Materialization, Binding: name, BuildID: catalog.ID(g.BuildID), Backfill: uint32(g.Backfill), Expanded: g.Rebuilt,
+				Task: g.Materialization, Binding: name, BuildID: catalog.ID(g.BuildID),
+				Backfill: uint32(g.Backfill), Expanded: g.Rebuilt,
 			})
 		}
 	}

@@ -36,6 +36,11 @@ type Obstacle struct {
 
 func (o *Obstacle) Error() string { return o.Cause + "; " + o.Fix }
 
+// Condition is the Ready condition of the resources that the obstacle stops.
+func (o *Obstacle) Condition() finding.Condition {
+	return finding.Condition{Reason: o.Reason, Message: o.Error()}
+}
+
 // Obstaclef formats the cause of an obstacle.
 func Obstaclef(reason finding.Reason, fix, cause string, args ...any) *Obstacle {
 	return &Obstacle{Reason: reason, Cause: fmt.Sprintf(cause, args...), Fix: fix}

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"regexp"
 	"sync/atomic"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -84,7 +85,9 @@ var _ = Describe("A target that backs off", func() {
 		t.Sandbox.Inject(sandbox.Fault{
 			Scope: t.Scope(), Operation: sandbox.OpCreateDraft, Times: 1, Status: http.StatusTooManyRequests, RetryAfter: "3",
 		})
+		start := time.Now()
 		t.publish(selection, onBinding("exclude: [notes]"))
+		Expect(time.Since(start)).To(BeNumerically(">=", 3*time.Second))
 		retries := regexp.MustCompile(`"Will retry".*"target":"` + t.Own(warehouse))
 		Expect(retries.FindAllString(suite.Operator.Log(), -1)).To(HaveLen(1))
 		Expect(t.Events(selection, "Retrying")()).To(ConsistOf(say("429")))
