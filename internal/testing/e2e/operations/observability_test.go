@@ -70,7 +70,7 @@ var _ = It("Metrics count what happened, under labels that hold no name", func()
 	t.expect("FIELD_REQUIRED", "FieldSelection/key", onBinding("exclude: [id]"))
 	t.expect("AwaitingApproval", columns, onBinding(castPaid))
 
-	Eventually(metrics).WithArguments("tidegate_resources").Should(Equal(series{
+	Eventually(metrics).WithArguments("tidegate_resources{").Should(Equal(series{
 		`tidegate_resources{kind="EstuaryConnection",reason="Connected"}`:         1,
 		`tidegate_resources{kind="FieldSelection",reason="Published"}`:            1,
 		`tidegate_resources{kind="FieldSelection",reason="FIELD_REQUIRED"}`:       1,
