@@ -58,6 +58,9 @@ func printFields(out *term.Printer, t *explain.Table) {
 	out.Prose(term.Bold.Of(t.Binding), term.Plain.Of(fmt.Sprintf(" in %s writes %s of the %s of %s (depth %s).",
 		t.Materialization, term.Number(selected), term.Count(len(t.Fields), "field"), t.Source, t.Depth())))
 	out.Prose(term.Faint.Of("A ? means that null is allowed. COLUMN is the type that a new column gets. To ask about one field, add --field NAME."))
+	if t.Documents != nil {
+		out.Prose(term.Faint.Of("DOCUMENTS counts those that have the path. LONGEST is in characters, or in digits before+after the point."))
+	}
 }
 
 func printUnlisted(out *term.Printer, d *explain.Documents) {

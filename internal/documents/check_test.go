@@ -34,7 +34,7 @@ var _ = Describe("A narrowed schema", func() {
 		Expect(f.Reason).To(Equal(documents.WarnUnreadableDocuments))
 		Expect(f.Lines).To(Equal([]int{2, 4}))
 		Expect(f.NotBefore).To(Equal(newYear.Add(90*time.Minute + time.Second)))
-		Expect(f.Message).To(And(ContainSubstring("/v has another type in 2"), HaveSuffix("also skips 2 readable documents")))
+		Expect(f.Message).To(And(ContainSubstring("/v has another type in 2"), HaveSuffix("skips 2 readable documents too")))
 	})
 
 	DescribeTable("warns only where a binding reads such a document", func(source, reason string) {

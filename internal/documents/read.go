@@ -115,7 +115,7 @@ func (f *File) unusable() error {
 	switch {
 	case f.BadLines.Count > f.Documents:
 		return fmt.Errorf("%s does not have one JSON object on each line (see %s); save the output of "+
-			"flowctl collections read as it is, or convert the file with jq -c", f.Name, f.BadLines)
+			"flowctl collections read as it is, or convert the file with jq -c . (for an array, jq -c '.[]')", f.Name, f.BadLines)
 	case f.Documents == 0:
 		return fmt.Errorf("%s holds no documents; fill it with flowctl collections read --collection %s", f.Name, f.Collection)
 	}

@@ -101,7 +101,7 @@ func (v *validity) finding(tables []*table) Finding {
 		return f
 	}
 	f.NotBefore = v.latest.Truncate(time.Second).Add(time.Second)
-	f.Message += fmt.Sprintf(". Widen the schema, or skip them with notBefore: %q in a FieldSelection for each binding, which also skips %s",
+	f.Message += fmt.Sprintf(". Widen the schema, or skip them with notBefore: %q in a FieldSelection for each binding, which skips %s",
 		f.NotBefore.Format(time.RFC3339), v.readable.describeBefore(f.NotBefore))
 	return f
 }
@@ -121,7 +121,7 @@ func (v *validity) describeCauses() string {
 		case "false":
 			fault = "is not allowed"
 		}
-		parts = append(parts, fmt.Sprintf("%s %s in %s", cmp.Or(cause.Pointer, "the document"), fault, term.Number(v.causes[cause])))
+		parts = append(parts, fmt.Sprintf("%s %s in %s", cmp.Or(cause.Pointer, "the document"), fault, term.Count(v.causes[cause], "document")))
 	}
 	if len(causes) > maxCausesNamed {
 		parts = append(parts, "and the rest have other causes")
@@ -161,8 +161,11 @@ func (t *timeline) describeBefore(bound time.Time) string {
 			total += count
 		}
 	}
-	if t.shift > 0 {
-		return "at least " + term.Count(total, "readable document")
+	switch {
+	case t.shift > 0:
+		return "at least " + term.Count(total, "readable document") + " too"
+	case total == 0:
+		return "no readable document of this file"
 	}
-	return term.Count(total, "readable document")
+	return term.Count(total, "readable document") + " too"
 }

@@ -104,6 +104,9 @@ func ofResource(object v1alpha1.Resource, hasConnection bool) Resource {
 			"There is no EstuaryConnection %s in namespace %s; create it, or correct spec.connectionRef",
 			object.Controls().Connection(), r.Namespace)})
 	}
+	if surprise := object.State().UnexpectedBackfill; surprise != "" && !r.NeedsAttention {
+		r.set(Failing, finding.Condition{Reason: "UnexpectedBackfill", Message: surprise})
+	}
 	// A rule can fail on one binding while it waits for an approval on another.
 	waiting := object.State().Plan
 	if waiting != nil && r.State.rank() <= AwaitingApproval.rank() && !object.Controls().DryRun {
@@ -121,7 +124,9 @@ func (r *Resource) set(state State, c finding.Condition) {
 func judge(ready, effective finding.Condition) (State, finding.Condition) {
 	switch reason := ready.Reason; {
 	case reason == "":
-		return InProgress, finding.Condition{Reason: "Pending", Message: "The operator has not reported on this generation yet"}
+		return InProgress, finding.Condition{
+			Reason: finding.Pending, Message: "The operator has not reported on this generation yet",
+		}
 	case reason.Stalled():
 		return Failing, ready
 	case reason == finding.AwaitingApproval:
