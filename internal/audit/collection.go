@@ -73,7 +73,7 @@ func (e *examination) matches() []Finding {
 			paths = append(paths, site.Path)
 		}
 	}
-	origins := exposure.Origins(e.outline, paths)
+	origins := e.origins(paths)
 	var findings []Finding
 	for _, path := range slices.Sorted(maps.Keys(origins)) {
 		finding := e.finding(path)
@@ -89,6 +89,20 @@ func (e *examination) matches() []Finding {
 		}
 	}
 	return findings
+}
+
+// origins is exposure.Origins, except that a match within a parent which cannot be redacted stands for itself.
+func (e *examination) origins(paths []schema.Path) map[schema.Path]schema.Path {
+	origins := exposure.Origins(e.outline, paths)
+	stranded := slices.DeleteFunc(slices.Clone(paths), func(path schema.Path) bool {
+		origin := origins[path]
+		return len(path.Segments()) <= len(origin.Segments()) || slices.Contains(e.outline.Copies(origin), path) ||
+			e.redactionOf(origin).Obstacle == ""
+	})
+	if len(stranded) > 0 {
+		maps.Copy(origins, e.origins(stranded))
+	}
+	return origins
 }
 
 func (e *examination) finding(path schema.Path) Finding {
