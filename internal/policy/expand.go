@@ -21,8 +21,8 @@ import (
 	"tidegate.dev/tidegate/internal/source"
 )
 
-// maxEntries is the limit of a FieldRedaction.
-const maxEntries = 1000
+// The limits of a FieldRedaction, and of one of its entries.
+const maxEntries, maxExceptions = 1000, 100
 
 // Collection is what a policy finds in one collection, and what it would redact there.
 type Collection struct {
@@ -55,7 +55,7 @@ func Expand(ctx context.Context, from source.Catalog, p *v1alpha1.RedactionPolic
 		return expansion, nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(expansion)) {
-		if expansion[name], err = expansion[name].withFixes(ctx, from, Child(p, name, nil, nil)); err != nil {
+		if expansion[name], err = expansion[name].withFixes(ctx, from, rules, Child(p, name, nil, nil)); err != nil {
 			return nil, err
 		}
 	}
@@ -73,16 +73,37 @@ func matchesIn(collection *catalog.Collection, rules catalog.RedactionRules) Col
 		c.Matched[rule.Pattern.Text] = len(exposure.Matches(outline, rule.Pattern)) > 0
 	}
 	for _, address := range collection.Addresses(catalog.SlotRedaction) {
-		if path := schema.Path(address.Name); collection.Read(address).AsText() == rules.Strategy(path) {
-			c.Entries = append(c.Entries, export.Redaction(path, rules.Strategy(path)))
+		path := schema.Path(address.Name)
+		if strategy := rules.Strategy(path); strategy != "" && collection.Read(address).AsText() == strategy {
+			// The planner may refuse exceptions, and would then refuse every other entry too.
+			if entry := withinRules(export.Redaction(path, strategy), collection, rules); len(entry.Except) == 0 {
+				c.Entries = append(c.Entries, entry)
+			}
 		}
 	}
 	return c
 }
 
+// withinRules keeps an entry from taking what the rules do not ask for. The * that stands for items or a map's
+// values also matches the properties that are named beside them.
+func withinRules(entry v1alpha1.Redaction, collection *catalog.Collection, rules catalog.RedactionRules) v1alpha1.Redaction {
+	outline, err := collection.Outline()
+	if err != nil || entry.Matching == "" {
+		return entry
+	}
+	for _, path := range exposure.Matches(outline, catalog.NewPathPattern(string(entry.Matching), false, nil)) {
+		if other := v1alpha1.FieldPattern(catalog.PatternFor(path)); other != entry.Matching && rules.Strategy(path) != entry.Strategy {
+			entry.Except = append(entry.Except, other)
+		}
+	}
+	return entry
+}
+
 // withFixes adds an entry for each value in the clear, unless the planner would refuse it.
 // A FieldRedaction is published as a whole, so one such entry would leave all the others in the clear.
-func (c Collection) withFixes(ctx context.Context, from source.Catalog, child *v1alpha1.FieldRedaction) (Collection, error) {
+func (c Collection) withFixes(
+	ctx context.Context, from source.Catalog, rules catalog.RedactionRules, child *v1alpha1.FieldRedaction,
+) (Collection, error) {
 	var fixes []v1alpha1.Redaction
 	seen := map[string]bool{}
 	for _, found := range c.Findings {
@@ -96,6 +117,13 @@ func (c Collection) withFixes(ctx context.Context, from source.Catalog, child *v
 	view, err := planinput.Read(ctx, from, map[string][]plan.Resource{child.Target(): nil}, nil)
 	if err != nil || view.Specs[child.Target()] == nil {
 		return c, err
+	}
+	collection, err := catalog.ParseCollection(child.Target(), view.Specs[child.Target()].Model)
+	if err != nil {
+		return c, err
+	}
+	for i, fix := range fixes {
+		fixes[i] = withinRules(fix, collection, rules)
 	}
 	refused := map[string]string{}
 	c.Entries = addAcceptable(c.Entries, fixes, refused, func(entries []v1alpha1.Redaction) string {
@@ -130,6 +158,9 @@ func addAcceptable(
 func refusal(view source.View, child *v1alpha1.FieldRedaction) string {
 	if len(child.Spec.Fields) > maxEntries {
 		return "the collection has more matches than one FieldRedaction can hold; redact a parent, or use a second policy"
+	}
+	if slices.ContainsFunc(child.Spec.Fields, func(entry v1alpha1.Redaction) bool { return len(entry.Except) > maxExceptions }) {
+		return "its pattern would need more exceptions than a FieldRedaction can hold; redact a parent"
 	}
 	in := planinput.TargetOf(child).Build(view, []plan.Resource{resource.ToPlan(child)}, nil)
 	// A spec from a file has no id, and nothing of this decision is published.
