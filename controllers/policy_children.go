@@ -2,11 +2,13 @@ package controllers
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -48,8 +50,12 @@ func (r *PolicyReconciler) keepChildren(
 	for _, collection := range slices.Sorted(maps.Keys(expansion)) {
 		child, wanted := children[collection], expansion[collection].Entries
 		if redacts && (child != nil || len(wanted) > 0) {
-			if child, err = r.keepChild(ctx, p, collection, child, wanted); err != nil {
+			child, err = r.keepChild(ctx, p, collection, child, wanted)
+			if isBehind(err) || ctx.Err() != nil {
 				return nil, err
+			} else if err != nil {
+				// One that cannot be written must not leave the other collections in the clear.
+				states = append(states, policy.ChildState{Name: "FieldRedaction/" + policy.ChildName(p, collection), Ready: faultOfPolicy(err)})
 			}
 		}
 		if child != nil && p.Spec.Action == v1alpha1.PolicyRedact {
@@ -71,7 +77,7 @@ func (r *PolicyReconciler) keepChild(
 	if existing == nil {
 		child = policy.Child(p, collection, nil, wanted)
 		child.OwnerReferences = []metav1.OwnerReference{*owner}
-		err = r.Client.Create(ctx, child)
+		err = r.create(ctx, p, child)
 	} else {
 		child = existing.DeepCopy()
 		child.OwnerReferences = []metav1.OwnerReference{*owner}
@@ -85,6 +91,18 @@ func (r *PolicyReconciler) keepChild(
 	}
 	return child, nil
 }
+
+// create tells a name that another FieldRedaction has taken from a cache that is behind.
+func (r *PolicyReconciler) create(ctx context.Context, p *v1alpha1.RedactionPolicy, child *v1alpha1.FieldRedaction) error {
+	var other v1alpha1.FieldRedaction
+	if r.Client.Get(ctx, client.ObjectKeyFromObject(child), &other) == nil && !policy.IsChild(p, &other) {
+		return errors.New("one for another connection or collection has that name; delete it, or rename the policy")
+	}
+	return r.Client.Create(ctx, child)
+}
+
+// isBehind reports whether a write failed only because the cache has yet to catch up.
+func isBehind(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 
 // TargetsOf lists the targets of a policy's FieldRedactions, whose approvals change with the policy.
 func (r *PolicyReconciler) TargetsOf(ctx context.Context, object client.Object) (targets []Target) {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -58,6 +57,7 @@ func (r *PolicyReconciler) Reconcile(ctx context.Context, request ctrl.Request) 
 	if err != nil {
 		return ctrl.Result{}, err
 	}
+	r.markPending(ctx, &object)
 	// Without a connection that works, a pass makes no request, and so can be repeated soon.
 	updated, interval, key := object.DeepCopy(), time.Second, planinput.TargetOf(&object).Connection
 	c := r.connections.load(key)
@@ -75,7 +75,7 @@ func (r *PolicyReconciler) Reconcile(ctx context.Context, request ctrl.Request) 
 		interval -= r.Clock.Since(audit.at)
 	}
 	switch {
-	case ctx.Err() != nil || apierrors.IsConflict(fault) || apierrors.IsAlreadyExists(fault):
+	case ctx.Err() != nil || isBehind(fault):
 		return ctrl.Result{RequeueAfter: time.Second}, nil
 	case fault != nil:
 		resource.StorePolicyFault(updated, faultOfPolicy(fault), r.Clock.Now())
@@ -87,6 +87,19 @@ func (r *PolicyReconciler) Reconcile(ctx context.Context, request ctrl.Request) 
 		return ctrl.Result{RequeueAfter: time.Second}, nil //nolint:nilerr // The default back-off would start at 5 ms.
 	}
 	return ctrl.Result{RequeueAfter: max(interval, estuary.RetryAfter(fault), firstRetry)}, nil
+}
+
+// markPending gives a new policy a condition at once, since its first audit can take minutes.
+func (r *PolicyReconciler) markPending(ctx context.Context, object *v1alpha1.RedactionPolicy) {
+	if len(object.Status.Conditions) > 0 {
+		return
+	}
+	marked := object.DeepCopy()
+	pending := finding.Condition{Reason: finding.Pending, Message: "Waiting for the collections under " + object.Target() + " to be audited"}
+	resource.SetReady(&marked.Status.ObservedStatus, marked.Generation, pending, r.Clock.Now())
+	if r.writeStatus(ctx, object, marked) == nil {
+		*object = *marked
+	}
 }
 
 // audit returns the last audit, after bringing it up to date if it is an interval old or a redaction has been published.
