@@ -53,12 +53,18 @@ var (
 
 // typeOf is the connector's own choice. It also decides how values are sent where the field has a DDL.
 func (b *Binding) typeOf(f *Field) *columnType {
+	chosen := b.typeWithoutEnum(f)
+	if chosen == textType && f.hasTypes("string") && len(f.Enum) > 0 && !f.IsKey && b.flag("enum", true) {
+		return enumType
+	}
+	return chosen
+}
+
+func (b *Binding) typeWithoutEnum(f *Field) *columnType {
 	isNumeric := func(format string) bool {
 		return !f.IsKey && f.Format == format && (f.hasTypes("string") || f.hasTypes(format, "string"))
 	}
 	switch {
-	case f.hasTypes("string") && len(f.Enum) > 0 && !f.IsKey && b.flag("enum", true):
-		return enumType
 	case f.CastToString:
 		return textType
 	case isNumeric("integer"), f.hasTypes("integer") && f.IsWide:
