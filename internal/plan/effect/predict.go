@@ -112,6 +112,10 @@ func (f *forecast) publish() {
 		// A lowered counter is restored, and a trigger raises one that is not raised yet.
 		f.next.Backfill = max(f.next.Backfill, f.last.Backfill+uint32(min(len(f.Triggers), 1)))
 	}
+	if len(f.Triggers) > 0 && f.change.After.Binding.Policy == catalog.PolicyAbort {
+		// Under abort tidegate raises the counter itself. Estuary then selects afresh, and forgets what it had selected.
+		f.next.Selection = f.choose(f.endpoint, f.next, f.endpoint.Constraints(f.next, f.last, f.table)).Selection
+	}
 	f.apply()
 	if rejection != "" {
 		f.Publication, f.Action = rejection, ""

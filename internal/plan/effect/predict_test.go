@@ -138,7 +138,7 @@ var _ = Describe("Predict", func() {
 		Expect(summary(effect.Predict(c))).To(Equal("ColumnAdded amount, Unknown amount"))
 
 		c.After = setup{fields: withoutAmount + "," + castPaid}.state()
-		Expect(effect.Predict(c).Effects[0].Message).To(HaveSuffix(`vanish with their values: "amount", "gone". Any column added by hand vanishes too`))
+		Expect(effect.Predict(c).Effects[0].Message).To(ContainSubstring(`vanish with their values: "amount", "gone". Any column left behind`))
 	})
 
 	DescribeTable("still gates what the bindings show when the schema is unreadable",

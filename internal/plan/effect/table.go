@@ -38,6 +38,7 @@ func Backfill(materialization string, s State, t Trigger) Effect {
 	if e.Type == TableRecreated {
 		e.Message += ". Any column that is not selected vanishes with its values"
 	}
+	e.Message += unlistedColumns(action)
 	if t.SourceReset && e.Type == TableTruncated {
 		e.MayDrop = true
 		e.Message += ". No dry run can check its columns after a reset, and if one does not fit, the table is dropped instead"
@@ -82,6 +83,20 @@ func disabling(materialization string, b *catalog.Binding, why string) Effect {
 	}
 	return Effect{Type: BindingDisabled, Destructive: true, Message: fmt.Sprintf(
 		"the binding of %s is disabled and the table is not updated any more, because %s", b.Key, why)}
+}
+
+// unlistedColumns covers the columns that a plan cannot name. Even a history does not show them all, since it lacks
+// the schemas and projections of the time.
+func unlistedColumns(action connector.Action) string {
+	const subject = ". Any column left behind by an earlier selection, or added by hand, "
+	switch action {
+	case connector.ActionRecreate, connector.ActionRefuse:
+		return subject + "vanishes too"
+	case connector.ActionTruncate:
+		return subject + "stays empty"
+	default:
+		return ""
+	}
 }
 
 func backfilling(s State, action connector.Action, why string, lost *Loss) Effect {
@@ -140,12 +155,8 @@ func (f *forecast) describeBackfill(table *connector.Table, action connector.Act
 		if retyped := f.retyped(table); retyped != "" {
 			e.Message += ". These change type: " + retyped
 		}
-		if f.change.Columns == nil && f.change.Earlier == nil {
-			e.Message += ". Any column left behind by an earlier selection, or added by hand, vanishes too"
-		} else {
-			e.Message += ". Any column added by hand vanishes too"
-		}
 	}
+	e.Message += unlistedColumns(action)
 	f.add(e)
 }
 
