@@ -20,6 +20,8 @@ type Subject struct {
 	Tables     []*Table
 	// UnreadableTasks name the materializations whose tables are missing from Tables.
 	UnreadableTasks []string
+	// Former are the projections that the collection's history has, and that have since been removed or moved.
+	Former []schema.Projection
 }
 
 // Examine audits one collection. It is pure.
@@ -29,11 +31,12 @@ func Examine(s Subject, rules []Rule) []Finding {
 		return []Finding{unknown(s.Collection.Name, UnreadableSchema, err.Error())}
 	}
 	e := examination{Subject: s, rules: rules, outline: outline, fixes: map[schema.Path]Fix{}}
-	tables := make([]exposure.Table, len(s.Tables))
-	for i, table := range s.Tables {
-		tables[i] = table.columns(outline.Fields)
+	for _, table := range s.Tables {
+		columns := table.columns(outline.Fields)
+		columns.Former = s.Former
+		e.columns = append(e.columns, columns)
 	}
-	e.exposures = exposure.New(outline, tables)
+	e.exposures = exposure.New(outline, e.columns)
 
 	findings := e.appendGaps(e.matches(), outline.Root)
 	isStored := func(f Finding) bool { return f.State != exposure.Blocked }
@@ -61,6 +64,8 @@ type examination struct {
 	rules     catalog.RedactionRules
 	outline   *schema.Outline
 	exposures *exposure.Map
+	// columns are those of each of Tables.
+	columns []exposure.Table
 	// fixes holds the redaction of each origin that has been worked out.
 	fixes map[schema.Path]Fix
 }
@@ -109,9 +114,13 @@ func (e *examination) finding(path schema.Path) Finding {
 	found := e.exposures.Of(path)
 	finding := Finding{Collection: e.Collection.Name, Path: path.String(), State: found.State, Places: found.Places}
 	for _, place := range found.Places {
-		if place.Via == exposure.LeftBehind {
-			table := e.Tables[slices.IndexFunc(e.Tables, func(t *Table) bool { return t.has(place) })]
-			finding.Fix.Cleanups = append(finding.Fix.Cleanups, table.cleanup(place))
+		if place.Via != exposure.LeftBehind {
+			continue
+		}
+		// A column that another field has taken over must stay.
+		i := slices.IndexFunc(e.Tables, func(t *Table) bool { return t.has(place) })
+		if c := e.columns[i].Connector; !c.ColumnKeys(fieldsOf(e.columns[i].Written))[c.ColumnKey(place.Field)] {
+			finding.Fix.Cleanups = append(finding.Fix.Cleanups, e.Tables[i].cleanup(place))
 		}
 	}
 	return finding

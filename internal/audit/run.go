@@ -15,6 +15,8 @@ const batchSize = 50
 
 // Request says what to audit.
 type Request struct {
+	// ReadsHistory also finds the columns of former projections, at the cost of reading each collection's history.
+	ReadsHistory bool
 	// Prefix picks the collections. Their readers can have any name.
 	Prefix string
 	Rules  []Rule
@@ -61,6 +63,11 @@ func Run(ctx context.Context, from source.Catalog, request Request) (*Report, er
 			subject, err := r.subject(ctx, specs[name])
 			if err != nil {
 				return nil, err
+			}
+			if request.ReadsHistory && len(subject.Tables) > 0 {
+				if subject.Former, err = formerProjections(ctx, from, specs[name]); err != nil {
+					return nil, err
+				}
 			}
 			report.Findings = append(report.Findings, Examine(subject, request.Rules)...)
 			slips.learn(subject.Collection)

@@ -84,15 +84,22 @@ func (t *Table) columns(fields *schema.Collection) exposure.Table {
 	if len(former) == 0 {
 		return table
 	}
-	// Two fields can share a column, and one that is still written was not left behind.
-	taken := map[string]bool{}
+	// Two fields can share a column. If another location has taken it over, its old rows keep the old values.
+	type content struct{ column, pointer string }
+	contentOf := func(field string) content {
+		if p := fields.Field(field); p != nil {
+			return content{c.ColumnKey(field), p.Pointer}
+		}
+		return content{c.ColumnKey(field), "/" + field}
+	}
+	known := map[content]bool{}
 	for _, field := range fieldsOf(table.Written) {
-		taken[c.ColumnKey(field)] = true
+		known[contentOf(field)] = true
 	}
 	for _, b := range former {
 		for _, field := range append(fieldsOf(t.selects(b, fields)), slices.Sorted(maps.Keys(b.Fields.Require))...) {
-			if key := c.ColumnKey(field); !taken[key] {
-				taken[key], table.LeftBehind = true, append(table.LeftBehind, field)
+			if held := contentOf(field); !known[held] {
+				known[held], table.LeftBehind = true, append(table.LeftBehind, field)
 			}
 		}
 	}
@@ -109,8 +116,9 @@ func (t *Table) has(place exposure.Place) bool {
 
 func (t *Table) cleanup(place exposure.Place) Cleanup {
 	cleanup := Cleanup{Materialization: place.Materialization, Table: place.Table, Column: place.Column}
+	// The history only suggests that the column exists, and somebody may have dropped it since.
 	if t.isWritten {
-		cleanup.SQL = t.endpoint.Connector.DropColumnSQL(t.last.Path, place.Field)
+		cleanup.SQL = t.endpoint.Connector.DropColumnIfExistsSQL(t.last.Path, place.Field)
 	}
 	return cleanup
 }

@@ -74,7 +74,7 @@ func (f *auditFlags) run(command *cobra.Command, prefix string) error {
 	}
 	progress, wipe := term.Counter(command.ErrOrStderr(), "Audited", "collections")
 	report, err := audit.Run(command.Context(), state.after.Over(state.source),
-		audit.Request{Prefix: prefix, Rules: rules, Progress: progress})
+		audit.Request{Prefix: prefix, Rules: rules, Progress: progress, ReadsHistory: true})
 	wipe()
 	switch {
 	case err != nil:

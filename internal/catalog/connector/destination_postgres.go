@@ -44,7 +44,7 @@ var _ = register(sqlDatabase(Connector{
 		unrecorded: []string{"DOUBLE PRECISION to TEXT"},
 	},
 	dialect: dialect{
-		syntax: postgresSyntax, decimal: decimalNamed("NUMERIC"), varchar: "VARCHAR",
+		syntax: postgresSyntax, decimal: decimalNamed("NUMERIC"), varchar: "VARCHAR", dropsIfExists: true,
 		typeNames: typeNames(`
 			smallint, int2, smallserial, serial2; integer, int, int4, serial, serial4; bigint, int8, bigserial, serial8;
 			numeric, decimal, dec; real, float4; double precision, float8, float; boolean, bool; money; oid;

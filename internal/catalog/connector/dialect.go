@@ -8,6 +8,8 @@ import (
 
 // dialect describes the SQL in which a destination reads a DDL. The zero value is an unknown dialect.
 type dialect struct {
+	// dropsIfExists says that DROP COLUMN is known to take IF EXISTS.
+	dropsIfExists bool
 	// syntax lists the ways in which the destination may tell quoted text and comments.
 	syntax []syntax
 	// typeNames leads from each built-in type's name to the one that the destination reports for it.

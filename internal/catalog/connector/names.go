@@ -81,6 +81,18 @@ func (c *Connector) TablePath(resource jsontext.Value) []string {
 
 // DropColumnSQL is the statement that removes a field's column, or "" if the destination has none.
 func (c *Connector) DropColumnSQL(path []string, field string) string {
+	return c.dropColumn("DROP COLUMN", path, field)
+}
+
+// DropColumnIfExistsSQL is DropColumnSQL for a column that may not exist, where the destination can say so.
+func (c *Connector) DropColumnIfExistsSQL(path []string, field string) string {
+	if c.orUnlisted().dialect.dropsIfExists {
+		return c.dropColumn("DROP COLUMN IF EXISTS", path, field)
+	}
+	return c.DropColumnSQL(path, field)
+}
+
+func (c *Connector) dropColumn(action string, path []string, field string) string {
 	names := c.orUnlisted().names
 	if names.quote == nil || len(path) == 0 {
 		return ""
@@ -90,7 +102,7 @@ func (c *Connector) DropColumnSQL(path []string, field string) string {
 		table += names.quote(c.rename(names.schema, schema)) + "."
 	}
 	table += names.quote(c.rename(names.table, path[len(path)-1]))
-	return fmt.Sprintf("ALTER TABLE %s DROP COLUMN %s;", table, names.quote(c.ColumnName(field)))
+	return fmt.Sprintf("ALTER TABLE %s %s %s;", table, action, names.quote(c.ColumnName(field)))
 }
 
 // forbiddenName is the reason for which a field's name is forbidden, or empty.

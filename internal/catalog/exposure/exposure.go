@@ -64,6 +64,8 @@ type Table struct {
 	Written   selection.Selection
 	// LeftBehind are the fields that have a column and are not written.
 	LeftBehind []string
+	// Former are the projections that the collection once had, and whose columns may still hold their values.
+	Former []schema.Projection
 }
 
 // Map knows the columns of each location of one collection.
@@ -108,6 +110,11 @@ func index(fields *schema.Collection, outline *schema.Outline, tables []Table) *
 		}
 		for _, field := range table.LeftBehind {
 			m.add(column{table: table, field: field, leftBehind: true})
+		}
+		for _, p := range table.Former {
+			if site := outline.Holder(p.Pointer); site != nil {
+				m.columns[site.Path] = append(m.columns[site.Path], column{table: table, field: p.Field, leftBehind: true})
+			}
 		}
 	}
 	return m
