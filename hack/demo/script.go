@@ -26,6 +26,7 @@ func (s *show) play() {
 	s.makeAMistake()
 	s.changeADDL()
 	s.approveABackfill()
+	s.keepAValueOut()
 	s.say("Every step was checked. To try your own manifests, run: make playground")
 }
 
@@ -92,7 +93,7 @@ func (s *show) approveABackfill() {
 		return
 	}
 	s.say("That would drop a table, so tidegate stops and writes a plan into the status.")
-	s.plan(status.Plan)
+	s.plan(status.Plan, "TableRecreated")
 	s.expect(s.table().Wipes() == 0, "the table to keep its rows until the approval")
 
 	s.say("An approval names this very plan, and works once.")
@@ -107,8 +108,9 @@ func (s *show) approveABackfill() {
 	s.say("tidegate turned on the flag that makes a backfill drop its table, raised the backfill counter, waited for the task, and turned the flag off again.")
 }
 
-func (s *show) plan(plan *v1alpha1.Plan) {
-	s.expect(slices.ContainsFunc(plan.Effects, func(e v1alpha1.Effect) bool { return e.Type == "TableRecreated" }), "the plan to re-create the table")
+func (s *show) plan(plan *v1alpha1.Plan, expected string) {
+	isExpected := func(e v1alpha1.Effect) bool { return e.Type == expected }
+	s.expect(slices.ContainsFunc(plan.Effects, isExpected), "the effect "+expected)
 	s.line(bold, "Plan "+plan.ID)
 	for _, effect := range plan.Effects {
 		s.line(yellow, "  "+effect.Type)

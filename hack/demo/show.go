@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -17,6 +19,8 @@ import (
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalogfile"
+	"tidegate.dev/tidegate/internal/testing/postgres"
+	"tidegate.dev/tidegate/internal/testing/testenv"
 )
 
 // show has the script's verbs. After the first failure, which err keeps, they do nothing.
@@ -94,6 +98,37 @@ func (s *show) kubectl(arguments string) {
 		s.ok(err)
 		s.print(plain, columnGap.ReplaceAllString(output, "$1"))
 	}
+}
+
+// tidegate runs a command against the sandbox, and returns what it printed.
+func (s *show) tidegate(arguments string) string {
+	binary, err := testenv.Binary()
+	s.ok(err)
+	s.line(bold, "$ tidegate "+pattern.ReplaceAllString(arguments, "'$0'"))
+	command := exec.CommandContext(s.ctx, binary, strings.Fields(arguments)...)
+	command.Env = []string{"FLOW_AUTH_TOKEN=" + s.token, "TIDEGATE_ESTUARY_URL=" + s.server.URL}
+	return s.output(command)
+}
+
+// pattern is an argument that a shell would need quotes for.
+var pattern = regexp.MustCompile(`\*\S*`)
+
+func (s *show) psql(query string) {
+	s.line(bold, "psql> "+query)
+	s.output(exec.CommandContext(s.ctx, filepath.Join(os.Getenv(postgres.Variable), "psql"), "-X", "-c", query, s.postgres.URL()))
+}
+
+// output shows what a command prints. The exit code 2, which asks for a person's attention, is no failure.
+func (s *show) output(command *exec.Cmd) string {
+	if s.err != nil {
+		return ""
+	}
+	output, err := command.CombinedOutput()
+	if err != nil && command.ProcessState.ExitCode() != 2 {
+		s.ok(fmt.Errorf("%s: %w\n%s", command, err, output))
+	}
+	s.print(plain, string(output))
+	return string(output)
 }
 
 func (s *show) diff(title, before, after string, contextLines int) {
