@@ -55,8 +55,10 @@ playground: build ## Keep a local API server and the sandbox running, to try thi
 bench: build ## Measure the operator at scale
 	@$(WITH_CLUSTER) go run ./hack/bench $(BENCH_FLAGS)
 
-soak: build ## Run the simulation over 1,000 seeds
+soak: build ## Run the simulation over 1,000 seeds, and the test of rows over 300
 	@$(WITH_CLUSTER) TIDEGATE_SEEDS=1000 $(GO_TEST) -timeout 0 ./internal/testing/simulation -ginkgo.timeout=24h
+	@rows=$$(hack/tool.sh postgresql) && $(WITH_CLUSTER) TIDEGATE_POSTGRESQL="$$rows" TIDEGATE_SEEDS=300 \
+		$(GO_TEST) -timeout 0 ./internal/testing/rows -ginkgo.timeout=24h
 
 archives: ## Write an archive for each of PLATFORMS, and checksums, into DIST
 	$(RELEASE) PLATFORMS='$(PLATFORMS)' hack/dist.sh archives

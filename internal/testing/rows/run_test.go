@@ -1,0 +1,253 @@
+package rows
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"time"
+
+	clocktesting "k8s.io/utils/clock/testing"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/controllers"
+	"tidegate.dev/tidegate/internal/testing/sandbox"
+	"tidegate.dev/tidegate/internal/testing/sandbox/document"
+	"tidegate.dev/tidegate/internal/testing/sandbox/warehouse"
+)
+
+type promise string
+
+// What is checked.
+const (
+	redactionHolds   promise = "an effective redaction keeps its value out of new documents and rows"
+	harmlessIsSo     promise = "a harmless change loses nothing and stops no task"
+	approvalSaysAll  promise = "an approved change loses only what its text said"
+	statementsAreFit promise = "printed SQL runs, and destroys only what it said"
+	planIsSteady     promise = "a plan is the same after its approval, and what render prints publishes"
+	auditIsExact     promise = "the audit lists exactly the values that SQL finds"
+	harnessWorks     promise = "the test itself works"
+)
+
+type violation struct {
+	promise promise
+	detail  string
+}
+
+// commits is how often a run changes its manifests.
+const commits = 3
+
+// run is one seed: a catalog with documents and tables, an operator, and a team that changes its manifests.
+type run struct {
+	dice
+	sabotage sabotage
+	clock    *clocktesting.FakePassiveClock
+
+	source *source
+	// places are all that a manifest may name but the keys, and focus are those that most do.
+	places, focus []place
+	// redactedByHand is the general location of a redaction that tidegate did not make, or empty.
+	redactedByHand   string
+	materializations []string
+
+	estuary    *sandbox.Sandbox
+	url, token string
+	cluster    *cluster
+	operator   *controllers.Operator
+	manifests  repository
+	created    int
+
+	// warnings are all that the team has been given.
+	warnings []v1alpha1.Warning
+	// probed has the FieldRedactions that were tried at the moment that they became effective.
+	probed map[string]bool
+	// takenOverAt says when a materialization's column was last given to another field, with an approval.
+	takenOverAt map[[2]string]time.Time
+	// executed has the statements that the team has run.
+	executed map[string]bool
+
+	trace     []string
+	reached   map[situation]bool
+	violation *violation
+}
+
+// play runs a seed until its first violation.
+func play(seed uint64, s sabotage) (r *run) {
+	r = &run{
+		dice: dice{rand.New(rand.NewPCG(seed, 0))}, sabotage: s, clock: clocktesting.NewFakePassiveClock(today),
+		manifests: repository{}, probed: map[string]bool{}, executed: map[string]bool{}, reached: map[situation]bool{},
+		takenOverAt: map[[2]string]time.Time{},
+	}
+	r.estuary = sandbox.New(sandbox.Options{Manual: true, Now: r.clock.Now, Postgres: database, TokenLifetime: 1e5 * time.Hour})
+	server := httptest.NewServer(r.estuary)
+	defer server.Close()
+	defer r.estuary.Close()
+	defer func() {
+		if cause := recover(); cause != nil && cause != r.violation {
+			panic(cause)
+		}
+	}()
+	r.url, r.token = server.URL, r.estuary.Token("tidegate@example.com", grants...)
+	r.setUp()
+	r.startOperator()
+	for range commits {
+		// A task that is down, after a warning that it would be, leaves nothing more to see.
+		if r.commit(); r.failure() != "" {
+			break
+		}
+	}
+	return r
+}
+
+func (r *run) setUp() {
+	r.source = &source{row: newRow(r.dice), isCDC: r.chance(0.5), canaries: map[string]canary{}}
+	r.places = r.source.row.places(location{})[2:]
+	r.focus = []place{r.places[0], pick(r.dice, r.places...), pick(r.dice, r.places...)}
+	r.must(database.Exec("DROP SCHEMA IF EXISTS warehouse, lake CASCADE"))
+	r.loadCatalog()
+	r.write(r.source.history())
+	r.writeFresh()
+	r.must(r.estuary.Expire(collection, retainedFrom))
+	for _, name := range r.materializations {
+		r.editByHand(name)
+	}
+	r.estuary.Settle()
+	r.writeFresh()
+	if failure := r.failure(); failure != "" {
+		r.violate(harnessWorks, "before any change, %s", failure)
+	}
+}
+
+// commit plans a change of the manifests, applies it, and approves whatever the operator asks for.
+func (r *run) commit() {
+	ctx, next := context.Background(), r.nextCommit()
+	r.logf("the manifests become:\n%s", next)
+	r.checkPlan(next)
+
+	r.watch(harmlessIsSo, nil, func() {
+		for _, m := range r.manifests.sorted() {
+			if _, isKept := next[m.name]; !isKept {
+				r.must(r.cluster.delete(ctx, m.name))
+			}
+		}
+		for _, m := range next.sorted() {
+			if m.String() != r.manifests[m.name].String() {
+				r.must(r.cluster.apply(ctx, m))
+			}
+		}
+		r.manifests = maps.Clone(next)
+	})
+	for approvals := 0; r.failure() == "" && r.awaitingApproval() != nil; approvals++ {
+		if approvals > 2*len(r.cluster.resources()) {
+			r.violate(harnessWorks, "the operator never stops asking for approvals")
+		}
+		r.approve(r.awaitingApproval())
+	}
+	if r.failure() == "" {
+		r.checkStatements(r.checkAudit())
+	}
+}
+
+func (r *run) approve(resource v1alpha1.Resource) {
+	ctx, name, plan := context.Background(), resource.GetName(), resource.State().Plan
+	r.logf("approving %s of %s:", plan.ID, name)
+	for _, effect := range plan.Effects {
+		r.logf("  %s: %s", effect.Type, effect.Message)
+		r.reach(situation(effect.Type))
+		if effect.Type == "ColumnTakenOver" {
+			r.takenOverAt[[2]string{effect.Materialization, warehouse.ColumnName(effect.Field)}] = r.clock.Now().Add(time.Second)
+		}
+	}
+	promised, said := approvalSaysAll, plan.Effects
+	if r.sabotage.approval != nil {
+		promised, said = r.sabotage.approval(slices.Clone(said))
+	}
+	r.watch(promised, said, func() { r.must(r.cluster.approve(ctx, name, plan.ID)) })
+	if r.cluster.objects[name] != nil {
+		r.must(r.cluster.approve(ctx, name, ""))
+	}
+}
+
+// watch makes a change, lets the source write and inference follow, and compares the tables with what was said.
+func (r *run) watch(promised promise, said []v1alpha1.Effect, change func()) {
+	before, commits := r.snapshot(), r.estuary.Count().Commits
+	change()
+	r.settle()
+	if r.estuary.Count().Commits == commits {
+		return
+	}
+	fresh := r.writeFresh()
+	r.settle()
+	r.checkRedactions(fresh)
+	r.checkLosses(account{promised, said}, before, fresh)
+}
+
+func (r *run) write(documents []*sourceDocument) {
+	if err := r.estuary.Write(collection, lines(documents)); err != nil {
+		r.violate(redactionHolds, "the capture fails: %v", err)
+	}
+}
+
+// stored finds what the collection made of the documents that were written last.
+func (r *run) stored(last []*sourceDocument) []document.Document {
+	documents, err := r.estuary.Documents(collection)
+	r.must(err)
+	return documents[len(documents)-len(last):]
+}
+
+// writeFresh has the source write new rows, and inference admit them.
+func (r *run) writeFresh() []*sourceDocument {
+	fresh := r.source.fresh(r.clock.Now())
+	r.write(fresh)
+	if r.estuary.Get(collection, "/readSchema/$defs/flow:~1~1inferred-schema") != "null" {
+		if err := r.estuary.InferFromDocuments(collection); err != nil {
+			r.logf("Estuary cannot publish the inferred schema: %v", err)
+		}
+	}
+	r.estuary.Settle()
+	return fresh
+}
+
+// failure says why a materialization is down, or is empty.
+func (r *run) failure() string {
+	for _, name := range r.materializations {
+		if cause := r.estuary.Failure(name); cause != "" {
+			return name + " is down: " + cause
+		}
+	}
+	return ""
+}
+
+func (r *run) hear(warnings []v1alpha1.Warning) {
+	for _, warning := range warnings {
+		if !slices.Contains(r.warnings, warning) {
+			r.warnings = append(r.warnings, warning)
+			r.logf("  warning %s on %q: %s", warning.Reason, warning.Field, warning.Message)
+		}
+	}
+}
+
+func (r *run) logf(format string, args ...any) {
+	r.trace = append(r.trace, fmt.Sprintf(format, args...))
+}
+
+// story is the trace, with the long name cut short.
+func (r *run) story() string {
+	return strings.NewReplacer(longName, "LONG", longName[:63], "LON").Replace(strings.Join(r.trace, "\n"))
+}
+
+// violate ends the run.
+func (r *run) violate(broken promise, format string, args ...any) {
+	r.violation = &violation{broken, fmt.Sprintf(format, args...)}
+	r.logf("BROKEN: %s: %s", broken, r.violation.detail)
+	panic(r.violation)
+}
+
+func (r *run) must(err error) {
+	if err != nil {
+		r.violate(harnessWorks, "%v", err)
+	}
+}

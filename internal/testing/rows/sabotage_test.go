@@ -1,0 +1,86 @@
+package rows
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+)
+
+// sabotage makes tidegate break a promise, by changing what it says on its way to the team.
+type sabotage struct {
+	isEffectiveWhenReady bool
+	approval             func([]v1alpha1.Effect) (promise, []v1alpha1.Effect)
+	statement            func(sql string) string
+	approvedPlan         func(*plan)
+	findings             func([]finding)
+	rendered             func(flowYAML string) string
+}
+
+// openGate publishes a destructive change as if it were harmless.
+func openGate([]v1alpha1.Effect) (promise, []v1alpha1.Effect) { return harmlessIsSo, nil }
+
+// without takes some words out of the text of every approval.
+func without(words *regexp.Regexp) sabotage {
+	return sabotage{approval: func(effects []v1alpha1.Effect) (promise, []v1alpha1.Effect) {
+		for i := range effects {
+			effects[i].Message = words.ReplaceAllString(effects[i].Message, "")
+		}
+		return approvalSaysAll, effects
+	}}
+}
+
+func dropAnotherColumn(sql string) string {
+	return strings.TrimSuffix(sql, ";") + ", DROP COLUMN flow_published_at;"
+}
+
+func addAnEffect(p *plan) {
+	for i := range p.Specs {
+		p.Specs[i].Effects = append(p.Specs[i].Effects, v1alpha1.Effect{Type: "ColumnAdded"})
+	}
+}
+
+func excludeTheKey(flowYAML string) string {
+	return regexp.MustCompile(`(?m)^( +)exclude:$`).ReplaceAllString(flowYAML, "$0\n$1  - id")
+}
+
+func forgetDocumentColumns(findings []finding) {
+	for i, f := range findings {
+		findings[i].Places = slices.DeleteFunc(f.Places, func(p listedPlace) bool { return p.Via == "Document" })
+	}
+}
+
+func overlookRedactions(findings []finding) {
+	for i, f := range findings {
+		if f.State != "Unknown" {
+			findings[i].State = "Clear"
+		}
+	}
+}
+
+// Each entry starts at a seed that caught it, and goes on from there if a change to the test has made that miss.
+var _ = DescribeTable("The rows give away a tidegate that", func(s sabotage, broken promise, first int) {
+	const patience = 100
+	for seed := uint64(first); seed < uint64(first+patience); seed++ {
+		if v := play(seed, s).violation; v != nil && v.promise == broken {
+			AddReportEntry(fmt.Sprintf("Caught by seed %d", seed), v.detail)
+			Expect(play(seed, sabotage{}).violation).To(BeNil(), "the same seed without the sabotage")
+			return
+		}
+	}
+	Fail(fmt.Sprintf("none of %d seeds broke the promise that %s", patience, broken))
+},
+	Entry("calls a redaction effective once it is published", sabotage{isEffectiveWhenReady: true}, redactionHolds, 1),
+	Entry("asks for no approvals", sabotage{approval: openGate}, harmlessIsSo, 1),
+	Entry("does not say that notBefore loses rows", without(saysNotBefore), approvalSaysAll, 1),
+	Entry("prints SQL that drops a live column", sabotage{statement: dropAnotherColumn}, statementsAreFit, 1),
+	Entry("plans more after an approval", sabotage{approvedPlan: addAnEffect}, planIsSteady, 1),
+	Entry("renders what Estuary refuses", sabotage{rendered: excludeTheKey}, planIsSteady, 1),
+	Entry("audits without flow_document", sabotage{findings: forgetDocumentColumns}, auditIsExact, 1),
+	Entry("audits a redacted value as Clear", sabotage{findings: overlookRedactions}, auditIsExact, 1),
+)

@@ -1,0 +1,121 @@
+package rows
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"tidegate.dev/tidegate/internal/testing/postgres"
+	"tidegate.dev/tidegate/internal/testing/sandbox/warehouse"
+	"tidegate.dev/tidegate/internal/testing/testenv"
+)
+
+const (
+	defaultSeeds = 10
+	// manySeeds are enough to reach every situation.
+	manySeeds = 100
+)
+
+var (
+	kubernetes client.Client
+	database   *warehouse.Database
+	scratch    string
+)
+
+func TestRows(t *testing.T) {
+	scratch = t.TempDir()
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "Rows")
+}
+
+var _ = BeforeSuite(func() {
+	ctrl.SetLogger(GinkgoLogr.WithSink(nil))
+	server, err := postgres.Start()
+	if errors.Is(err, postgres.ErrNotInstalled) {
+		Skip(err.Error())
+	}
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(server.Stop)
+	database, err = warehouse.Connect(server.URL())
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(database.Close)
+
+	cluster, err := testenv.Start()
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(cluster.Stop)
+	kubernetes = cluster.Client
+})
+
+// situation is something that a run can reach. So is each type of effect that an approval lists.
+type situation string
+
+const (
+	redactionEffective situation = "a redaction became effective"
+	rowExpired         situation = "a row was lost that the collection no longer held"
+	rowSkipped         situation = "a row from before notBefore was lost"
+	rowMerged          situation = "a row was merged by a new key"
+	valueLost          situation = "a column lost its values"
+	warnedFailure      situation = "a task failed as a warning had said"
+	statementRun       situation = "printed SQL was run"
+	planApproved       situation = "a plan was made again with its approval"
+	clearValueFound    situation = "a value that the audit lists was found"
+	rendered           situation = "rendered specs were built"
+)
+
+var situations = []situation{
+	redactionEffective, rowExpired, rowSkipped, rowMerged, valueLost, warnedFailure, statementRun, planApproved, rendered,
+	clearValueFound,
+}
+
+func (r *run) reach(s situation) { r.reached[s] = true }
+
+var _ = It("tidegate keeps its promises about documents and rows", func() {
+	first, count := setting("TIDEGATE_SEED", 1), setting("TIDEGATE_SEEDS", defaultSeeds)
+	if os.Getenv("TIDEGATE_SEED") != "" {
+		count = setting("TIDEGATE_SEEDS", 1)
+	}
+	reached, failures := map[situation]int{}, []string{}
+	for seed := first; seed < first+count; seed++ {
+		r := play(seed, sabotage{})
+		for s := range r.reached {
+			reached[s]++
+		}
+		if count == 1 || r.violation != nil {
+			GinkgoWriter.Printf("Seed %d:\n%s\n\n", seed, r.story())
+		}
+		if r.violation != nil {
+			detail, _, _ := strings.Cut(r.violation.detail, "\n")
+			failures = append(failures, fmt.Sprintf("TIDEGATE_SEED=%d: %s: %s", seed, r.violation.promise, detail))
+		}
+	}
+	var table strings.Builder
+	for _, s := range slices.Sorted(maps.Keys(reached)) {
+		fmt.Fprintf(&table, "%6d  %s\n", reached[s], s)
+	}
+	AddReportEntry(fmt.Sprintf("Runs that reached each situation, of %d", count), table.String())
+	if len(failures) > 0 {
+		Fail(fmt.Sprintf("%d of %d seeds failed:\n%s", len(failures), count, strings.Join(failures, "\n")))
+	}
+	if count >= manySeeds {
+		Expect(slices.Collect(maps.Keys(reached))).To(ContainElements(situations))
+	}
+})
+
+func setting(name string, otherwise uint64) uint64 {
+	if os.Getenv(name) == "" {
+		return otherwise
+	}
+	value, err := strconv.ParseUint(os.Getenv(name), 10, 64)
+	Expect(err).NotTo(HaveOccurred(), "%s must be a whole number", name)
+	return value
+}

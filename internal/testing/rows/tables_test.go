@@ -1,0 +1,109 @@
+package rows
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/testing/sandbox/warehouse"
+)
+
+// table is what SQL finds in a materialization's table at one moment, with the settings of its binding.
+type table struct {
+	types map[string]string
+	rows  []warehouse.Row
+	// keys are the fields that the binding groups by, and written has the field that each column now gets.
+	keys       []string
+	written    map[string]string
+	notBefore  time.Time
+	isDisabled bool
+}
+
+// snapshot has the table of each materialization.
+type snapshot map[string]table
+
+func (r *run) snapshot() snapshot {
+	tables := snapshot{}
+	for _, name := range r.materializations {
+		tables[name] = r.readTable(name)
+	}
+	return tables
+}
+
+func (r *run) readTable(materialization string) table {
+	built := r.estuary.Spec(materialization).Built[0]
+	t := table{
+		types: map[string]string{}, written: map[string]string{}, keys: built.Keys,
+		isDisabled: r.estuary.Get(materialization, "/bindings/0/disable") == "true",
+	}
+	r.must(json.Unmarshal([]byte(r.estuary.Get(materialization, "/bindings/0/source/notBefore")), &t.notBefore))
+	for _, field := range slices.Concat(built.Keys, built.Values, []string{built.Document}) {
+		t.written[warehouse.ColumnName(field)] = field
+	}
+	columns, err := database.Columns(tableOf(materialization))
+	r.must(err)
+	for _, column := range columns {
+		t.types[column.Name] = column.Type
+	}
+	if len(columns) > 0 {
+		t.rows, err = database.Query("SELECT * FROM " + tableOf(materialization).String())
+		r.must(err)
+	}
+	return t
+}
+
+// isRowOf reports whether a row has a document's key.
+func (t table) isRowOf(row warehouse.Row, d *sourceDocument) bool {
+	return !slices.ContainsFunc(t.keys, func(key string) bool { return !sameValue(row[key].String, fmt.Sprint(d.Document[key]), "") })
+}
+
+// rowsOf finds the rows that have a document's key.
+func (t table) rowsOf(d *sourceDocument) []warehouse.Row {
+	return slices.DeleteFunc(slices.Clone(t.rows), func(row warehouse.Row) bool { return !t.isRowOf(row, d) })
+}
+
+// sameValue reports whether a cell still holds all that it held, whatever type its column has now.
+func sameValue(before, after, typeBefore string) bool {
+	if before == after {
+		return true
+	}
+	before, after = unquoted(before), unquoted(after)
+	x, isNumber := new(big.Rat).SetString(before)
+	if y, isStillNumber := new(big.Rat).SetString(after); isNumber && isStillNumber {
+		// A column that was loaded again may show digits that its old type had cut off.
+		_, decimals, _ := strings.Cut(before, ".")
+		floatX, _ := x.Float64()
+		floatY, _ := y.Float64()
+		return x.Cmp(y) == 0 || typeBefore == "numeric" && y.FloatString(len(decimals)) == before ||
+			typeBefore == "double precision" && floatX == floatY
+	}
+	return normalized(before) == normalized(after)
+}
+
+func unquoted(cell string) string {
+	var inner string
+	if strings.HasPrefix(cell, `"`) && json.Unmarshal([]byte(cell), &inner) == nil {
+		return unquoted(inner)
+	}
+	return cell
+}
+
+func normalized(cell string) string {
+	for _, layout := range []string{time.RFC3339Nano, "2006-01-02 15:04:05.999999-07"} {
+		if at, err := time.Parse(layout, cell); err == nil {
+			return at.UTC().String()
+		}
+	}
+	if truth, err := strconv.ParseBool(cell); err == nil {
+		return strconv.FormatBool(truth)
+	}
+	if json.Valid([]byte(cell)) {
+		return string(catalog.Canonical([]byte(cell)))
+	}
+	return cell
+}
