@@ -166,6 +166,19 @@ func (s *Sandbox) CrashTask(name, cause string) error {
 	return err
 }
 
+// RunningBuild is the last build that a task has started on, whatever the API says. Without shards it is the one handed.
+func (s *Sandbox) RunningBuild(name string) catalog.ID {
+	defer s.lock()()
+	live, err := s.find(name)
+	switch {
+	case err != nil:
+		return ""
+	case live.task.shards == "":
+		return live.task.activated
+	}
+	return live.task.loaded
+}
+
 // RemoveSalt makes a capture or a derivation one that was built before there were salts. Later builds keep it so.
 func (s *Sandbox) RemoveSalt(name string) error {
 	defer s.lock()()

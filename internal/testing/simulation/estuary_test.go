@@ -127,6 +127,17 @@ func (r *run) commitLate() {
 	}
 }
 
+// longestApply stands for the hour that a warehouse can take to load a build. It is well within settleTime.
+const longestApply = 8 * time.Minute
+
+func (r *run) timeFor(work sandbox.Work) time.Duration {
+	if work.Kind == sandbox.Apply && r.chance(r.faults.slowTasks) {
+		r.reach(taskSlow)
+		return r.upTo(longestApply)
+	}
+	return r.delay(2*time.Second, r.faults.lateness, 3*time.Minute)
+}
+
 // scheduleWork gives a time to what Estuary has yet to do by itself.
 func (r *run) scheduleWork() {
 	for _, work := range r.estuary.Pending() {
@@ -135,7 +146,7 @@ func (r *run) scheduleWork() {
 			continue
 		}
 		r.scheduled[key] = true
-		r.after(r.delay(2*time.Second, r.faults.lateness, 3*time.Minute), func() {
+		r.after(r.timeFor(work), func() {
 			delete(r.scheduled, key)
 			r.logf("Estuary: %s", key)
 			r.estuary.Do(work)

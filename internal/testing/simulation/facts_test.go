@@ -50,6 +50,12 @@ func (f facts) binds(task, source string) bool {
 	return f[place{spec: task, binding: source, slot: rest}] != ""
 }
 
+// writes reports whether a task has an enabled binding of the source.
+func (f facts) writes(task, source string) bool {
+	isDisabled := func(binding string) bool { return f[place{spec: task, binding: binding, slot: disabled}] == "true" }
+	return f.binds(task, source) && !isDisabled(source) && !isDisabled("")
+}
+
 func (f facts) hasField(collection, name string) bool {
 	return f[place{spec: collection, slot: known, name: name}] != ""
 }

@@ -16,6 +16,7 @@ import (
 const (
 	truncates = "TableTruncated"
 	recreates = "TableRecreated"
+	resends   = "Resent"
 )
 
 // ledger accounts for every backfill and every disabling.
@@ -27,16 +28,14 @@ type ledger struct {
 	raises map[place][]raise
 	// backfills count the rises that each Backfill has caused.
 	backfills map[string]int
-	// unbuilt has the bindings whose source somebody else has changed since their task was last built.
-	unbuilt map[place]bool
+	// unbuilt has the specs that somebody else has changed since the lake was last built.
+	unbuilt map[string]bool
 	// touchedAt is the version in which somebody else last changed each spec.
 	touchedAt map[string]int
 	// dryRunAt is the version on which the last dry run for each resource was built.
 	dryRunAt map[string]int
 	// unexpanded are our publications of orders that could not rebuild the lake, and that its next build takes up.
 	unexpanded []*job
-	// completed has each Backfill as it was when it said so, since it may be deleted before its table is looked at.
-	completed objects
 }
 
 type raise struct {
@@ -47,8 +46,7 @@ type raise struct {
 func newLedger() ledger {
 	return ledger{
 		approvals: map[string][]v1alpha1.Effect{}, spent: map[string]bool{}, raises: map[place][]raise{},
-		backfills: map[string]int{}, unbuilt: map[place]bool{}, touchedAt: map[string]int{}, dryRunAt: map[string]int{},
-		completed: objects{},
+		backfills: map[string]int{}, unbuilt: map[string]bool{}, touchedAt: map[string]int{}, dryRunAt: map[string]int{},
 	}
 }
 
@@ -72,8 +70,7 @@ func (m *model) noteOthers(changes facts, before map[string]catalog.Stamp) {
 	}
 	for _, name := range specNames {
 		if len(m.versions) > 2 && before[name].PubID != m.stamps[name].PubID {
-			m.unbuilt[place{spec: warehouse, binding: name}], m.unbuilt[place{spec: lake, binding: name}] = true, true
-			m.touchedAt[name] = len(m.versions) - 1
+			m.unbuilt[name], m.touchedAt[name] = true, len(m.versions)-1
 		}
 	}
 	m.noteBuilds(before)
@@ -82,11 +79,7 @@ func (m *model) noteOthers(changes facts, before map[string]catalog.Stamp) {
 func (m *model) noteBuilds(before map[string]catalog.Stamp) {
 	if before[lake].BuildID != m.stamps[lake].BuildID {
 		m.unexpanded = nil
-	}
-	for at := range m.unbuilt {
-		if before[at.spec].BuildID != m.stamps[at.spec].BuildID {
-			delete(m.unbuilt, at)
-		}
+		clear(m.unbuilt)
 	}
 }
 
@@ -111,6 +104,8 @@ func (m *model) checkDestruction(j *job, before, changes facts, stamps map[strin
 		switch {
 		case at.slot == counter:
 			m.checkRaise(j, at, number(before[at]), number(changes[at]))
+		case at.slot == flag && at.name == dropFlag && changes[at] != "":
+			m.checkFlagRaised(j, at.spec, before)
 		case at.slot == disabled && changes[at] != "":
 			if m.spend(j, at, "BindingDisabled", "TaskDisabled") != nil {
 				m.reach(disabledByApproval)
@@ -127,7 +122,7 @@ func (m *model) checkDestruction(j *job, before, changes facts, stamps map[strin
 }
 
 func (m *model) checkRaise(j *job, at place, from, to int) {
-	effects := m.spend(j, at, truncates, recreates)
+	effects := m.spend(j, at, truncates, recreates, resends)
 	if effects == nil && !m.isForeign(j, at) && m.isUnapplied(at, from) {
 		// Until the task has applied a backfill, every build finds the table incompatible again. That is harmless
 		// only if the table is wiped once for both, so the second raise is not entered, and allows no wipe.
@@ -147,7 +142,7 @@ func (m *model) checkRaise(j *job, at place, from, to int) {
 }
 
 func (m *model) isUnapplied(at place, count int) bool {
-	return !slices.ContainsFunc(m.estuary.Table(at.spec, tableOf(at.binding)).History, func(e sandbox.Event) bool { return int(e.Backfill) >= count })
+	return at.spec != dekaf && !slices.ContainsFunc(m.estuary.Table(at.spec, tableOf(at.binding)).History, func(e sandbox.Event) bool { return int(e.Backfill) >= count })
 }
 
 // spend uses up the approvals of a job that list an effect at a place, and returns the types that they list.
@@ -191,7 +186,7 @@ func (m *model) isForeign(j *job, at place) bool {
 		if at.binding != source && (at.binding != "" || !m.live().binds(at.spec, source)) {
 			return false
 		}
-		return m.touchedAt[source] > j.dryRunAt || j.rebuiltLater && m.unbuilt[place{spec: at.spec, binding: source}]
+		return m.touchedAt[source] > j.dryRunAt || j.rebuiltLater && m.unbuilt[source]
 	})
 }
 
@@ -226,21 +221,4 @@ func (m *model) checkTables() {
 			}
 		}
 	}
-}
-
-// checkCompleted compares what a Backfill said with what happened to its table.
-func (m *model) checkCompleted(backfill *v1alpha1.Backfill) {
-	name, task, source := nameOf(backfill), backfill.Target(), string(backfill.Spec.Binding.Source)
-	at, reached := place{spec: task, binding: source, slot: counter}, int(backfill.Status.Progress.Counter)
-	if number(m.live()[at]) < reached {
-		m.violate(exactlyOnce, "%s is Completed, and %s is below %d", name, at, reached)
-	}
-	dropped := slices.ContainsFunc(m.estuary.Table(task, tableOf(source)).History, func(e sandbox.Event) bool {
-		return int(e.Backfill) >= reached && (e.Change == sandbox.Dropped || e.Change == sandbox.Created)
-	})
-	recreate := backfill.Spec.Mode == v1alpha1.BackfillRecreate
-	if recreate && !dropped {
-		m.violate(exactlyOnce, "%s is Completed, and its table was not re-created", name)
-	}
-	m.reach(map[bool]situation{false: truncateCompleted, true: recreateCompleted}[recreate])
 }

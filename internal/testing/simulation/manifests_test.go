@@ -21,8 +21,8 @@ var themes = []theme{
 
 func (r *run) newManifest() v1alpha1.Resource {
 	task, collection := v1alpha1.CatalogName(warehouse), pick(r.dice, r.theme.collections...)
-	if collection == orders && r.chance(0.1) {
-		task = lake
+	if collection == orders && r.chance(0.15) {
+		task = pick[v1alpha1.CatalogName](r.dice, lake, lake, dekaf)
 	}
 	binding := v1alpha1.BindingSelector{BindingRef: v1alpha1.BindingRef{Source: collection}}
 	one := binding.BindingRef
@@ -43,7 +43,8 @@ func (r *run) newManifest() v1alpha1.Resource {
 		return &v1alpha1.FieldRedaction{Spec: v1alpha1.FieldRedactionSpec{Collection: collection, Controls: controls}}
 	}
 	mode := pick(r.dice, v1alpha1.BackfillTruncate, v1alpha1.BackfillRecreate)
-	return &v1alpha1.Backfill{Spec: v1alpha1.BackfillSpec{Materialization: task, Binding: one, Mode: mode, Timeout: "3m"}}
+	timeout := pick(r.dice, "3m", "")
+	return &v1alpha1.Backfill{Spec: v1alpha1.BackfillSpec{Materialization: task, Binding: one, Mode: mode, Timeout: timeout}}
 }
 
 // rewrite replaces what a manifest asks for with something harmless, destructive or wrong.

@@ -7,9 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
@@ -27,6 +25,7 @@ const (
 	nothingLeft  promise = "no drop flag or draft is left behind"
 	claimsOwned  promise = "no claim is left without an owner"
 	readyIsLive  promise = "Ready means live"
+	effectIsTrue promise = "Effective tells the truth about the running tasks"
 	converges    promise = "it converges"
 	fallsSilent  promise = "at rest it is silent"
 	harnessWorks promise = "the simulation itself works"
@@ -41,13 +40,12 @@ type model struct {
 	// manifests has every claim that a resource has ever made. Orphans are the resources that may leave theirs behind.
 	manifests map[string]claims
 	orphans   map[string]bool
-	// changedAt is when each resource was last edited or deleted.
-	changedAt map[string]time.Time
 	// written are the live values that the operator put there.
 	written map[place]writing
 	// resting is true once the operator has had its time, and must do nothing more.
 	resting bool
 	ledger
+	dataPlane
 }
 
 type writing struct {
@@ -70,15 +68,20 @@ type job struct {
 func newModel(r *run) *model {
 	return &model{
 		run: r, versions: []facts{{}}, stamps: map[string]catalog.Stamp{},
-		manifests: map[string]claims{}, orphans: map[string]bool{}, changedAt: map[string]time.Time{},
-		written: map[place]writing{}, ledger: newLedger(),
+		manifests: map[string]claims{}, orphans: map[string]bool{},
+		written: map[place]writing{}, ledger: newLedger(), dataPlane: dataPlane{builtOn: map[catalog.ID]int{}},
 	}
 }
 
 func (m *model) live() facts { return m.versions[len(m.versions)-1] }
 
+func (m *model) newPass(approvals map[string]string) *pass {
+	return &pass{since: len(m.versions) - 1, runningSince: len(m.running) - 1, approvals: approvals}
+}
+
 // look reads the catalog, and returns what has changed since the last look.
 func (m *model) look() (changes facts) {
+	defer m.lookAtTasks()
 	before, after, moved := m.live(), m.live(), false
 	for _, name := range specNames {
 		spec := m.estuary.Spec(name)
@@ -99,9 +102,13 @@ func (m *model) look() (changes facts) {
 	return changes
 }
 
+// declared notes a version of a manifest. One under dryRun claims nothing.
 func (m *model) declared(resource v1alpha1.Resource) {
-	m.manifests[nameOf(resource)] = append(m.manifests[nameOf(resource)], claimsOf(resource)...)
-	m.changedAt[nameOf(resource)] = time.Now()
+	var made claims
+	if !resource.Controls().DryRun {
+		made = claimsOf(resource)
+	}
+	m.manifests[nameOf(resource)] = append(m.manifests[nameOf(resource)], made...)
 }
 
 func (m *model) deleted(resource v1alpha1.Resource) {
@@ -238,11 +245,7 @@ func (m *model) checkRelease(j *job, at place, restored string, w writing, ours 
 }
 
 func readyOf(resource v1alpha1.Resource) metav1.Condition {
-	ready := meta.FindStatusCondition(resource.State().Conditions, v1alpha1.ConditionReady)
-	if ready == nil || ready.ObservedGeneration != resource.GetGeneration() {
-		return metav1.Condition{}
-	}
-	return *ready
+	return currentCondition(resource, v1alpha1.ConditionReady)
 }
 
 // reported is told of each status that was stored.
@@ -251,12 +254,20 @@ func (m *model) reported(resource v1alpha1.Resource, by *pass) {
 	m.logf("status of %s: %s%s: %.300s", nameOf(resource), ready.Reason, summary(resource), ready.Message)
 	m.reach(situation("reason " + cmp.Or(ready.Reason, "none yet")))
 	if ready.Reason == "Completed" {
-		m.completed[nameOf(resource)] = resource
+		m.checkCompleted(resource.(*v1alpha1.Backfill))
+	}
+	if effective := effectiveOf(resource); effective.Reason != "" {
+		m.logf("    Effective: %s: %.200s", effective.Reason, effective.Message)
+		m.reach(situation("effective " + effective.Reason))
 	}
 	if status.Plan != nil && status.Plan.ID != "" && !slices.Contains([]string{"", status.Plan.ID}, approvalOf(resource)) {
 		m.reach(approvalStale)
 	}
+	if len(status.Applied) > 0 && len(m.manifests[nameOf(resource)]) == 0 {
+		m.violate(claimsOwned, "%s holds claims, although it has only ever been a dry run", nameOf(resource))
+	}
 	m.checkReady(resource, m.versions[by.since:])
+	m.checkInEffect(resource, by)
 }
 
 func summary(resource v1alpha1.Resource) string {

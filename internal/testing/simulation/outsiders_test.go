@@ -14,6 +14,9 @@ import (
 const (
 	warehouse = "acme/dw/warehouse"
 	lake      = "acme/lake"
+	// dekaf has no shards and no tables. Team b may not edit the capture, so Estuary rebuilds that later.
+	dekaf   = "acme/dw/topics"
+	capture = "acme/capture"
 	// orders has pruned fields, customers has none, and refunds starts with a single schema and no binding.
 	orders    = "acme/shop/orders"
 	customers = "acme/shop/customers"
@@ -26,9 +29,11 @@ const (
 )
 
 var (
-	collections  = []string{orders, customers, refunds}
-	specNames    = []string{warehouse, lake, orders, customers, refunds}
-	steadyFields = []string{
+	collections      = []string{orders, customers, refunds}
+	specNames        = slices.Concat(materializations, collections)
+	materializations = []string{warehouse, lake, dekaf}
+	tasks            = append([]string{capture}, materializations...)
+	steadyFields     = []string{
 		"id: integer required", "region: string required", "total: number", "paid: boolean",
 		"note: string", "ref: integer,string", "buyer/email: string", "debug_a: string",
 	}
@@ -44,6 +49,8 @@ func (r *run) loadCatalog() error {
 		refunds:   {Type: catalog.TypeCollection, Model: single},
 		warehouse: sandbox.Materialization(orders, customers),
 		lake:      sandbox.Materialization(orders),
+		dekaf:     sandbox.Dekaf(orders),
+		capture:   sandbox.Capture(collections...),
 	}
 	changes := []sandbox.Change{
 		sandbox.Set("/bindings/0/"+policyKey, pick(r.dice, policies...)),
@@ -66,7 +73,7 @@ func (r *run) loadCatalog() error {
 // outsider lets somebody other than the operator do something in Estuary.
 func (r *run) outsider() {
 	collection, task := pick(r.dice, orders, orders, customers), pick(r.dice, warehouse, warehouse, lake)
-	switch r.IntN(18) {
+	switch r.IntN(20) {
 	case 0, 1, 2, 3, 4:
 		r.editInDashboard(task)
 	case 5:
@@ -89,8 +96,10 @@ func (r *run) outsider() {
 		r.act(tokensExpired, "all", nil)
 	case 12:
 		r.act(touched, task, r.estuary.Touch(task))
-	case 13:
-		r.failTask(task)
+	case 13, 14:
+		r.failTask(pick(r.dice, task, task, capture))
+	case 15:
+		r.act(taskCrashed, task, r.estuary.CrashTask(task, "the connection was reset"))
 	default:
 		r.undo()
 	}
@@ -131,7 +140,8 @@ func (r *run) infer(collection string) {
 func (r *run) failTask(task string) {
 	heal, err := r.estuary.FailTask(task, "the database is down")
 	if r.act(taskFailed, task, err); err == nil {
-		r.after(r.upTo(3*time.Minute), func() {
+		r.after(r.upTo(longestApply), func() {
+			r.logf("the database of %s is back", task)
 			heal()
 			r.scheduleWork()
 		})
@@ -175,7 +185,7 @@ func (r *run) editInDashboard(name string) {
 		{"/projections/alias", `"/total"`},
 		{"/readSchema/allOf/-", `{"title":"by hand ` + serial + `"}`},
 	}
-	if name == warehouse || name == lake {
+	if slices.Contains(materializations, name) {
 		counter, _ := strconv.Atoi(r.estuary.Get(name, binding+"/backfill"))
 		edits = [][2]string{
 			{"/shards/logLevel", pick(r.dice, `"debug"`, `"info"`, `"warn"`)},

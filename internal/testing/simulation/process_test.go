@@ -41,8 +41,8 @@ type item struct {
 
 // pass is what the model needs to know of one call of a reconciler. It travels in the context.
 type pass struct {
-	// since is the first version of the catalog that it can have read.
-	since int
+	// since is the first version of the catalog that it can have read, and runningSince the first state of the tasks.
+	since, runningSince int
 	// approvals are the annotations that it saw, by resource.
 	approvals map[string]string
 }
@@ -138,7 +138,7 @@ func (p *process) work(it *item) {
 		}
 	}()
 	it.running, it.due = true, time.Time{}
-	result, err := it.reconcile(context.WithValue(p.ctx, passKey{}, &pass{since: len(p.model.versions) - 1, approvals: p.cache.approvals()}))
+	result, err := it.reconcile(context.WithValue(p.ctx, passKey{}, p.model.newPass(p.cache.approvals())))
 	it.running = false
 	switch {
 	case !it.due.IsZero():

@@ -3,8 +3,6 @@ package simulation
 import (
 	"regexp"
 	"slices"
-	"strings"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -17,13 +15,12 @@ func (m *model) checkAtRest() {
 	for _, resource := range resources {
 		m.checkSettled(resource)
 		m.checkReady(resource, []facts{m.live()})
+		m.checkInEffect(resource, m.newPass(nil))
+		m.checkEffectiveAtRest(resource)
 		m.checkExcuse(resource)
 		if backfill, ok := resource.(*v1alpha1.Backfill); ok && m.backfills[nameOf(backfill)] > 0 && backfill.Status.Progress == nil {
 			m.violate(exactlyOnce, "%s has raised its counter, and has forgotten that", nameOf(backfill))
 		}
-	}
-	for _, backfill := range m.completed.sorted() {
-		m.checkCompleted(backfill.(*v1alpha1.Backfill))
 	}
 	for _, at := range m.live().places() {
 		if _, ours := m.written[at]; ours && at.slot == flag {
@@ -67,6 +64,9 @@ func (m *model) checkExcuse(resource v1alpha1.Resource) {
 		}
 		other, exists := m.cluster.objects[match[1]].(v1alpha1.Resource)
 		waits := ready.Reason == "WaitingForDependency"
+		if exists && other.Controls().DryRun && len(other.State().Applied) == 0 {
+			m.violate(converges, "%s is held up by a dry run: %s", nameOf(resource), ready.Message)
+		}
 		if !exists || waits && (slices.Contains(chain, match[1]) || readyOf(other).Status == metav1.ConditionTrue) {
 			m.violate(converges, "%s is held up by nothing: %s", nameOf(resource), ready.Message)
 			return
@@ -106,20 +106,5 @@ func (m *model) checkOwner(at place, value string) {
 	}) {
 		return
 	}
-	if m.leftToEachOther(at, value) {
-		m.reach(leftToEachOther)
-		return
-	}
 	m.violate(claimsOwned, "%s is still %q, which no resource asks for", at, value)
-}
-
-// leftToEachOther is a known limit: both teams give up a shared claim, each before the cache has shown it the other's change.
-func (m *model) leftToEachOther(at place, value string) bool {
-	last := map[bool]time.Time{}
-	for _, name := range m.claimants(at) {
-		if ofTeamA := strings.Contains(name, "/a"); m.manifests[name].wants(at, value) && m.changedAt[name].After(last[ofTeamA]) {
-			last[ofTeamA] = m.changedAt[name]
-		}
-	}
-	return len(last) == len(teams) && last[true].Sub(last[false]).Abs() < longestLag
 }

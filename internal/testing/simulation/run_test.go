@@ -29,11 +29,13 @@ type mix struct {
 	sabotage             sabotage
 	// stress, if it is set, changes the chances of faults, to get into a rare situation sooner.
 	stress func(*faults)
+	// script, if it is set, takes the place of the random storm.
+	script func(*run)
 }
 
 // faults are the chances that something goes wrong. Each run has its own, and some are zero.
 type faults struct {
-	requests, writes, crashes, slowness, staleness, lateness, ambushes, resets float64
+	requests, writes, crashes, slowness, staleness, lateness, ambushes, resets, slowTasks float64
 }
 
 // run is one seed.
@@ -127,10 +129,14 @@ func (r *run) tearDown() {
 
 // storm is when everything happens at once.
 func (r *run) storm() {
+	if r.script != nil {
+		r.script(r)
+		return
+	}
 	rate := func(high float64) float64 { return pick(r.dice, 0, high/3, high) }
 	r.faults = faults{
 		requests: rate(0.06), writes: rate(0.08), crashes: rate(0.008), slowness: rate(0.05), staleness: rate(0.3),
-		lateness: rate(0.4), ambushes: rate(0.7), resets: rate(0.3),
+		lateness: rate(0.4), ambushes: rate(0.7), resets: rate(0.3), slowTasks: rate(0.9),
 	}
 	if r.stress != nil {
 		r.stress(&r.faults)

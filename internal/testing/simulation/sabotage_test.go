@@ -34,6 +34,15 @@ func overlookResets(body []byte) []byte {
 
 func resetOften(f *faults) { *f = faults{resets: 1, lateness: 0.4} }
 
+var connectorBuild = regexp.MustCompile(`("connector":\{[^{}]*"shard":\{"build":")[0-9a-f]+`)
+
+// trustShards has the connector seem to run every build, so that healthy shards are all that the operator waits for.
+func trustShards(body []byte) []byte {
+	return connectorBuild.ReplaceAll(body, []byte("${1}7fffffffffffffff"))
+}
+
+func slowDownTasks(f *faults) { *f = faults{slowTasks: 1} }
+
 // approveEverything holds the gate open: to the operator, every plan comes with its approval.
 func approveEverything(object client.Object) client.Object {
 	if resource, ok := object.(v1alpha1.Resource); ok && resource.State().Plan != nil {
@@ -61,5 +70,6 @@ var _ = DescribeTable("The simulation catches an operator", func(s sabotage, bro
 	Entry("without expectPubId", sabotage{request: stripExpectPubID}, editsSurvive, nil),
 	Entry("without the gate", sabotage{read: approveEverything}, onlyApproved, nil),
 	Entry("without the gate on resets", sabotage{answer: overlookResets}, onlyApproved, resetOften),
+	Entry("without the connector's status", sabotage{answer: trustShards}, effectIsTrue, slowDownTasks),
 	Entry("without the write-ahead record", sabotage{dropsStatus: recordsIntent}, claimsOwned, nil),
 )

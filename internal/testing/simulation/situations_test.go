@@ -13,6 +13,8 @@ func expected(name string) situation {
 var (
 	edited           = expected("manifest edited")
 	wasRenamed       = expected("manifest renamed")
+	releasedTogether = expected("two namespaces give up a claim at once")
+	triedOut         = expected("copy under dryRun")
 	orphaned         = expected("claims orphaned")
 	released         = expected("claim released")
 	approvalWithheld = expected("approval withheld")
@@ -33,6 +35,8 @@ var (
 	bindingDiscovered = expected("binding discovered")
 	touched           = expected("task rebuilt")
 	taskFailed        = expected("task failure")
+	taskCrashed       = expected("passing task failure")
+	taskSlow          = expected("task slow to load a build")
 	tokensExpired     = expected("tokens expired")
 
 	throttled           = expected("HTTP 429")
@@ -52,6 +56,9 @@ var (
 	_ = expected("reason FieldNotFound")
 	_ = expected("reason WaitingForDependency")
 	_ = expected("reason Retrying")
+	_ = expected("effective Activating")
+	_ = expected("effective InEffect")
+	_ = expected("effective TaskFailing")
 )
 
 // These are counted too, but a few dozen runs may well miss them.
@@ -59,6 +66,6 @@ const (
 	disabledByApproval situation = "approved change disables"
 	unbuildable        situation = "target cannot be built at rest"
 	raiseRepeated      situation = "counter raised again before the task applied it"
-	leftToEachOther    situation = "shared claim left to each other"
+	droppedAlong       situation = "drop flag raised while another backfill is owed"
 	fixedByEstuary     situation = "Estuary's own fix in our publication"
 )

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -86,6 +87,13 @@ func seeds(every uint64) (all []uint64) {
 	return all
 }
 
+// keepTrace writes the trace of a failed run into the folder TIDEGATE_TRACES, if that is set.
+func keepTrace(seed uint64, r *run) {
+	if folder := os.Getenv("TIDEGATE_TRACES"); folder != "" {
+		Expect(os.WriteFile(filepath.Join(folder, fmt.Sprint(seed)), []byte(r.story()+"\n"), 0o600)).To(Succeed())
+	}
+}
+
 // explore runs seeds, fails with the trace of the first that breaks a promise, and counts the runs that reached each situation.
 func explore(m mix, seeds []uint64) map[situation]int {
 	done := make([]*run, len(seeds))
@@ -115,6 +123,7 @@ func explore(m mix, seeds []uint64) map[situation]int {
 			failures = append(failures, r.story(), "")
 		}
 		if len(r.violations) > 0 {
+			keepTrace(seeds[i], r)
 			failures = append(failures, fmt.Sprintf("TIDEGATE_SEED=%d: %s: %s", seeds[i], r.violations[0].promise, r.violations[0].detail))
 		}
 	}

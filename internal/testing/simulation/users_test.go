@@ -41,10 +41,14 @@ func (r *run) connect(team string) {
 }
 
 func (r *run) rotateToken(team string) {
-	secret := clone(r.cluster.objects["Secret/"+team].(*corev1.Secret))
-	secret.Data["token"] = []byte(r.estuary.Token(team + "@example.com"))
-	r.logf("user: rotates the token of team %s", team)
 	r.reach(tokenRotated)
+	r.setToken(team, r.estuary.Token(team+"@example.com"))
+}
+
+func (r *run) setToken(team, token string) {
+	secret := clone(r.cluster.objects["Secret/"+team].(*corev1.Secret))
+	secret.Data["token"] = []byte(token)
+	r.logf("user: changes the token of team %s", team)
 	r.must(r.cluster.update(secret))
 }
 
@@ -85,7 +89,7 @@ func (r *run) create(resource v1alpha1.Resource, team string) {
 
 func (r *run) change(resource v1alpha1.Resource) {
 	_, isBackfill := resource.(*v1alpha1.Backfill)
-	switch roll := r.IntN(10); {
+	switch roll := r.IntN(12); {
 	case roll < 2:
 		r.remove(resource)
 	case roll < 4:
@@ -94,6 +98,10 @@ func (r *run) change(resource v1alpha1.Resource) {
 		r.add()
 	case roll < 5:
 		r.toggle(resource, pick(r.dice, "Suspend", "DryRun"))
+	case roll < 6:
+		r.tryOut(resource)
+	case roll < 7:
+		r.share(resource)
 	default:
 		r.edit(resource, r.rewrite)
 	}
@@ -115,10 +123,45 @@ func (r *run) toggle(resource v1alpha1.Resource, control string) {
 	})
 }
 
+func copyOf(resource v1alpha1.Resource) v1alpha1.Resource {
+	copied := reflect.New(reflect.TypeOf(resource).Elem()).Interface().(v1alpha1.Resource)
+	specOf(copied).Set(specOf(clone(resource)))
+	return copied
+}
+
+// tryOut puts a copy under dryRun beside a resource.
+func (r *run) tryOut(resource v1alpha1.Resource) {
+	trial := copyOf(resource)
+	specOf(trial).FieldByName("DryRun").SetBool(true)
+	r.create(trial, pick(r.dice, teams...))
+	r.reach(triedOut)
+}
+
+// share has the other team declare the same. A little later, both teams delete or rewrite theirs in the same moment.
+func (r *run) share(resource v1alpha1.Resource) {
+	twin := copyOf(resource)
+	r.create(twin, teams[1-slices.Index(teams, resource.Controls().Connection())])
+	r.after(r.upTo(time.Minute), func() {
+		if r.chance(0.3) {
+			r.restart()
+		}
+		for _, name := range []string{nameOf(resource), nameOf(twin)} {
+			switch current, exists := r.cluster.objects[name].(v1alpha1.Resource); {
+			case !exists || isDeleted(current):
+				return
+			case r.chance(0.5):
+				r.remove(current)
+			default:
+				r.edit(current, r.rewrite)
+			}
+		}
+		r.reach(releasedTogether)
+	})
+}
+
 // rename is what Git does: the same manifest, with its approval, under another name, and the two steps in either order.
 func (r *run) rename(old v1alpha1.Resource) {
-	renamed := reflect.New(reflect.TypeOf(old).Elem()).Interface().(v1alpha1.Resource)
-	specOf(renamed).Set(specOf(clone(old)))
+	renamed := copyOf(old)
 	renamed.SetAnnotations(old.GetAnnotations())
 	steps := []func(){func() { r.create(renamed, old.Controls().Connection()) }, func() { r.remove(old) }}
 	first := r.IntN(2)
