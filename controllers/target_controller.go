@@ -35,6 +35,8 @@ type pass struct {
 	objects []v1alpha1.Resource
 	// unchecked has the new values of status.unchecked, by resource. They are written along with the next report.
 	unchecked map[string]*v1alpha1.UncheckedPublication
+	// alarms is the same for status.unexpectedBackfill. A write of its own would repeat conditions that no longer hold.
+	alarms map[string]string
 }
 
 // Reconcile returns no error: it reports a fault in status, and picks its own time to try again.
@@ -49,6 +51,7 @@ func (r *TargetReconciler) Reconcile(ctx context.Context, target Target) (ctrl.R
 	}
 	p := &pass{TargetReconciler: r, memory: r.memories.load(target), target: target}
 	p.connection, p.unchecked = r.connections.load(target.Connection), map[string]*v1alpha1.UncheckedPublication{}
+	p.alarms = map[string]string{}
 	wait, err := p.run(ctx)
 	if err != nil {
 		wait = p.retry(ctx, err)

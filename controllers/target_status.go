@@ -90,11 +90,17 @@ func (p *pass) updateStatus(ctx context.Context, i int, edit func(v1alpha1.Resou
 	if unchecked, changed := p.unchecked[resource.Name(after)]; changed {
 		after.State().Unchecked = unchecked.DeepCopy()
 	}
+	if alarm, changed := p.alarms[resource.Name(after)]; changed {
+		after.State().UnexpectedBackfill = alarm
+	}
 	if equality.Semantic.DeepEqual(p.objects[i], after) {
 		return nil
 	}
 	if err := p.Client.Status().Update(ctx, after); err != nil {
 		return fmt.Errorf("writing the status of %s: %w", resource.Name(after), err)
+	}
+	if alarm := after.State().UnexpectedBackfill; alarm != "" && alarm != p.objects[i].State().UnexpectedBackfill {
+		p.event(after, corev1.EventTypeWarning, EventUnexpectedBackfill, alarm)
 	}
 	p.objects[i], p.written[after.GetUID()] = after, after.GetResourceVersion()
 	return nil

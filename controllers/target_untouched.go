@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
@@ -66,8 +65,8 @@ func (p *pass) runCheck(
 			". The history of that spec in Estuary says why")
 	}
 	if alarm != "" || check.PublicationID == "" {
-		if err := p.setAlarm(ctx, check.Resources, alarm); err != nil {
-			return nil, err
+		for _, name := range check.Resources {
+			p.alarms[name] = alarm
 		}
 	}
 	if len(unknown) == 0 {
@@ -126,21 +125,6 @@ func (p *pass) specsAsOf(
 		}
 	}
 	return specs, nil
-}
-
-func (p *pass) setAlarm(ctx context.Context, resources []string, alarm string) error {
-	for i, object := range p.objects {
-		if object.State().UnexpectedBackfill == alarm || !slices.Contains(resources, resource.Name(object)) {
-			continue
-		}
-		if err := p.updateStatus(ctx, i, func(r v1alpha1.Resource) { r.State().UnexpectedBackfill = alarm }); err != nil {
-			return err
-		}
-		if alarm != "" {
-			p.event(object, corev1.EventTypeWarning, EventUnexpectedBackfill, alarm)
-		}
-	}
-	return nil
 }
 
 // groupUntouched lists together the bindings that differ only in name, which keeps status small.
