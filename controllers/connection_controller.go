@@ -113,7 +113,7 @@ func (r *ConnectionReconciler) check(ctx context.Context, object *v1alpha1.Estua
 	reason := connectionReason(err)
 	c.gone = reason != finding.Retrying && reason != finding.APIUnavailable
 	c.failures, c.failingSince = c.failures+1, cmp.Or(c.failingSince, r.Clock.Now())
-	// A passing fault leaves an open session open, and its message as it first was.
+	// A transient error leaves an open session open, and its message as it first was.
 	c.opened = c.opened && reason == finding.Retrying
 	if reason != finding.Retrying || c.ready.Reason != finding.Retrying {
 		c.ready = finding.Condition{Reason: reason, Message: err.Error()}

@@ -53,7 +53,7 @@ type job struct {
 	unlock  func()
 }
 
-// jobError is a passing fault of a job, with the resources that it holds up.
+// jobError is a transient error of a job, with the resources that it holds up.
 type jobError struct {
 	error
 	resources []string

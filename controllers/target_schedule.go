@@ -97,7 +97,7 @@ func (p *pass) unreadable(fault error) error {
 	return fault
 }
 
-// retry reports a passing fault to the resources that it holds up, and returns how long to wait.
+// retry reports a transient error to the resources that it holds up, and returns how long to wait.
 func (p *pass) retry(ctx context.Context, fault error) time.Duration {
 	log := ctrl.LoggerFrom(ctx)
 	if errors.Is(fault, errCacheBehind) {

@@ -34,7 +34,7 @@ type Column struct {
 	// +optional
 	Field FieldName `json:"field,omitempty"`
 
-	// Matching overrides every field that matches and is selected, but for keys and the document. It selects no field.
+	// Matching overrides every field that matches and is selected, except for keys and the document. It selects no field.
 	// An entry that names a field beats a pattern, and an earlier pattern beats a later one.
 	// +optional
 	Matching FieldPattern `json:"matching,omitempty"`

@@ -515,7 +515,7 @@ spec:
                         type:
                           description: |-
                             Type is ColumnAdded, NoLongerWritten, ConvertedInPlace, DDLPending, TableTruncated, TableRecreated, Resent,
-                            BindingDisabled, TaskDisabled, RedactionAdded, RedactionRemoved, Unknown or More.
+                            ColumnTakenOver, OptionHasNoEffect, BindingDisabled, TaskDisabled, RedactionAdded, RedactionRemoved, Unknown or More.
                           type: string
                         unverified:
                           description: Unverified effects are predicted, and Estuary's

@@ -123,7 +123,7 @@ func (m *Materialization) Render(edited ...*Binding) jsontext.Value {
 }
 
 // RenderAborting is Render for a dry run. Any publication can backfill any binding of its task,
-// so all of them are told to abort, but for those at the spared indexes, which are told to backfill.
+// so all of them are told to abort, except for those at the spared indexes, which are told to backfill.
 func (m *Materialization) RenderAborting(spared []int, edited ...*Binding) jsontext.Value {
 	bindings := slices.Concat(m.Bindings, edited)
 	for i, b := range bindings {

@@ -31,7 +31,7 @@ type Entry struct {
 	Value Value
 }
 
-// Entries lists the read schema's allOf, but for the references to Estuary's own schemas.
+// Entries lists the read schema's allOf, except for the references to Estuary's own schemas.
 func (c *Collection) Entries() []Entry {
 	var entries []Entry
 	all, _ := parseArray(c.object.Get("readSchema", "allOf"))

@@ -79,7 +79,7 @@ func (f *fileFlags) required(command *cobra.Command, mayBeEmpty bool) (rehearsal
 	return rehearsal.Input{Manifests: set.Documents, Connections: set.Connections}, err
 }
 
-// rehearse plays out the manifests, but for Backfills: those are things to do once, and no part of a spec.
+// rehearse plays out the manifests, except for Backfills: those are things to do once, and no part of a spec.
 func (f *fileFlags) rehearse(command *cobra.Command, from source.Catalog) (*rehearsal.Result, error) {
 	in, err := f.required(command, false)
 	if err != nil {
@@ -95,7 +95,7 @@ func (f *fileFlags) rehearse(command *cobra.Command, from source.Catalog) (*rehe
 		res := resource.ToPlan(d.Object)
 		switch {
 		case res.Backfill != nil:
-			notify(command, res.Name+" is passed over, since only the operator runs a Backfill.")
+			notify(command, res.Name+" is skipped, since only the operator runs a Backfill.")
 		case res.Mode == ledger.Suspend:
 			notify(command, res.Name+" changes nothing, since spec.suspend is set.")
 		case res.Mode == ledger.Preview:

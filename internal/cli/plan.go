@@ -141,7 +141,7 @@ func (f *planFlags) addBase(command *cobra.Command, in *rehearsal.Input) (notes 
 	}
 	base, err := f.files.load(command, f.base)
 	if in.Base = append([]manifest.Document{}, base.Documents...); len(base.Problems) > 0 {
-		notes = []string{fmt.Sprintf("Invalid documents of the base are passed over, so lines that left them do not show. It has %s. The first: %.500s",
+		notes = []string{fmt.Sprintf("Invalid documents of the base are skipped, so lines that left them do not show. It has %s. The first: %.500s",
 			term.Count(len(base.Problems), "problem"), base.Problems[0])}
 	}
 	return notes, err

@@ -110,8 +110,11 @@ func (t *Table) addCaveats(a *Answer) {
 	if t.outcome(a.Name).Select == selection.CurrentValue {
 		a.Explanation += " Nothing else selects it, so it stays only until it is excluded or the binding is backfilled."
 	}
-	if t.binding.Disabled {
-		a.Explanation += " But the binding or its task is disabled, so nothing is written."
+	switch {
+	case t.task.Disabled:
+		a.Explanation += " But the task is disabled, so nothing is written."
+	case t.binding.Disabled:
+		a.Explanation += " But the binding is disabled, so nothing is written."
 	}
 	if a.Field.Redaction != "" {
 		a.Explanation += fmt.Sprintf(" Its value is redacted with %s.", a.Field.Redaction)

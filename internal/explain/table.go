@@ -185,7 +185,7 @@ func (t *Table) redaction(p *schema.Projection) string {
 	return cmp.Or(p.Redact, fields.LocateWritten(p.Pointer).Redact)
 }
 
-// parents ranges over the locations above a pointer, from the top, but for the root.
+// parents ranges over the locations above a pointer, from the top, except for the root.
 func parents(pointer string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for i := 1; i < len(pointer); i++ {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/selection"
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/plan/impact"
 )
@@ -70,17 +72,39 @@ func (p planner) bindingOf(e catalog.BuildError) string {
 	return "a binding of " + e.Spec
 }
 
+// whyRequired reads the reason that follows the field's quoted name. A prediction uses Estuary's wording too.
+func whyRequired(e catalog.BuildError) string {
+	switch {
+	case strings.Contains(e.Detail, `": `+selection.GroupByKey.Phrase()):
+		return "is part of the table's key"
+	case strings.Contains(e.Detail, `": `+selection.CurrentDocument.Phrase()):
+		return "is the column that stores the whole document"
+	}
+	return "is needed by the connector"
+}
+
+func whatIsMissing(e catalog.BuildError) string {
+	switch {
+	case e.Pointer != "":
+		return fmt.Sprintf("the collection has no location %q", e.Pointer)
+	case e.Field != "":
+		return fmt.Sprintf("the collection has no field %q", e.Field)
+	}
+	return "the collection lacks what the error names"
+}
+
 func advise(e catalog.BuildError) (finding.Reason, string) {
 	switch e.Cause {
 	case catalog.CauseFieldRequired:
-		return finding.FieldRequired, fmt.Sprintf("field %q is a key or the document, or the connector needs it; take it out of exclude", e.Field)
+		return finding.FieldRequired, fmt.Sprintf("field %q %s, so it cannot be excluded; take it out of exclude",
+			e.Field, whyRequired(e))
 	case catalog.CauseLocationRequired:
 		return finding.LocationRequired, fmt.Sprintf(
 			"the connector needs the location of field %q; take it out of exclude, or require another projection of that location", e.Field)
 	case catalog.CauseFieldForbidden:
 		return finding.FieldForbidden, fmt.Sprintf("the connector cannot write field %q; stop requiring or overriding it, or fix its schema", e.Field)
 	case catalog.CauseFieldNotFound:
-		return finding.FieldNotFound, "a field or location that it names is not in the collection; correct the name, or define it with a ReadSchemaOverride"
+		return finding.FieldNotFound, whatIsMissing(e) + "; correct the name, or define it with a ReadSchemaOverride"
 	case catalog.CauseFieldConflict:
 		return finding.PublicationRejected, fmt.Sprintf("field %q cannot be selected in this way; change or remove it", e.Field)
 	case catalog.CauseInvalidSchema:

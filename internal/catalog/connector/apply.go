@@ -204,7 +204,7 @@ func (e Endpoint) newColumn(b *Binding, name string, newTable bool) Column {
 // userDefined is how an enum's type is reported.
 const userDefined = "USER-DEFINED"
 
-// update alters a table in place. It never makes a column stricter, but for an enum, and never changes the key.
+// update alters a table in place. It never makes a column stricter, except for an enum, and never changes the key.
 func (e Endpoint) update(b *Binding, table *Table) *Table {
 	after := &Table{Columns: slices.Clone(table.Columns), PrimaryKey: table.PrimaryKey, Layout: table.Layout}
 	columns := e.Connector.Index(after)

@@ -200,7 +200,7 @@ func member[T string | bool](object jsontext.Value, key string) (value T) {
 	return value
 }
 
-// Endpoint is a connector with the settings of one materialization that bear on its tables.
+// Endpoint is a connector with the settings of one materialization that affect its tables.
 type Endpoint struct {
 	Connector      *Connector
 	Flags          Flags

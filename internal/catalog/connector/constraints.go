@@ -139,7 +139,7 @@ func (v *validation) forColumn(p *schema.Projection, fresh, usable selection.Con
 		p.Field, strings.ToUpper(existing), strings.ToUpper(wanted.declared), describe(p)))
 }
 
-// incompatible keeps a required document required, so that the conflict is not passed over.
+// incompatible keeps a required document required, so that the conflict is not skipped.
 func incompatible(p *schema.Projection, fresh selection.Constraint, reason string) []selection.Constraint {
 	if p.Pointer == "" && fresh.Type == selection.LocationRequired {
 		return []selection.Constraint{fresh, because(selection.Incompatible, reason)}

@@ -69,7 +69,7 @@ func CanonicalOption(key string) string {
 	return key
 }
 
-// FieldConfig is what in a field's config bears on its column.
+// FieldConfig is what in a field's config affects its column.
 type FieldConfig struct {
 	CastToString       bool   `json:"castToString"`
 	IgnoreStringFormat bool   `json:"ignoreStringFormat"`
@@ -229,7 +229,7 @@ func (e Endpoint) IdleOptions(b *Binding, p *schema.Projection) (idle []string) 
 	return idle
 }
 
-// Without clears one of the options that bear on a column.
+// Without clears one of the options that affect a column.
 func (config FieldConfig) Without(option string) FieldConfig {
 	switch option {
 	case OptionCastToString:

@@ -81,21 +81,23 @@ func namedDepth(path schema.Path) int {
 
 // IsEssential reports whether Estuary needs a value at or within a location, so that it can never be redacted.
 func IsEssential(outline *schema.Outline, path schema.Path) bool {
-	return whyEssential(outline, path) != ""
+	why, _ := WhyEssential(outline, path)
+	return why != ""
 }
 
-func whyEssential(outline *schema.Outline, path schema.Path) string {
+// WhyEssential says why a location cannot be redacted at all, and how to fix a resource that names it.
+func WhyEssential(outline *schema.Outline, path schema.Path) (why, fix string) {
 	covers := func(pointer string) bool { return path.Covers(schema.Path(pointer)) }
 	isPartition := func(p schema.Projection) bool { return p.PartitionKey && covers(p.Pointer) }
 	switch {
 	case slices.ContainsFunc(outline.Fields.Key, covers):
-		return "is part of the collection's key, which cannot be redacted; key the collection on another field first"
+		return "is part of the collection's key, which cannot be redacted", "key the collection on another field first"
 	case slices.ContainsFunc(outline.Fields.Projections, isPartition):
-		return "is a partition of the collection, which cannot be redacted; partition it on another field first"
+		return "is a partition of the collection, which cannot be redacted", "partition it on another field first"
 	case covers("/_meta/uuid"):
-		return "holds the document's UUID, which Estuary needs; remove it from the resource"
+		return "holds the document's UUID, which Estuary needs", "remove it from the resource"
 	}
-	return ""
+	return "", ""
 }
 
 // scalarAbove finds the parent of a location, if there is one, that is never an object or an array.
@@ -111,12 +113,13 @@ func scalarAbove(outline *schema.Outline, path schema.Path) *schema.Site {
 
 // Obstacle says why a location cannot be redacted with a strategy, and what to do instead. It is "" if it can be.
 func Obstacle(outline *schema.Outline, path schema.Path, strategy string) string {
-	essential, scalar := whyEssential(outline, path), scalarAbove(outline, path)
+	essential, fix := WhyEssential(outline, path)
+	scalar := scalarAbove(outline, path)
 	types, written := outline.At(path).LikelyTypes(), outline.Fields.LocateWritten(string(path))
 	array, isInArray := outline.ArrayAbove(path)
 	switch {
 	case essential != "":
-		return fmt.Sprintf("%s %s", path, essential)
+		return fmt.Sprintf("%s %s; %s", path, essential, fix)
 	case scalar != nil:
 		return fmt.Sprintf("%s would reach nothing, because %s has the types [%s]; redact %[2]s itself",
 			path, scalar.Path, scalar.LikelyTypes())

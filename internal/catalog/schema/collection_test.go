@@ -10,7 +10,7 @@ import (
 	"tidegate.dev/tidegate/internal/catalog/schema"
 )
 
-// modelWith is a sound model, but for the schema of its field "a".
+// modelWith is a sound model, except for the schema of its field "a".
 func modelWith(field string) []byte {
 	return fmt.Appendf(nil, `{"key":["/id"],"schema":{"type":"object","properties":{"id":{"type":"string"},"a":%s}}}`, field)
 }

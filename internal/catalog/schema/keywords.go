@@ -25,7 +25,7 @@ type syntax struct {
 
 func anything(*node) bool { return true }
 
-// keywordSyntax holds every keyword that Estuary knows. It refuses all others, but for extensions.
+// keywordSyntax holds every keyword that Estuary knows. It refuses all others, except for extensions.
 var keywordSyntax = byKeyword(map[string]syntax{
 	"additionalProperties unevaluatedProperties additionalItems unevaluatedItems contains propertyNames not if then else": {
 		accepts: anything, nesting: oneSchema,

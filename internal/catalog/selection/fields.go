@@ -27,7 +27,7 @@ type Fields struct {
 }
 
 // ParseFields reads a fields stanza. An absent one selects to an Unlimited depth.
-// Unknown members are passed over, since Estuary adds them often.
+// Unknown members are skipped, since Estuary adds them often.
 func ParseFields(stanza []byte) (Fields, error) {
 	if len(stanza) == 0 || string(stanza) == "null" {
 		return Fields{Depth: Unlimited}, nil

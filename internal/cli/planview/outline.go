@@ -135,7 +135,7 @@ func rank(b bool) int {
 	return 0
 }
 
-// findings are the sections but for the diff, the least urgent first. Every missing approval is listed, whatever the limits.
+// findings are the sections except for the diff, the least urgent first. Every missing approval is listed, whatever the limits.
 func (p *Plan) findings(l limits) []section {
 	return slices.DeleteFunc([]section{
 		l.effects(p.Specs),

@@ -42,8 +42,10 @@ func (r Request) Check() (found finding.Findings) {
 			"binding %s: %s is encrypted in the config of %s, so tidegate can neither add a flag safely "+
 				"nor tell what a new table would be like; leave that unencrypted, or repeat its value under sops.overlay",
 			key, strings.Join(r.Task.Encrypted, " and "), r.Task.Name)
+	case r.Task.Disabled:
+		found.Violate(finding.WaitingForDependency, "", "the task of binding %s is disabled; enable %s in Estuary", key, r.Task.Name)
 	case r.Binding.Disabled:
-		found.Violate(finding.WaitingForDependency, "", "binding %s is disabled, or its task is; enable it in Estuary", key)
+		found.Violate(finding.WaitingForDependency, "", "binding %s is disabled; enable it in Estuary", key)
 	case r.Recreating != "":
 		found.Violate(finding.WaitingForDependency, "", "waiting for %s, since no other backfill may start on %s while it runs", r.Recreating, r.Task.Name)
 	case r.Pending != "":

@@ -73,10 +73,12 @@ func (e *expander) fillPatterns(patterns []catalog.Claim) {
 		match, found := e.firstMatch(distinct, name)
 		switch field := e.Fields().Field(name); {
 		case !found:
-		case slices.Contains(keys, name) || (field != nil && field.Pointer == ""):
+		case slices.Contains(keys, name):
 			e.Warn(finding.WarnPassedOver, name,
-				"%s: pattern %q matches %q, which was left as it is, since a pattern never takes a key or the document",
-				e.Label(), match.Name, name)
+				"%s: pattern %q matches %q, which was skipped, since a pattern never takes a key", e.Label(), match.Name, name)
+		case field != nil && field.Pointer == "":
+			e.Warn(finding.WarnPassedOver, name,
+				"%s: pattern %q matches %q, which was skipped, since it stores the whole document", e.Label(), match.Name, name)
 		case named[name] == catalog.Required && match.Value == catalog.Excluded:
 			e.Violate(finding.Conflict, name,
 				"%s: field %q is required, and also excluded by pattern %q; remove it from require or narrow the pattern",

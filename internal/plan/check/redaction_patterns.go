@@ -68,9 +68,9 @@ func (e *expander) redactable(outline *schema.Outline, claim catalog.Claim) []sc
 			"fields that have yet to arrive", e.Label(), claim.Name, because(claim.Pattern.Slip(catalog.PathNames(outline))))
 	}
 	return slices.DeleteFunc(targets, func(path schema.Path) bool {
-		if exposure.IsEssential(outline, path) {
-			e.Warn(finding.WarnPassedOver, path.String(), "%s: pattern %q matches %s, which stays in the clear, since a "+
-				"pattern never takes a key, a partition or the document's UUID", e.Label(), claim.Name, path)
+		if why, _ := exposure.WhyEssential(outline, path); why != "" {
+			e.Warn(finding.WarnPassedOver, path.String(), "%s: pattern %q matches %s, which stays in the clear, since it %s",
+				e.Label(), claim.Name, path, why)
 			return true
 		}
 		site, address := outline.At(path), catalog.Address{Slot: catalog.SlotRedaction, Name: string(path)}

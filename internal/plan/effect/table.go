@@ -189,7 +189,7 @@ func (f *forecast) backfillCause(action connector.Action) string {
 	return askedFor + " and the table's key or column types no longer fit the binding"
 }
 
-// retyped lists the columns whose type differs in the new table, but for those that the triggers name already.
+// retyped lists the columns whose type differs in the new table, except for those that the triggers name already.
 func (f *forecast) retyped(after *connector.Table) string {
 	named := make(map[string]bool, len(f.Triggers))
 	for _, t := range f.Triggers {

@@ -27,7 +27,7 @@ func Qualified(task *catalog.Materialization, effects []effect.Effect) []effect.
 }
 
 // retypedUnseen is for a table whose live selection is not known. It may still write any field that is not excluded,
-// so this assumes the worst of each whose type changes, but for those that the prediction has judged.
+// so this assumes the worst of each whose type changes, except for those that the prediction has judged.
 func (i Impact) retypedUnseen() []effect.Trigger {
 	if i.Change.Before.Fields == nil {
 		return nil

@@ -44,14 +44,17 @@ func (r Result) failure(target catalog.Target) *finding.Condition {
 func (r Result) obstacle(target catalog.Target) *finding.Condition {
 	var disabled []string
 	for _, t := range r.Affected {
-		if t.Binding.Disabled {
-			disabled = append(disabled, t.Binding.Key)
+		switch {
+		case t.Task.Disabled:
+			disabled = append(disabled, t.Binding.Key+" (its task is disabled)")
+		case t.Binding.Disabled:
+			disabled = append(disabled, t.Binding.Key+" (the binding is disabled)")
 		}
 	}
 	old, _, _ := r.pendingDDL()
 	switch selected, covered := r.stillSelected(target); {
 	case len(disabled) > 0:
-		return new(condition(finding.BindingDisabled, "Nothing is written to %s, since the binding or its task is disabled; "+
+		return new(condition(finding.BindingDisabled, "Nothing is written to %s; "+
 			"enable it in Estuary, and raise its backfill counter with that if an incompatible change disabled it", finding.List(disabled)))
 	case len(old) > 0:
 		advice := r.Peers.backfillAdvice(old, true)

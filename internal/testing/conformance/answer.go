@@ -37,7 +37,7 @@ type question struct {
 	} `json:"live"`
 }
 
-// Run answers each line of in with a line of out, and passes over blank ones. A case that cannot be answered
+// Run answers each line of in with a line of out, and skips blank ones. A case that cannot be answered
 // gets {"error": ...}, so that the lines stay in step, and is named in the returned error.
 func Run(in io.Reader, out io.Writer) error {
 	lines := bufio.NewScanner(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))

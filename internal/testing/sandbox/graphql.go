@@ -101,7 +101,7 @@ func (c *call) serveGraphQL() *answer {
 
 var jsonVariable = regexp.MustCompile(`\$(\w+)\s*:\s*JSON\b`)
 
-// variables decodes a request's variables, but for models, whose key order a map would lose.
+// variables decodes a request's variables, except for models, whose key order a map would lose.
 func variables(query string, value jsontext.Value) map[string]any {
 	raw := mapped(jsonVariable.FindAllStringSubmatch(query, -1), func(match []string) string { return match[1] })
 	return inputObject(value, raw...)

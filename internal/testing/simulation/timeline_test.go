@@ -16,7 +16,7 @@ func (d dice) chance(p float64) bool { return d.Float64() < p }
 
 func (d dice) upTo(limit time.Duration) time.Duration { return time.Duration(d.Int64N(int64(limit))) }
 
-// delay is short, but for a share of long ones.
+// delay is short, except for a share of long ones.
 func (d dice) delay(short time.Duration, share float64, long time.Duration) time.Duration {
 	if d.chance(share) {
 		return d.upTo(long)

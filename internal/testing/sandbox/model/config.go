@@ -17,7 +17,7 @@ const flagsPointer = "/advanced/feature_flags"
 // Config is an endpoint config, perhaps encrypted by sops.
 type Config jsontext.Value
 
-// MAC stands in for the MAC of sops: it covers every value in document order, and the sops object but for its overlay.
+// MAC stands in for the MAC of sops: it covers every value in document order, and the sops object except for its overlay.
 type MAC [sha256.Size]byte
 
 // Image is the connector's image, or "" for another kind of endpoint.
