@@ -24,7 +24,7 @@ WITH_CLUSTER = assets=$$(hack/tool.sh kubernetes) && KUBEBUILDER_ASSETS="$$asset
 WITH_ROWS    = export TIDEGATE_POSTGRESQL="$$(hack/tool.sh postgresql)" &&
 WITH_HELM    = helm=$$(hack/tool.sh helm) && export PATH="$$helm:$$PATH" &&
 
-.PHONY: help build generate test test-race lint demo playground bench soak archives dist image push test-image
+.PHONY: help build generate test test-race lint demo picture playground bench soak archives dist image push test-image
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-11s %s\n", $$1, $$2}' Makefile
@@ -48,6 +48,11 @@ lint: ## Run go vet and golangci-lint
 
 demo: build ## Show the main job on a local API server and the sandbox
 	@$(WITH_ROWS) $(WITH_CLUSTER) go run ./hack/demo
+
+picture: build ## Run the demo, and draw the README's picture from its output
+	@$(WITH_ROWS) $(WITH_CLUSTER) go run ./hack/demo >bin/demo.txt
+	go run ./hack/picture --scenes 5 <bin/demo.txt >bin/demo.svg
+	mv bin/demo.svg docs/demo.svg
 
 playground: build ## Keep a local API server and the sandbox running, to try things
 	@$(WITH_ROWS) $(WITH_CLUSTER) go run ./hack/demo --keep
