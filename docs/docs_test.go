@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -36,6 +37,15 @@ func pages() []string {
 		return err
 	})).To(Succeed())
 	return found
+}
+
+// section returns the text under a second-level heading.
+func section(page, heading string) string {
+	GinkgoHelper()
+	_, rest, found := strings.Cut(read(page), "\n## "+heading+"\n")
+	Expect(found).To(BeTrue(), "%s has no section %q", page, heading)
+	body, _, _ := strings.Cut(rest, "\n## ")
+	return body
 }
 
 // captures returns the first group of every match.

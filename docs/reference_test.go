@@ -54,10 +54,8 @@ func stringConstant(node ast.Node) (declared, value string) {
 
 // reasonsUnder lists the rows of some sections of the page of reasons.
 func reasonsUnder(headings ...string) (reasons []string) {
-	for section := range strings.SplitSeq(read("docs/reasons.md"), "\n## ") {
-		if heading, body, _ := strings.Cut(section, "\n"); slices.Contains(headings, heading) {
-			reasons = append(reasons, rows(body)...)
-		}
+	for _, heading := range headings {
+		reasons = append(reasons, rows(section("docs/reasons.md", heading))...)
 	}
 	return reasons
 }
@@ -105,5 +103,17 @@ var _ = It("describes every member of every kind", func() {
 var _ = It("describes every flag of the operator, and no other", func() {
 	help, _ := tidegate("", "run", "--help")
 	flags := slices.DeleteFunc(captures(help, `^ +(?:-\w, )?(--[\w-]+)`), func(flag string) bool { return flag == "--help" })
-	Expect(rows(read("docs/operator.md"))).To(ConsistOf(flags))
+	Expect(rows(section("docs/install.md", "The operator's flags"))).To(ConsistOf(flags))
+})
+
+var _ = It("has a runbook entry with steps for every alert, and for no other", func() {
+	alerts := captures(read("config/prometheus/rules.yaml"), `^ *(?:- )?alert: (\w+)$`)
+	Expect(alerts).NotTo(BeEmpty())
+	var entries []string
+	for _, entry := range strings.Split(section("docs/observability.md", "Runbook"), "\n### ")[1:] {
+		alert, body, _ := strings.Cut(entry, "\n")
+		Expect(body).To(ContainSubstring("\n1. "), "%s has no steps", alert)
+		entries = append(entries, alert)
+	}
+	Expect(entries).To(ConsistOf(alerts))
 })
