@@ -43,8 +43,8 @@ func main() {
 		options.API = api
 		return nil
 	})
-	flag.DurationVar(&options.BuildTime, "build-time", 300*time.Millisecond, "how long a job stays queued")
-	flag.DurationVar(&options.CommitDelay, "commit-delay", 0, "time from a publication's reads to its commit")
+	flag.DurationVar(&options.BuildTime, "build-time", 300*time.Millisecond, "time from a build's reads to its end")
+	flag.DurationVar(&options.QueueTime, "queue-time", 0, "how long a job waits before its build starts")
 	flag.IntVar(&options.MaxAnswer, "max-answer", sandbox.HostedMaxAnswer, "bytes in the largest answer, or 0 for no limit")
 	flag.DurationVar(&options.ActivationDelay, "activation-delay", time.Second, "time from a commit to its effect on tables")
 	flag.DurationVar(&options.ApplyDelay, "apply-delay", 0, "how much longer a task takes to load a build, while it reads OK")

@@ -262,14 +262,24 @@ var _ = Describe("Building a collection", func() {
 })
 
 var _ = It("builds a publication again if a spec that it read moves before its commit", func() {
-	w := start(sandbox.Options{Manual: true, CommitDelay: time.Second})
+	w := start(sandbox.Options{Manual: true, BuildTime: time.Second})
 	job := w.submit(w.draft(w.changed(warehouse, binding("/fields/exclude", `["note"]`))), false)
 	w.Step()
-	Expect(w.Pending()).To(ConsistOf(HaveField("Kind", sandbox.Commit)))
+	Expect(w.Pending()).To(ConsistOf(HaveField("Kind", sandbox.Build)))
 	Expect(w.Touch(warehouse)).To(Succeed())
 	w.Step()
 	Expect(w.poll(job).status).To(Equal(sandbox.Queued))
-	Expect(w.Pending()).To(ContainElement(HaveField("Kind", sandbox.Commit)))
+	Expect(w.Pending()).To(ContainElement(HaveField("Kind", sandbox.Build)))
 	w.Settle()
+	Expect(w.poll(job).status).To(Equal(sandbox.Success))
+})
+
+var _ = It("answers a dry run from what it read when its build began", func() {
+	w := start(sandbox.Options{Manual: true, BuildTime: time.Second})
+	job := w.submit(w.draft(w.changed(warehouse, binding("/fields/exclude", `["note"]`))), true)
+	w.Step()
+	Expect(w.poll(job).status).To(Equal(sandbox.Queued))
+	defer w.Unreachable(sandbox.Scope{Name: warehouse})()
+	w.Step()
 	Expect(w.poll(job).status).To(Equal(sandbox.Success))
 })

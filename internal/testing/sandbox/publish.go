@@ -69,7 +69,7 @@ type attempt struct {
 // publish builds without the lock, and so can lose a race as the real server can.
 func (s *Sandbox) publish(p publication) *outcome { return s.tryPublishing(p, 1) }
 
-// tryPublishing returns nil if the commit is queued. Only a client's publication can be, and p.finish learns its end.
+// tryPublishing returns nil while the build takes its time. Only a client's job does, and p.finish learns its end.
 func (s *Sandbox) tryPublishing(p publication, try int) *outcome {
 	a := s.gather(p)
 	if len(a.errors) == 0 || a.stale {
@@ -77,19 +77,22 @@ func (s *Sandbox) tryPublishing(p publication, try int) *outcome {
 		a.outputs, a.errors = outputs, append(a.errors, errs...)
 	}
 	end := func() *outcome {
+		if p.client != nil && !p.dryRun && len(a.errors) == 0 {
+			s.runHooks(Commit, p.author, stagedNames(p.staged))
+		}
 		if s.conclude(p, a, try == commitAttempts) {
 			return &a.outcome
 		}
 		return s.tryPublishing(p, try+1)
 	}
 	switch {
-	case p.client == nil || p.dryRun || len(a.errors) > 0:
-	case s.options.CommitDelay > 0:
+	case p.client == nil:
+	case s.options.BuildTime > 0:
 		defer s.lock()()
-		s.schedule(Commit, p.author, stagedNames(p.staged), func() { end() })
+		s.schedule(Build, p.author, stagedNames(p.staged), func() { end() })
 		return nil
 	default:
-		s.runHooks(Commit, p.author, stagedNames(p.staged))
+		s.runHooks(Build, p.author, stagedNames(p.staged))
 	}
 	return end()
 }

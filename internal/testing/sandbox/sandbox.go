@@ -36,11 +36,11 @@ const HostedMaxAnswer = 32 << 20
 // Options configure a Sandbox. The zero value serves both APIs and never waits.
 type Options struct {
 	API API
-	// BuildTime is how long a job stays queued, and how long Estuary takes to rebuild a task by itself.
+	// QueueTime is how long a job waits before its build starts.
+	QueueTime time.Duration
+	// BuildTime is how long a build takes from its reads to its end. What moves meanwhile makes a publication build
+	// again. In Manual mode any value above zero makes that end a piece of work of its own.
 	BuildTime time.Duration
-	// CommitDelay is how long a client's publication takes from its reads to its commit. What moves meanwhile
-	// makes it build again. In Manual mode any value above zero makes the commit a piece of work of its own.
-	CommitDelay time.Duration
 	// ActivationDelay is the time from a commit to its effect on tables. The task is handed the build halfway.
 	ActivationDelay time.Duration
 	// ApplyDelay is how much longer a task takes to load a build, as a warehouse with a sync schedule does.

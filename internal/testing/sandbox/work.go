@@ -12,7 +12,9 @@ type WorkKind string
 const (
 	DryRun  WorkKind = "dry run"
 	Publish WorkKind = "publish"
-	// Commit ends a client's publication that has been built. Without Options.CommitDelay it is only for hooks.
+	// Build ends a client's job that has made its reads. Without Options.BuildTime it is only for hooks.
+	Build WorkKind = "build"
+	// Commit is only for hooks. It comes after the Build of a publication that has no errors.
 	Commit WorkKind = "commit"
 	// Rebuild is Estuary's own touch of a task, after a change to one of its collections.
 	Rebuild WorkKind = "rebuild"
@@ -76,8 +78,10 @@ func (s *Sandbox) schedule(kind WorkKind, user string, names []string, run func(
 
 func (o Options) delayOf(kind WorkKind) time.Duration {
 	switch kind {
-	case Commit:
-		return o.CommitDelay
+	case Build:
+		return o.BuildTime
+	case Rebuild:
+		return o.QueueTime + o.BuildTime
 	case Activate:
 		return o.ActivationDelay / 2
 	case CheckShards:
@@ -87,7 +91,7 @@ func (o Options) delayOf(kind WorkKind) time.Duration {
 	case Report:
 		return 0
 	default:
-		return o.BuildTime
+		return o.QueueTime
 	}
 }
 
