@@ -106,6 +106,13 @@ var _ = It("describes every flag of the operator, and no other", func() {
 	Expect(rows(section("docs/install.md", "The operator's flags"))).To(ConsistOf(flags))
 })
 
+var _ = It("has a panel in the dashboard for every metric that it describes", func() {
+	metrics := rows(section("docs/observability.md", "Metrics"))
+	Expect(metrics).NotTo(BeEmpty())
+	shown := captures(read("config/prometheus/tidegate.json"), `(tidegate_\w+?)(?:_bucket)?\b`)
+	Expect(shown).To(ContainElements(metrics))
+})
+
 var _ = It("has a runbook entry with steps for every alert, and for no other", func() {
 	alerts := captures(read("config/prometheus/rules.yaml"), `^ *(?:- )?alert: (\w+)$`)
 	Expect(alerts).NotTo(BeEmpty())
