@@ -18,6 +18,15 @@ func (s *Sandbox) Load(specs map[string]*catalog.Spec) error {
 	return s.publishAll(publication{author: System, detail: "loaded into the sandbox", loading: true}, specs)
 }
 
+// Create publishes a new spec as a user of the dashboard who has every right.
+func (s *Sandbox) Create(user string, spec *catalog.Spec) error {
+	if s.Spec(spec.Name) != nil {
+		return fmt.Errorf("the sandbox already has a spec named %q", spec.Name)
+	}
+	p := publication{author: user, detail: "Published via the dashboard", expand: true}
+	return s.publishAll(p, map[string]*catalog.Spec{spec.Name: spec})
+}
+
 // Try builds specs in one draft, as a dry run by a user who has every right.
 func (s *Sandbox) Try(specs map[string]*catalog.Spec) error {
 	return s.publishAll(publication{author: System, dryRun: true, expand: true}, specs)

@@ -173,6 +173,13 @@ var _ = Describe("With PostgreSQL", func() {
 			Expect(estuary.Get(orders, "/writeSchema/properties")).To(Equal("null"))
 		})
 
+		It("creates a copy of a collection, which a binding can then read", func() {
+			model := estuary.Get(orders, "")
+			Expect(run(model, "create acmeCo/sales -")).To(ContainSubstring("Created the collection acmeCo/sales"))
+			must(run("", `edit `+task+` /bindings/0/source "acmeCo/sales"`))
+			Expect(estuary.Readers("acmeCo/sales")).To(ConsistOf(task))
+		})
+
 		DescribeTable("names a mistake", func(stdin, line, message string) {
 			Expect(run(stdin, line)).Error().To(MatchError(ContainSubstring(message)))
 			Expect(estuary.Documents(orders)).To(BeEmpty())
@@ -181,6 +188,8 @@ var _ = Describe("With PostgreSQL", func() {
 			Entry(nil, "", "add acmeCo/orders", "use: sandbox add COLLECTION FILE"),
 			Entry(nil, `{"id":1}`+"\n[", "add acmeCo/orders -", "line 2"),
 			Entry(nil, "", "reset acmeCo/warehouse", "only a collection"),
+			Entry(nil, "{}", "create acmeCo/orders -", "already has a spec"),
+			Entry(nil, "key: [/id]", "create acmeCo/sales -", "not a JSON object"),
 			Entry(nil, "", "read acmeCo/order", "no spec named"),
 			Entry(nil, "", "edit acmeCo/orders key []", "start it with a slash"),
 			Entry(nil, "", "edit acmeCo/orders /key x", "not JSON"),

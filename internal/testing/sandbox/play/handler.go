@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/testing/sandbox"
 	"tidegate.dev/tidegate/internal/testing/sandbox/document"
 )
@@ -33,6 +34,7 @@ var verbs = []verb{
 	{"infer", "COLLECTION", "Widen the inferred schema to admit them", false, player.infer},
 	{"reset", "COLLECTION", "Empty it, and capture its source again", false, player.reset},
 	{"get", "SPEC POINTER", "Print a part of a live spec", false, player.get},
+	{"create", "SPEC FILE", "Publish a new spec from its JSON (- is stdin)", true, player.create},
 	{"edit", "SPEC POINTER JSON", "Set that part, as in the dashboard", false, player.edit},
 	{"remove", "SPEC POINTER", "Remove that part, as in the dashboard", false, player.remove},
 }
@@ -149,6 +151,22 @@ func (p player) get(arguments []string) (string, error) {
 		return "", fmt.Errorf("the sandbox has no spec named %q", arguments[0])
 	}
 	return p.estuary.Get(arguments[0], arguments[1]) + "\n", nil
+}
+
+// create takes a model with a key for a collection, and any other for a materialization.
+func (p player) create(arguments []string) (string, error) {
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(p.input), &members); err != nil {
+		return "", fmt.Errorf("the spec is not a JSON object: %w", err)
+	}
+	spec := &catalog.Spec{Name: arguments[0], Type: catalog.TypeMaterialization, Model: []byte(p.input)}
+	if members["key"] != nil {
+		spec.Type = catalog.TypeCollection
+	}
+	if err := p.estuary.Create(colleague, spec); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("Created the %s %s as %s.\n", spec.Type, spec.Name, colleague) + p.failures(spec.Name), nil
 }
 
 func (p player) edit(arguments []string) (string, error) {
