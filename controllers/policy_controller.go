@@ -107,9 +107,13 @@ func (r *PolicyReconciler) audit(
 	ctx context.Context, object *v1alpha1.RedactionPolicy, c *connection, children map[string]*v1alpha1.FieldRedaction,
 ) (*policyAudit, error) {
 	target := planinput.TargetOf(object)
-	if c == nil || !c.opened || c.isClosing() {
-		return nil, planinput.Obstaclef(finding.ConnectionNotReady, "create it, or see its status",
-			"EstuaryConnection %s is missing or not ready", target.Connection.Name)
+	switch {
+	case c == nil:
+		return nil, planinput.Obstaclef(finding.ConnectionNotReady, "create it",
+			"This namespace has no EstuaryConnection %s", target.Connection.Name)
+	case !c.opened || c.isClosing():
+		return nil, planinput.Obstaclef(finding.ConnectionNotReady, "its status says why",
+			"EstuaryConnection %s is not ready", target.Connection.Name)
 	}
 	if outside := target.CheckPrefixes(c.prefixes); outside != nil {
 		return nil, outside

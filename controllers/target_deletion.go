@@ -31,8 +31,10 @@ func (p *pass) finishDeletion(ctx context.Context, object v1alpha1.Resource) (fi
 	case !hasFinalizer(object):
 	case !resource.HasCleanUp(object, applied.Record):
 		_, err = p.setFinalizer(ctx, object, false)
+	case applied.Mode == ledger.Preview:
+		err = p.abandon(ctx, object, "The resource was a dry run")
 	case applied.Mode != ledger.Revert:
-		err = p.abandon(ctx, object, "The resource was suspended, or a dry run")
+		err = p.abandon(ctx, object, "The resource was suspended")
 	default:
 		return false, nil
 	}
@@ -92,7 +94,7 @@ func (p *pass) abandon(ctx context.Context, object v1alpha1.Resource, why string
 		leftBehind.WithLabelValues(leftDropFlag).Inc()
 	}
 	if len(left) > 0 {
-		note := fmt.Sprintf("%s, so these were not reverted in %s: %s. Undo them in Estuary if they should go",
+		note := fmt.Sprintf("%s, so these were not reverted in %s: %s. Undo them in Estuary if you do not want them",
 			why, p.target.Name, strings.Join(left, ", "))
 		p.event(object, corev1.EventTypeWarning, EventLeftBehind, note)
 		// A namespace that is being deleted takes no events.

@@ -81,7 +81,7 @@ func (p *pass) startPublication(ctx context.Context, in observation, decision pl
 	if err := p.lock(ctx, j, in); err != nil {
 		return 0, err
 	} else if j.unlock == nil {
-		const message = "Waiting for another publication of this spec, or of a related one"
+		const message = "Waiting for another publication that affects this spec"
 		p.backOff.failures++
 		wait := jittered(p.backOff.failures, firstRetry, longestLockWait)
 		return wait, p.markBusy(ctx, finding.Publishing, message, j.Resources)
@@ -275,7 +275,7 @@ func (p *pass) editors(ctx context.Context) string {
 	const lookBack = 10
 	history, err := p.connection.session.Client.History(ctx, p.target.Name, lookBack, false)
 	if err != nil || len(history) == 0 {
-		return "somebody whom Estuary's history would name"
+		return "an unknown author"
 	}
 	var authors []string
 	for i, revision := range history {

@@ -48,7 +48,7 @@ func handsOver(object v1alpha1.Resource, report plan.Report) bool {
 func (p *pass) storeOne(ctx context.Context, i int, report plan.Report) (err error) {
 	if report.Released {
 		if _, err = p.setFinalizer(ctx, p.objects[i], false); err == nil {
-			p.event(p.objects[i], corev1.EventTypeNormal, EventReleased, "Nothing of it is left to undo in "+p.target.Name)
+			p.event(p.objects[i], corev1.EventTypeNormal, EventReleased, "The resource has nothing left to undo in "+p.target.Name)
 		}
 		return client.IgnoreNotFound(err)
 	}
@@ -141,7 +141,7 @@ func noVerdict(object v1alpha1.Resource, ready finding.Condition) plan.Report {
 	if ready.Reason.Reconciling() && meta.IsStatusConditionTrue(object.State().Conditions, v1alpha1.ConditionEffective) {
 		report.Effective = &finding.Condition{
 			Reason:  finding.Unverifiable,
-			Message: "The live spec is not known to hold this change. The Ready condition says why",
+			Message: "The live spec is not known to include this change. The Ready condition says why",
 		}
 	}
 	return report

@@ -20,7 +20,7 @@ type Report struct {
 	Unmatched []Unmatched
 }
 
-// Unmatched is a pattern that took no location, with the likely slip in it, if there is one.
+// Unmatched is a pattern that took no location, with the likely mistake in it, if there is one.
 type Unmatched struct{ Pattern, Slip string }
 
 // Count is the number of findings in a state.

@@ -10,7 +10,7 @@ const collectionsForASlip = 50
 
 // slipSearch follows which patterns have yet to take a location.
 type slipSearch struct {
-	// open has the likely slip of each such pattern, or "".
+	// open has the likely mistake of each such pattern, or "".
 	open        map[*catalog.Pattern]string
 	collections int
 }

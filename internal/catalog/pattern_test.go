@@ -62,7 +62,7 @@ var _ = Describe("A pattern for locations", func() {
 	)
 })
 
-var _ = DescribeTable("The likely slip in a pattern", func(pattern, slip string) {
+var _ = DescribeTable("The likely mistake in a pattern", func(pattern, slip string) {
 	names := []string{"id", "password", "user/ssn", "work_email_2"}
 	Expect(catalog.ParsePattern(pattern).Slip(names)).To(MatchRegexp(slip))
 },

@@ -86,7 +86,7 @@ func (v *validity) finding(tables []*table) Finding {
 		}
 	}
 	if len(tables) > 0 && len(stopped) == 0 {
-		f.Message += ". No binding reads them: each skips them by its notBefore, notAfter or partitions"
+		f.Message += ". No binding reads them, because the filters on each binding's source leave them out"
 		return f
 	}
 

@@ -20,13 +20,13 @@ var (
 		"use a refresh token or a service account's API key")
 	ErrSingleUseToken = errors.New("the token is a single-use refresh token, and is now spent: " +
 		"use a refresh token from Estuary's dashboard or a service account's API key")
-	ErrTokenRevoked = errors.New("the token was revoked, has expired or was for a single use: " +
+	ErrTokenRevoked = errors.New("Estuary no longer accepts the token, and does not say why: " +
 		"create a new refresh token or API key")
 	ErrNoPublicationAPI = errors.New("the REST API cannot be used: " +
 		"set --estuary-rest-url to Estuary's REST address, which ends in /rest/v1 (the hosted service's is the default), " +
 		"and ESTUARY_REST_API_KEY to its public key")
 	ErrPermissionDenied = errors.New("the token lacks a grant: it needs read to read a spec, and admin to publish one")
-	ErrTooLarge         = errors.New("a request or its answer is over the size limit: split the largest spec involved")
+	ErrTooLarge         = errors.New("the call is over a size limit: split the largest spec involved")
 )
 
 // ErrMaybeSubmitted marks a write whose answer was lost, so that Estuary may have carried it out.

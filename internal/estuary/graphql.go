@@ -116,5 +116,5 @@ func list[Variables any, Result paged[Node], Node any](
 }
 
 func endless(operation string) error {
-	return &Error{Operation: operation, Text: fmt.Sprintf("its pages repeat, or there are more than %d", maxPages)}
+	return &Error{Operation: operation, Text: fmt.Sprintf("its pages do not come to an end; the limit is %d", maxPages)}
 }

@@ -71,7 +71,7 @@ func (c *Client) accessToken(ctx context.Context, rejected string) (string, erro
 	case current && s.access != "" && s.access != rejected:
 		return s.access, nil
 	case s.refresh == refreshToken{}:
-		s.refusal = &Error{Operation: "Token", Text: "it has expired or is not valid", kind: ErrAccessToken}
+		s.refusal = &Error{Operation: "Token", Text: "Estuary no longer accepts it", kind: ErrAccessToken}
 		return "", s.refusal
 	}
 

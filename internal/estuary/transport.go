@@ -187,7 +187,7 @@ func (r request) refused(response *http.Response) *Error {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBytes))
 	switch {
 	case status < http.StatusBadRequest:
-		failure.Text = "its redirect was not followed: it leads to another host, drops the request or does not end"
+		failure.Text = "its redirect was not followed, because " + whyNotFollowed(response)
 	case status == http.StatusRequestEntityTooLarge:
 		failure.kind = ErrTooLarge
 	case strings.Contains(response.Header.Get("Content-Type"), "html"):
@@ -213,6 +213,19 @@ func (c *Client) checkRedirect(next *http.Request, via []*http.Request) error {
 		return http.ErrUseLastResponse
 	}
 	return c.limiter.Wait(next.Context())
+}
+
+func whyNotFollowed(redirect *http.Response) string {
+	asked := redirect.Request.URL
+	switch next, err := redirect.Location(); {
+	case redirect.StatusCode != http.StatusTemporaryRedirect:
+		return "Estuary redirects only with HTTP 307"
+	case err != nil:
+		return "it names no address"
+	case next.Scheme != asked.Scheme || next.Host != asked.Host:
+		return "it leads to another server"
+	}
+	return fmt.Sprintf("there were more than %d in a row", maxRedirects)
 }
 
 func resultLabel(failure *Error) string {

@@ -32,14 +32,14 @@ var _ = Describe("A redirect", func() {
 		box, _ := start(sandbox.Options{})
 		for _, token := range []string{accessToken, box.Token(user)} {
 			client := connect(estuary.Config{URL: address, AllowAccessToken: true}, token)
-			Expect(errorOf(client.Grants(ctx))).To(MatchError(ContainSubstring("redirect was not followed")))
+			Expect(errorOf(client.Grants(ctx))).To(MatchError(ContainSubstring("not followed, because it leads to another server")))
 		}
 		Expect(reached.Load()).To(BeFalse())
 	})
 
 	It("is not followed for ever", func(ctx context.Context) {
 		client := answeredBy(http.RedirectHandler("/api/graphql", http.StatusTemporaryRedirect).ServeHTTP)
-		Expect(errorOf(client.Grants(ctx))).To(MatchError(ContainSubstring("redirect was not followed")))
+		Expect(errorOf(client.Grants(ctx))).To(MatchError(ContainSubstring("not followed, because there were more than 5")))
 	})
 })
 
@@ -162,7 +162,7 @@ var _ = Describe("An answer", func() {
 	It("is refused if its pages do not advance", func(ctx context.Context) {
 		client := answeredBy(answer(http.StatusOK,
 			`{"data":{"prefixes":{"pageInfo":{"hasNextPage":true,"endCursor":"a/"},"edges":[{"node":{"prefix":"a/"}}]}}}`))
-		Expect(errorOf(client.Grants(ctx))).To(MatchError(ContainSubstring("its pages repeat")))
+		Expect(errorOf(client.Grants(ctx))).To(MatchError(ContainSubstring("its pages do not come to an end")))
 	})
 
 	DescribeTable("leaks nothing into an error",

@@ -146,8 +146,12 @@ func (t *Table) explainUnchosen(a *Answer, reason selection.RejectReason) {
 		}
 	case reason == selection.CoveredLocation:
 		a.say(CoveredByParent, "%s", inParent)
+	case strings.HasPrefix(a.Field.Pointer, "/_meta"):
+		a.say(NotChosen, "Estuary selects nothing by depth whose path starts with /_meta.")
+	case a.Field.Pointer == "":
+		a.say(NotChosen, "It is the whole document, which Estuary does not select by depth.")
 	default:
-		a.say(NotChosen, "Estuary does not pick it by depth: it skips names that start with an underscore, and objects whose fields it picks instead.")
+		a.say(NotChosen, "It is an object, and at this depth Estuary selects the fields inside it instead.")
 	}
 }
 

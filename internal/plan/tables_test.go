@@ -69,7 +69,7 @@ var _ = Describe("Two fields with one column", func() {
 		decision, _ := decide(in, failsWith(`"require"`, fix.Incompatible("a")))
 		Expect(decision.Reports[0].Effects).To(ConsistOf(
 			HaveField("Type", effect.ColumnTakenOver),
-			And(HaveField("Type", effect.TableRecreated), HaveField("Message", ContainSubstring("not selected vanishes")))))
+			And(HaveField("Type", effect.TableRecreated), HaveField("Message", ContainSubstring("not selected is removed")))))
 	})
 
 	DescribeTable("get no advice to drop it while one is written", func(properties string, advice int) {

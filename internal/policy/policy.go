@@ -60,7 +60,7 @@ func Effects(p *v1alpha1.RedactionPolicy) []effect.Effect {
 		}
 		effects = append(effects, effect.Effect{Type: effect.RedactionAdded, Field: string(rule.Matching), To: rule.Strategy, Destructive: true, Message: fmt.Sprintf(
 			"Every location that matches %s in a collection under %s is redacted with %s, and so is each that arrives later, with no further approval. "+
-				"Redacted values cannot be had back. Documents that are already stored stay as they are.", pattern, p.Spec.CollectionPrefix, rule.Strategy)})
+				"Redacted values cannot be recovered. Documents that are already stored stay as they are.", pattern, p.Spec.CollectionPrefix, rule.Strategy)})
 	}
 	return effects
 }

@@ -62,7 +62,7 @@ func Protected(p *v1alpha1.RedactionPolicy, found *v1alpha1.PolicyFindings, chil
 	lagging := slices.IndexFunc(children, func(c ChildState) bool { return c.Effective.Reason != finding.InEffect })
 	switch {
 	case found.Clear > 0:
-		return condition(finding.StoredInTheClear, "Locations that match and are stored in the clear: %d, such as %s. "+
+		return condition(finding.StoredInTheClear, "Matching locations are stored in the clear (%d in all), including %s. "+
 			"status.findings lists more, and tidegate audit shows where each ends up", found.Clear, first(found.Clear))
 	case found.Collections == 0:
 		return condition(finding.Unverifiable, "The token can read no collection under %s; check the prefix and the token's grants", p.Target())
@@ -71,7 +71,7 @@ func Protected(p *v1alpha1.RedactionPolicy, found *v1alpha1.PolicyFindings, chil
 	case lagging >= 0:
 		return condition(finding.Activating, "Waiting for %s to be in effect", children[lagging].Name)
 	case found.Unknown > 0:
-		return condition(finding.Unverifiable, "No match is in the clear, but there are parts of schemas in which one cannot be ruled out: %d, such as %s. "+
+		return condition(finding.Unverifiable, "No match is known to be in the clear, but one could hide in some parts of the schemas (%d in all), including %s. "+
 			"status.findings says why", found.Unknown, first(found.Unknown))
 	}
 	return condition(finding.Redacted, "Every location that matches is redacted: %d hashed and %d blocked", found.Hashed, found.Blocked)
@@ -95,7 +95,7 @@ func ready(p *v1alpha1.RedactionPolicy, verdict gate.Verdict, children []ChildSt
 		return condition(finding.Suspended, "No redaction is added while spec.suspend is set")
 	case verdict.NeedsApproval():
 		return condition(finding.AwaitingApproval, "Every location that the rules match under %s would be redacted, also those that arrive later, "+
-			"and redacted values cannot be had back. To approve, set the annotation %s: %s", p.Target(), v1alpha1.ApproveAnnotation, verdict.PlanID)
+			"and redacted values cannot be recovered. To approve, set the annotation %s: %s", p.Target(), v1alpha1.ApproveAnnotation, verdict.PlanID)
 	}
 	// A fault comes first, then an approval that a FieldRedaction needs for itself, and then work under way.
 	for _, matters := range []func(finding.Reason) bool{
@@ -130,7 +130,7 @@ func (e Expansion) warnings(p *v1alpha1.RedactionPolicy) []finding.Warning {
 	for _, rule := range p.Spec.Fields {
 		if !matched[string(rule.Matching)] {
 			unmatched.Warn(finding.WarnNoMatch, string(rule.Matching),
-				"pattern %q matches no location under %s yet; if it should, tidegate audit names the likely slip", rule.Matching, p.Target())
+				"pattern %q matches no location under %s yet; if it should, tidegate audit names the likely mistake", rule.Matching, p.Target())
 		}
 	}
 	return slices.Concat(unmatched.Warnings, found.Warnings)

@@ -164,8 +164,8 @@ func Describe(f schema.RedactionFault) string {
 	switch {
 	case f.Kind == schema.TwoStrategies:
 		return fmt.Sprintf("%s would be redacted with both block and sha256, which fails every document that has it. "+
-			"The other strategy comes from the write schema, perhaps by $ref or allOf, or from the redaction of a map; "+
-			"use the same one, or remove the other first", f.Path)
+			"Use the same strategy, or first remove the other from the write schema. "+
+			"If it is not on the location itself, look under $ref and allOf, and at the redactions of maps", f.Path)
 	case f.Kind == schema.HashRejected && f.Heals && strings.HasPrefix(f.Keyword, "format"):
 		return fmt.Sprintf("%s the inferred schema's %s. Readers stop at the first hash, and go on by themselves "+
 			"once Estuary has updated that schema. A column that has a type for that format then becomes text", hashed, f.Keyword)

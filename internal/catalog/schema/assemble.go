@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -30,10 +32,11 @@ func (a *analysis) assemble(read, write *node) {
 		return
 	}
 	relaxed := write.clone()
-	if !strings.Contains(read.raw, PlaceholderMark) && !relax(&relaxed) {
-		a.report(ProblemRelaxFailed, "", "the write schema cannot be relaxed: it has a const that is not a string, "+
-			"both $defs and definitions, or a malformed keyword; use enum for such a const, and $defs alone")
-		relaxed = write.clone()
+	if !strings.Contains(read.raw, PlaceholderMark) {
+		if err := relax(&relaxed); err != nil {
+			a.report(ProblemRelaxFailed, "", "the write schema cannot be relaxed, because %v", err)
+			relaxed = write.clone()
+		}
 	}
 	define(read, RelaxedWriteURL, relaxed)
 }
@@ -61,46 +64,73 @@ func define(read *node, address string, definition node) {
 	}
 }
 
-// relax strips a schema, in place, of the keywords that inference takes over. It reports whether it could.
-func relax(schema *node) bool {
-	if !schema.isObject() {
-		return schema.isBoolean()
+// relax strips a schema, in place, of the keywords that inference takes over.
+func relax(schema *node) error {
+	if schema.isBoolean() {
+		return nil
 	}
-	if !schema.all(relaxKeyword) {
-		return false
+	if !schema.isObject() {
+		return errors.New("it has a schema that is not an object, true or false; correct that")
+	}
+	if err := forChildren(schema, relaxKeyword); err != nil {
+		return err
 	}
 	schema.children = slices.DeleteFunc(schema.children, isRelaxedAway)
 	if definitions := schema.get("definitions"); definitions != nil {
 		// Estuary renames it, and so breaks every reference into it.
 		definitions.name = "$defs"
-		return schema.sortMembers() == nil
+		if schema.sortMembers() != nil {
+			return errors.New("it has both $defs and definitions; use $defs alone")
+		}
 	}
-	return true
+	return nil
 }
 
 // relaxKeyword descends only where Estuary does: types within anyOf, oneOf and the like stay in force.
-func relaxKeyword(keyword *node) bool {
+func relaxKeyword(keyword *node) error {
+	wellFormed := true
 	switch keyword.name {
 	case "properties", "$defs", "definitions":
-		return keyword.isObject() && keyword.all(relax)
+		if keyword.isObject() {
+			return forChildren(keyword, relax)
+		}
+		wellFormed = false
 	case "allOf":
-		return keyword.isArray() && keyword.all(relax)
+		if keyword.isArray() {
+			return forChildren(keyword, relax)
+		}
+		wellFormed = false
 	case "items":
 		if keyword.isArray() {
-			return keyword.all(relax)
+			return forChildren(keyword, relax)
 		}
 		return relax(keyword)
 	case "additionalItems", "additionalProperties":
 		return relax(keyword)
-	case "const", "format":
-		return keyword.isString()
+	case "const":
+		if !keyword.isString() {
+			return errors.New("it has a const that is not a string; use enum for that")
+		}
+	case "format":
+		wellFormed = keyword.isString()
 	case "required":
-		return keyword.isStrings()
+		wellFormed = keyword.isStrings()
 	case "enum":
-		return keyword.isArray()
-	default:
-		return true
+		wellFormed = keyword.isArray()
 	}
+	if !wellFormed {
+		return fmt.Errorf("it has a malformed %s; correct that", keyword.name)
+	}
+	return nil
+}
+
+// forChildren stops at the first error.
+func forChildren(parent *node, visit func(*node) error) (err error) {
+	parent.all(func(child *node) bool {
+		err = visit(child)
+		return err == nil
+	})
+	return err
 }
 
 func isRelaxedAway(keyword node) bool {

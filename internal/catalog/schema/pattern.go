@@ -34,9 +34,11 @@ func (a *analysis) parseExpression(source string) (*expression, error) {
 	if known := a.expressions[source]; known != nil {
 		return known, nil
 	}
-	if len(a.expressions) >= maxPatterns || len(source) > maxPatternBytes {
-		a.fail("it has more than %d regular expressions, or one longer than %d bytes; use fewer or shorter ones",
-			maxPatterns, maxPatternBytes)
+	if len(a.expressions) >= maxPatterns {
+		a.fail("it has more than %d regular expressions; use fewer", maxPatterns)
+	}
+	if len(source) > maxPatternBytes {
+		a.fail("it has a regular expression longer than %d bytes; shorten it", maxPatternBytes)
 	}
 	if ignoreCase.MatchString(source) {
 		a.spend(foldSteps * strings.Count(source, "-"))

@@ -114,7 +114,7 @@ func removalGroups(r Resource) []group {
 	case r.Publishes || len(r.Violations) > 0:
 		g.detail = "Reverted: its deletionPolicy takes what it applied out of Estuary."
 	default:
-		g.detail = "Reverted, with nothing to undo: what it declared is not live, or another resource holds it."
+		g.detail = "Reverted, with nothing to undo: no live setting depends on this resource alone."
 	}
 	return []group{g}
 }

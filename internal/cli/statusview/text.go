@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"tidegate.dev/tidegate/internal/cli/term"
 )
@@ -39,8 +40,11 @@ func (s *Status) Text(out *term.Printer, withNamespaces bool, approval func(Reso
 }
 
 func (r Resource) heading() string {
-	if r.Target == "" {
+	switch {
+	case r.Target == "":
 		return "connections"
+	case strings.HasSuffix(r.Target, "/"):
+		return "collections under " + r.Target
 	}
 	return string(r.TargetType) + " " + r.Target
 }

@@ -54,8 +54,12 @@ func applied(task *catalog.Materialization, o *ledger.Owner, record ledger.Recor
 		return true, ""
 	case record.Progress.OwnsFlag && !FlagIsOn(task):
 		return true, "somebody withdrew " + connector.FlagAlwaysDrop + " before the task was seen to take it"
-	case b == nil || b.Disabled:
-		return true, "the binding was removed or disabled"
+	case b == nil:
+		return true, "the binding was removed"
+	case task.Disabled:
+		return true, "the task was disabled"
+	case b.Disabled:
+		return true, "the binding was disabled"
 	// The connector's status shows that the table was re-created, even if the task has failed since.
 	case task.Task.Applied(record.BuildID), task.Task.Runs(record.BuildID):
 		return true, ""
@@ -65,7 +69,7 @@ func applied(task *catalog.Materialization, o *ledger.Owner, record ledger.Recor
 		return true, "the Backfill was deleted before the task had taken it"
 	}
 	timeout := Timeout(task, o.Backfill)
-	return now.Sub(record.Progress.StartedAt) >= timeout, "the task did not take the change within " + shortDuration(timeout)
+	return now.Sub(record.Progress.StartedAt) >= timeout, "the task did not load the change within " + shortDuration(timeout)
 }
 
 // Timeout is how long a Recreate waits for its task, and so how long the drop flag may stay on.

@@ -36,7 +36,7 @@ func (l *layering) checkRedaction(found *finding.Findings, s merge.Standing, c c
 }
 
 func starInPath(path schema.Path) string {
-	return "* is no wildcard in a path, so " + string(path) + " redacts only a property that is named *; " +
+	return "* is not a wildcard in a path, so " + string(path) + " redacts only a property that is named *; " +
 		"use matching: " + string(catalog.Text(string(path[1:])))
 }
 

@@ -94,6 +94,6 @@ func (w *warner) ofUndoing(table string, triggers []effect.Trigger) {
 	for _, t := range triggers {
 		causes = append(causes, t.Detail)
 	}
-	w.Warn(finding.WarnHardToUndo, triggers[0].Field, "%s: taking this back would drop the table and load it again, "+
+	w.Warn(finding.WarnHardToUndo, triggers[0].Field, "%s: undoing this would drop the table and load it again, "+
 		"because %s", table, finding.List(causes))
 }

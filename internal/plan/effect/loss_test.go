@@ -156,7 +156,7 @@ var _ = Describe("A backfill's approval", func() {
 	It("names the columns that vanish as the destination does", func() {
 		e := backfillOf(setup{connector: "snowflake"}, setup{fields: castPaid + "," + withoutAmount})
 		Expect(e.Loss.Columns).To(Equal([]string{"AMOUNT"}))
-		Expect(e.Message).To(ContainSubstring(`vanish with their values: "AMOUNT"`))
+		Expect(e.Message).To(ContainSubstring(`are removed with their values: "AMOUNT"`))
 	})
 })
 

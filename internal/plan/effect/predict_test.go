@@ -72,14 +72,14 @@ var _ = Describe("Predict", func() {
 			setup{fields: `"require":{"details":{"ignoreStringFormat":true}}`},
 			"ConvertedInPlace! details", "from variant to string; the connector removes the column and adds it again"),
 		Entry("a re-creation", setup{flags: connector.FlagAlwaysDrop}, setup{fields: exactAmount + `,"exclude":["qty"]`, binding: raised},
-			"TableRecreated!, NoLongerWritten qty", `vanish with their values: "qty". These change type: "amount" from DOUBLE PRECISION to NUMERIC(20,5)`),
+			"TableRecreated!, NoLongerWritten qty", `are removed with their values: "qty". These columns change type: "amount" from DOUBLE PRECISION to NUMERIC(20,5)`),
 		Entry("a backfill of files", setup{connector: "s3-csv"}, setup{binding: raised}, "Resent!", "Nothing is deleted"),
 		Entry("a new group-by", setup{}, setup{fields: byShop}, "TableRecreated!", `the group-by changes from "id" to "id", "shop"`),
 		Entry("the same on an unknown connector", setup{connector: "new"}, setup{fields: byShop}, "TableRecreated!, Unknown", "may empty it or drop it"),
 		Entry("a conversion by copy of a table with no other known column", setup{connector: "azure-fabric-warehouse"},
 			setup{fields: castPaid}, "ConvertedInPlace paid", "without any column that was added by hand"),
 		Entry("a conversion by copy", setup{connector: "azure-fabric-warehouse"}, setup{fields: castPaid + "," + withoutAmount},
-			"ConvertedInPlace! paid, NoLongerWritten amount, ConvertedInPlace paid", `vanish with their values: "amount", and any`),
+			"ConvertedInPlace! paid, NoLongerWritten amount, ConvertedInPlace paid", `are removed with their values: "amount", and any`),
 	)
 
 	DescribeTable("tells how the publication ends",
@@ -138,7 +138,7 @@ var _ = Describe("Predict", func() {
 		Expect(summary(effect.Predict(c))).To(Equal("ColumnAdded amount, Unknown amount"))
 
 		c.After = setup{fields: withoutAmount + "," + castPaid}.state()
-		Expect(effect.Predict(c).Effects[0].Message).To(ContainSubstring(`vanish with their values: "amount", "gone". Any column left behind`))
+		Expect(effect.Predict(c).Effects[0].Message).To(ContainSubstring(`are removed with their values: "amount", "gone". Any column left behind`))
 	})
 
 	DescribeTable("still gates what the bindings show when the schema is unreadable",

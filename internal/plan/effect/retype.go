@@ -47,7 +47,7 @@ func (f *forecast) conversion(column *connector.Column, p *schema.Projection, ke
 }
 
 var lossWording = map[connector.Loss]string{
-	connector.LosesPrecision: "a float holds about 15 digits, so stored values with more are rounded for good",
+	connector.LosesPrecision: "a float holds about 15 digits, so stored values with more are rounded permanently",
 	connector.LosesValues:    "the connector removes the column and adds it again, so it is null in every existing row",
 }
 
@@ -136,7 +136,7 @@ func (f *forecast) describeCopy(unwritten []string, mayHaveMore bool) {
 	}
 	f.add(Effect{Type: ConvertedInPlace, Field: field, Destructive: true, Loss: loss, Message: fmt.Sprintf(
 		"to convert %s, the connector copies only the selected columns to a new table, "+
-			"so these vanish with their values: %s",
+			"so these are removed with their values: %s",
 		f.subject(field), vanishing)})
 }
 

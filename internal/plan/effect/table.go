@@ -36,7 +36,7 @@ func Backfill(materialization string, s State, t Trigger) Effect {
 	action := s.Endpoint.BackfillAction(!t.SourceReset)
 	e := backfilling(s, action, why, reload(s, action, selected, mergedBy))
 	if e.Type == TableRecreated {
-		e.Message += ". Any column that is not selected vanishes with its values"
+		e.Message += ". Any column that is not selected is removed with its values"
 	}
 	e.Message += unlistedColumns(action)
 	if t.SourceReset && e.Type == TableTruncated {
@@ -91,7 +91,7 @@ func unlistedColumns(action connector.Action) string {
 	const subject = ". Any column left behind by an earlier selection, or added by hand, "
 	switch action {
 	case connector.ActionRecreate, connector.ActionRefuse:
-		return subject + "vanishes too"
+		return subject + "is removed too"
 	case connector.ActionTruncate:
 		return subject + "stays empty"
 	default:
@@ -147,13 +147,13 @@ func (f *forecast) describeBackfill(table *connector.Table, action connector.Act
 	unwritten := quoted(e.Loss.Columns)
 	switch {
 	case unwritten != "" && action != connector.ActionTruncate:
-		e.Message += ". These columns vanish with their values: " + unwritten
+		e.Message += ". These columns are removed with their values: " + unwritten
 	case unwritten != "":
 		e.Message += ". These columns are not written, and stay empty: " + unwritten
 	}
 	if action == connector.ActionRecreate {
 		if retyped := f.retyped(table); retyped != "" {
-			e.Message += ". These change type: " + retyped
+			e.Message += ". These columns change type: " + retyped
 		}
 	}
 	e.Message += unlistedColumns(action)
@@ -186,7 +186,7 @@ func (f *forecast) backfillCause(action connector.Action) string {
 	case f.endpoint.Flags.On(connector.FlagAlwaysDrop):
 		return askedFor + " with the flag " + connector.FlagAlwaysDrop
 	}
-	return askedFor + " and the table's key or column types no longer fit the binding"
+	return askedFor + " and the existing table no longer fits the binding"
 }
 
 // retyped lists the columns whose type differs in the new table, except for those that the triggers name already.

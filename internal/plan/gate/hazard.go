@@ -91,7 +91,7 @@ func Violations(hazards []Hazard, v Verdict) []finding.Violation {
 		if disables(h.Table.Binding) {
 			what += ", and its onIncompatibleSchemaChange disables it instead"
 		}
-		found.Violate(finding.Incompatible, h.Trigger.Field, "%s %s; approve the plan, or take the change back: %s", h.Table.Label(), what, h.Trigger.Detail)
+		found.Violate(finding.Incompatible, h.Trigger.Field, "%s %s; approve the plan, or revert the change: %s", h.Table.Label(), what, h.Trigger.Detail)
 	}
 	return found.Violations
 }

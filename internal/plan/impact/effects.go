@@ -64,9 +64,9 @@ func (r Revision) redactionEffect(c catalog.Change) effect.Effect {
 	case c.Value == "":
 		e.Type, copies = effect.RedactionRemoved, r.Before.Collection.RedactedCopies(c.Address)
 		e.Message = fmt.Sprintf("%s of %s is no longer redacted: from now on its value is stored and reaches every "+
-			"destination. Values that were redacted cannot be had back.", path, label)
+			"destination. Values that were redacted cannot be recovered.", path, label)
 	default:
-		e.Message = fmt.Sprintf("%s of %s is redacted with %s from now on, and redacted values cannot be had back. %s",
+		e.Message = fmt.Sprintf("%s of %s is redacted with %s from now on, and redacted values cannot be recovered. %s",
 			path, label, e.To, stored)
 	}
 	if len(copies) > 0 {

@@ -29,7 +29,7 @@ func (r Result) failure(target catalog.Target) *finding.Condition {
 	for _, w := range tables.LaggingWriters(target, r.Record) {
 		if w.Task.FailsOn(r.Record.BuildID) {
 			return new(condition(finding.TaskFailing,
-				"%s writes the collection, and fails on a build that holds this redaction. The task says: %s", w.Name, w.Failure()))
+				"%s writes the collection, and fails on a build that includes this redaction. The task says: %s", w.Name, w.Failure()))
 		}
 	}
 	for _, t := range r.Affected {
@@ -59,12 +59,12 @@ func (r Result) obstacle(target catalog.Target) *finding.Condition {
 	case len(old) > 0:
 		advice := r.Peers.backfillAdvice(old, true)
 		return new(condition(finding.RecreateRequired,
-			"A DDL does not alter a column that exists, so these keep their type: %s. %s", list(old), strings.ToUpper(advice[:1])+advice[1:]))
+			"A DDL does not alter a column that exists, so these columns keep their type: %s. %s", list(old), strings.ToUpper(advice[:1])+advice[1:]))
 	case len(selected) > 0:
 		return new(condition(finding.StillSelected, "Estuary keeps writing the fields that it has selected before: %s. Exclude them, or %s",
 			list(selected), r.Peers.backfillAdvice(selected, false)))
 	case len(covered) > 0:
-		return new(condition(finding.StillSelected, "These get no column, because an object around them still has one: %s. Require them, or %s",
+		return new(condition(finding.StillSelected, "These fields get no column, because an object around them still has one: %s. Require them, or %s",
 			list(covered), r.Peers.backfillAdvice(covered, false)))
 	}
 	return nil
@@ -74,15 +74,15 @@ func (r Result) obstacle(target catalog.Target) *finding.Condition {
 func (r Result) wait(target catalog.Target) *finding.Condition {
 	if writers := tables.LaggingWriters(target, r.Record); len(writers) > 0 {
 		return new(condition(finding.Activating,
-			"Waiting for %s to take the build; until then it stores the values in the clear", writers[0].Name))
+			"Waiting for %s to load the build; until then it stores the values in the clear", writers[0].Name))
 	}
 	for _, t := range r.Affected {
 		if !r.Record.Taken && !t.Task.Task.Runs(r.Record.BuildID) {
-			return new(condition(finding.Activating, "Waiting for %s to take the build", t.Task.Name))
+			return new(condition(finding.Activating, "Waiting for %s to load the build", t.Task.Name))
 		}
 	}
 	if _, _, recreating := r.pendingDDL(); recreating {
-		return new(condition(finding.Activating, "Waiting for %s to take the backfill", target.Name))
+		return new(condition(finding.Activating, "Waiting for %s to load the backfill", target.Name))
 	}
 	return nil
 }
@@ -92,11 +92,11 @@ func (r Result) doubt(target catalog.Target) *finding.Condition {
 	switch _, unsure, _ := r.pendingDDL(); {
 	case len(unsure) > 0:
 		return new(condition(finding.Unverifiable,
-			"Estuary does not tell a column's type, and these may have had a column before their DDL: %s. Check the table, or %s",
+			"Estuary does not report a column's type, and these may have had a column before their DDL: %s. Check the table, or %s",
 			list(unsure), r.Peers.backfillAdvice(unsure, true)))
 	case r.Record.Progress.IsDoubtful():
 		return new(condition(finding.Unverifiable,
-			"The task was not seen to take the Backfill, and Estuary does not tell whether a table was dropped; check the table"))
+			"The task was not seen to load the Backfill, and Estuary does not report whether a table was dropped; check the table"))
 	case tables.Redacts(r.Record) && len(target.Writers) == 0:
 		return new(condition(finding.Unverifiable,
 			"The task that writes a collection does the redacting, and none can be seen for %s; grant read on its capture", target.Name))

@@ -56,7 +56,7 @@ func (r Result) failing(task *catalog.Materialization) finding.Condition {
 	case len(names) == 0 && r.Record.Taken:
 		since = ", although it had run with this change"
 	case len(names) == 0:
-		since = " on a build that holds this change"
+		since = " on a build that includes this change"
 	case suspects.Evidence == tables.RefusedDDL:
 		since = ", and its error names a DDL of " + who
 	case suspects.Evidence == tables.NotStartedSince:

@@ -52,7 +52,7 @@ func (r Result) ready(target catalog.Target, violations []finding.Violation) fin
 func (r Result) progress(target catalog.Target) finding.Condition {
 	switch p := r.Record.Progress; {
 	case p.Phase == ledger.Applying:
-		return condition(finding.Publishing, "Waiting for %s to take the build that re-creates %s", target.Name, p.Binding)
+		return condition(finding.Publishing, "Waiting for %s to load the build that re-creates %s", target.Name, p.Binding)
 	case p.Phase == ledger.Withdrawing:
 		return condition(finding.Publishing, "Withdrawing %s", connector.FlagAlwaysDrop)
 	case p.Failure != "":
@@ -61,7 +61,7 @@ func (r Result) progress(target catalog.Target) finding.Condition {
 		return condition(finding.Completed, "The task was handed the build that re-creates %s, at backfill counter %d. "+
 			"Its connector reports no status, so it may have loaded a later build and only emptied the table", p.Binding, p.Counter)
 	case r.Backfill.Recreate:
-		return condition(finding.Completed, "The task has taken the build that re-creates %s, at backfill counter %d", p.Binding, p.Counter)
+		return condition(finding.Completed, "The task has loaded the build that re-creates %s, at backfill counter %d", p.Binding, p.Counter)
 	default:
 		return condition(finding.Completed, "Started the backfill of %s, by raising its counter to %d", p.Binding, p.Counter)
 	}
@@ -90,7 +90,8 @@ func (r Result) awaiting() finding.Condition {
 	case r.Verdict.State == gate.Spent:
 		message.WriteString("The approval that is set has been used before; remove it first. ")
 	case r.Approval != "" && r.Backfill != nil:
-		message.WriteString("The approval that is set is spent, or for another plan: if this Backfill has run before, as in a rebuilt cluster, delete it. ")
+		message.WriteString("The approval that is set is for another plan. " +
+			"If this Backfill has run before, as in a rebuilt cluster, delete it. ")
 	case r.Approval != "":
 		message.WriteString("The approval that is set is for another plan. ")
 	}

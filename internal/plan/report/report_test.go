@@ -52,7 +52,7 @@ var _ = DescribeTable("Ready", func(r report.Result, reason finding.Reason, mess
 	Entry("names the Backfill that blocks an approved plan",
 		report.Result{Verdict: gate.Verdict{State: gate.Blocked, Backfill: "Backfill/b"}}, finding.WaitingForDependency, "Backfill/b"),
 	Entry("is Suspended over any fault", report.Result{Owner: owner(ledger.Suspend, false), Findings: violating(finding.Conflict)}, finding.Suspended, ""),
-	Entry("waits for a Backfill's task", backfillIn(ledger.Applying, ""), finding.Publishing, "to take the build"),
+	Entry("waits for a Backfill's task", backfillIn(ledger.Applying, ""), finding.Publishing, "to load the build"),
 	Entry("is Completed after a Backfill", backfillIn(ledger.Done, ""), finding.Completed, ""),
 	Entry("says why a Backfill failed", backfillIn(ledger.Done, "of a timeout"), finding.BackfillFailed, "of a timeout"),
 )

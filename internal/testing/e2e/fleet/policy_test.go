@@ -84,7 +84,7 @@ var _ = Describe("A RedactionPolicy", func() {
 
 	It("redacts after one approval, also in fields and collections that arrive later", func() {
 		status := s.expect("AwaitingApproval", pii, policy("Redact", blockSSN+", "+hashMail))
-		Expect(status).To(haveEffect("RedactionAdded", "**/*ssn*", s.Own("acmeCo/shop/"), "arrives later", "cannot be had back"))
+		Expect(status).To(haveEffect("RedactionAdded", "**/*ssn*", s.Own("acmeCo/shop/"), "arrives later", "cannot be recovered"))
 		Expect(children()).To(BeEmpty())
 
 		s.Approve(pii)

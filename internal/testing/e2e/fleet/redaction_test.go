@@ -36,7 +36,7 @@ var _ = Describe("A FieldRedaction", func() {
 		managed := s.Live(orders, discovered)
 		status := s.expect("AwaitingApproval", redaction, onOrders("fields: ["+hashEmail+", "+blockSSN+"]"))
 		for _, path := range []string{"/customer/email", "/ssn"} {
-			Expect(status).To(haveEffect("RedactionAdded", path, "already stored", "cannot be had back"))
+			Expect(status).To(haveEffect("RedactionAdded", path, "already stored", "cannot be recovered"))
 		}
 		Expect(s.counts().Publications).To(BeZero())
 

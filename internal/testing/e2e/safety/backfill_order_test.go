@@ -125,7 +125,7 @@ var _ = Describe("A Recreate among other changes", func() {
 			applying := s.hold(sandbox.Apply)
 			s.apply(backfill, recreate)
 			s.Approve(backfill)
-			Eventually(s.Status).WithArguments(backfill).Should(Or(beReady("WaitingForDependency"), beReady("Publishing", "to take the build")))
+			Eventually(s.Status).WithArguments(backfill).Should(Or(beReady("WaitingForDependency"), beReady("Publishing", "to load the build")))
 			resume()
 			s.Sandbox.Settle()
 			applying()
