@@ -115,7 +115,8 @@ var _ = Describe("A backfill's approval", func() {
 	})
 
 	It("says no more than that of a binding that reads everything", func() {
-		Expect(backfillOf(setup{}, setup{binding: raised}).Message).To(HaveSuffix("no longer holds are lost"))
+		Expect(backfillOf(setup{}, setup{binding: raised}).Message).To(HaveSuffix(
+			"no longer holds are lost. Any column left behind by an earlier selection, or added by hand, stays empty"))
 	})
 
 	DescribeTable("says whether a new group-by merges rows", func(from, to string, mergedBy ...string) {
