@@ -152,7 +152,10 @@ const (
 
 // Fit compares an existing column with what the binding asks of the field.
 func (e Endpoint) Fit(column *Column, b *Binding, p *schema.Projection) Fit {
-	f := e.fieldOf(b, p)
+	return e.fieldOf(b, p).fit(column)
+}
+
+func (f field) fit(column *Column) Fit {
 	if f.config.DDL != "" {
 		return Fits
 	}

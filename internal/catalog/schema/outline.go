@@ -32,6 +32,7 @@ type Site struct {
 	// Children are sorted by path.
 	Children []*Site
 
+	parent      *Site
 	read, write *rule
 }
 
@@ -86,6 +87,7 @@ func (o *Outline) step(parent *Site, segment string) *Site {
 		read = o.read.childRule(parent.read, segment)
 	}
 	site := newSite(parent.Path.Child(segment), parent.Redaction, read, write)
+	site.parent = parent
 	if IsWildcard(segment) && !read.saysAnything() && !write.saysAnything() {
 		site.Gap = Open
 	}

@@ -42,7 +42,7 @@ func (o *Outline) RedactionFaults() []RedactionFault {
 func (o *Outline) faultsBeneath(parent *Site, faults []RedactionFault) []RedactionFault {
 	for _, site := range parent.Children {
 		s := site.write.strategies()
-		if fault, found := o.fault(parent, site, s); found {
+		if fault, found := o.fault(site, s); found {
 			faults = append(faults, fault)
 		}
 		// A parent's redaction wins over its children's.
@@ -55,12 +55,12 @@ func (o *Outline) faultsBeneath(parent *Site, faults []RedactionFault) []Redacti
 
 // FaultIfRedacted checks a strategy at one location against the read schema, without writing it.
 func (o *Outline) FaultIfRedacted(path Path, strategy string) (RedactionFault, bool) {
-	parent, site := o.At(path.Parent()), o.At(path)
-	if parent.Redaction != "" {
+	site := o.At(path)
+	if site.parent == nil || site.parent.Redaction != "" {
 		return RedactionFault{}, false
 	}
 	defer o.begin()()
-	return o.fault(parent, site, strategies{block: strategy == RedactBlock, hash: strategy == RedactSHA256})
+	return o.fault(site, strategies{block: strategy == RedactBlock, hash: strategy == RedactSHA256})
 }
 
 // objection is a keyword that a redacted document fails.
@@ -75,7 +75,7 @@ func (o objection) lasts() bool {
 }
 
 // fault reports an objection that lasts, if there is one, and otherwise any.
-func (o *Outline) fault(parent, site *Site, s strategies) (RedactionFault, bool) {
+func (o *Outline) fault(site *Site, s strategies) (RedactionFault, bool) {
 	fault := RedactionFault{Path: site.Path}
 	var found []objection
 	switch {
@@ -85,8 +85,11 @@ func (o *Outline) fault(parent, site *Site, s strategies) (RedactionFault, bool)
 	case s.hash:
 		fault.Kind, found = HashRejected, o.read.objectionsToHash(site.read)
 	case s.block:
-		fault.Kind, found = BlockRejected, objectionsToRemoval(parent.read, site.Path.Last())
+		fault.Kind, found = BlockRejected, objectionsToRemoval(site.parent.read, site.Path.Last())
+	default:
+		return RedactionFault{}, false
 	}
+	found = append(found, objectionsOfParents(site, s.block)...)
 	if len(found) == 0 {
 		return RedactionFault{}, false
 	}
@@ -124,6 +127,22 @@ func (b *bundle) objectionsToHash(r *rule) []objection {
 			isPart := keyword.name == "$ref" || keyword.name == "allOf"
 			if (keyword.name == "type" && declaredTypes(part.schema)&String == 0) || (!isPart && !t.satisfies(keyword)) {
 				found = append(found, objection{keyword, part.resource})
+			}
+		}
+	}
+	return found
+}
+
+// objectionsOfParents finds the keywords that compare a parent as a whole. Removing a part can make two items equal.
+func objectionsOfParents(site *Site, removes bool) []objection {
+	var found []objection
+	for parent := site.parent; parent != nil; parent = parent.parent {
+		for part := range parent.read.certainties {
+			for _, keyword := range part.schema.each {
+				mayRepeat := keyword.name == "uniqueItems" && keyword.isTrue() && removes && parent != site.parent
+				if keyword.name == "enum" || keyword.name == "const" || mayRepeat {
+					found = append(found, objection{keyword, part.resource})
+				}
 			}
 		}
 	}

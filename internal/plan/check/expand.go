@@ -193,7 +193,7 @@ func (e *expander) checkValue(claim catalog.Claim) {
 			e.Violate(optionReason(err), claim.Name, "%s: %s: %v", e.Label(), claim.Address, err)
 		}
 		if claim.IsDDL() {
-			if err := checkHashFits(e.target.Task, e.Collection, claim.Name, claim.Value.AsText()); err != nil {
+			if err := checkHashFits(e.target.Task, e.Collection, claim); err != nil {
 				e.Violate(finding.InvalidDDL, claim.Name, "%s: field %q is redacted with sha256: %v; use TEXT or a longer type",
 					e.Label(), claim.Name, err)
 			}
@@ -204,6 +204,10 @@ func (e *expander) checkValue(claim catalog.Claim) {
 			if field != nil && !slices.Contains([]schema.Types{schema.Boolean, schema.Integer, schema.String}, field.Types&^schema.Null) {
 				e.Violate(finding.InvalidSpec, name,
 					"%s: field %q has the types [%s], but a key must be an integer, a string or a boolean; group by another field", e.Label(), name, field.Types)
+			}
+			if siteOf(e.Collection, field).Redaction == schema.RedactBlock {
+				e.Violate(finding.InvalidSpec, name, "%s: field %q is redacted with block, so every new document would be "+
+					"merged into one row; group by another field", e.Label(), name)
 			}
 		}
 	}

@@ -3,13 +3,15 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
+	"sync"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/exposure"
 	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/catalog/selection"
 	"tidegate.dev/tidegate/internal/lists"
+	"tidegate.dev/tidegate/internal/plan/effect"
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/plan/merge"
 )
@@ -32,6 +34,25 @@ func (l *layering) checkRedaction(found *finding.Findings, s merge.Standing, c c
 		missingLocation(found, l.result, c.Name, outline.Fields, "or set allowMissing for a field that has yet to arrive")
 	case obstacle != "":
 		found.Violate(finding.InvalidSchema, path.String(), "%s: %s", l.result.Label(), obstacle)
+	case !c.IsDrift():
+		l.checkGroupBys(found, outline, path, strategy)
+	}
+}
+
+// checkGroupBys refuses to redact what a table is keyed on, since new documents would no longer find their rows.
+func (l *layering) checkGroupBys(found *finding.Findings, outline *schema.Outline, path schema.Path, strategy string) {
+	for _, t := range l.target.Tables() {
+		outcome := "every new document would be merged into one row"
+		if strategy == schema.RedactSHA256 {
+			outcome = "each row would get a second one beside it, and keep its value in the clear"
+		}
+		appends := strategy == schema.RedactSHA256 && t.Task.Endpoint.Connector.DeltaUpdates(t.Binding.Resource)
+		for _, name := range t.Binding.Fields.GroupBy {
+			if p := outline.Fields.Field(name); p != nil && path.Covers(schema.Path(p.Pointer)) && !appends && !t.Binding.Disabled {
+				found.Violate(finding.InvalidSchema, path.String(), "%s: %s is grouped by %q, so with %s of %s %s; "+
+					"group it by another field first", l.result.Label(), t.Label(), name, strategy, path, outcome)
+			}
+		}
 	}
 }
 
@@ -77,30 +98,52 @@ func readerFaults(target catalog.Target, c *catalog.Collection) []readerFault {
 	for _, f := range outline.RedactionFaults() {
 		faults = append(faults, readerFault{fmt.Sprint(string(f.Path), f.Kind, f.Heals), f.Path, exposure.Describe(f), f.Heals})
 	}
+	var hashed []*schema.Projection
+	for i := range outline.Fields.Projections {
+		if p := &outline.Fields.Projections[i]; outline.At(schema.Path(p.Pointer)).MayRedact(schema.RedactSHA256) {
+			hashed = append(hashed, p)
+		}
+	}
 	for _, t := range target.Tables() {
-		for _, name := range slices.Sorted(maps.Keys(t.Binding.Fields.Require)) {
-			ddl := t.Binding.Read(catalog.ConfigAddress(name, catalog.OptionDDL)).AsText()
-			if err := checkHashFits(t.Task, c, name, ddl); err != nil && !t.Binding.Disabled {
-				path := schema.Path(outline.Fields.Field(name).Pointer)
-				faults = append(faults, readerFault{t.Label() + " " + name, path, fmt.Sprintf(
-					"hashing %s would stop %s, because %v; use block, or first give field %q a longer text column",
-					path, t.Label(), err, name), false})
-			}
+		faults = append(faults, columnFaults(t, outline.Fields, hashed)...)
+	}
+	return faults
+}
+
+// siteOf is the site of a field, which may be nil. It is empty unless the collection has redactions.
+func siteOf(c *catalog.Collection, p *schema.Projection) *schema.Site {
+	if p != nil && c.HasRedactions() {
+		if outline, err := c.Outline(); err == nil {
+			return outline.At(schema.Path(p.Pointer))
+		}
+	}
+	return &schema.Site{}
+}
+
+// columnFaults finds the hashed fields that a table writes, and whose columns cannot take a hash.
+func columnFaults(t catalog.Table, fields *schema.Collection, hashed []*schema.Projection) (faults []readerFault) {
+	keys := selection.Keys(fields, t.Binding.Fields)
+	selected := sync.OnceValue(func() selection.Result {
+		return effect.Select(effect.State{Endpoint: t.Task.Endpoint, Binding: t.Binding, Fields: fields})
+	})
+	for _, p := range hashed {
+		err := t.Task.Endpoint.CheckHashFits(p, slices.Contains(keys, p.Field), t.Binding.Fields.Require[p.Field])
+		if err != nil && !t.Binding.Disabled && selected().Has(p.Field) {
+			faults = append(faults, readerFault{t.Label() + " " + p.Field, schema.Path(p.Pointer), fmt.Sprintf(
+				"hashing %s would break %s, because %v; use block, or first give field %q a text column that holds a hash",
+				p.Pointer, t.Label(), err, p.Field), false})
 		}
 	}
 	return faults
 }
 
-// checkHashFits returns an error if a field is hashed, and a column of the DDL cannot hold a hash.
-func checkHashFits(task *catalog.Materialization, source *catalog.Collection, name, ddl string) error {
-	if ddl == "" || source.Fields().Field(name) == nil || !source.HasRedactions() {
+// checkHashFits returns an error if a field is hashed, and a column of the claimed DDL cannot hold a hash.
+func checkHashFits(task *catalog.Materialization, source *catalog.Collection, ddl catalog.Claim) error {
+	p := source.Fields().Field(ddl.Name)
+	if !siteOf(source, p).MayRedact(schema.RedactSHA256) {
 		return nil
 	}
-	outline, err := source.Outline()
-	if err == nil && outline.At(schema.Path(source.Fields().Field(name).Pointer)).MayRedact(schema.RedactSHA256) {
-		return task.Endpoint.Connector.CheckHashFits(ddl)
-	}
-	return nil
+	return task.Endpoint.CheckHashFits(p, false, catalog.Object{{Name: ddl.Key, Value: ddl.Value.JSON()}}.Value())
 }
 
 // ofRedactions warns of what is wrong with redactions that could not be refused: it heals, or was live before.

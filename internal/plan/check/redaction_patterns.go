@@ -42,6 +42,7 @@ func (e *expander) fillRedactions(patterns []catalog.Claim) {
 		for _, path := range e.redactable(outline, claim) {
 			take(path, claim)
 		}
+		e.warnOfUnnamed(outline, claim.Pattern)
 	}
 	origins := exposure.Origins(outline, paths)
 	for _, path := range paths {
@@ -87,6 +88,18 @@ func (e *expander) checkExceptions(outline *schema.Outline, path schema.Path, pa
 		if pattern.ExceptsPath(site.Path) {
 			e.Violate(finding.InvalidSchema, site.Path.String(), "%s: the redaction of %s covers every key of the map, so it "+
 				"cannot leave out %s; remove the exception, or name the keys to redact", e.Label(), path, site.Path)
+		}
+	}
+}
+
+// warnOfUnnamed warns where a schema is known to leave out locations that the pattern would take.
+func (e *expander) warnOfUnnamed(outline *schema.Outline, pattern *catalog.Pattern) {
+	for site := range outline.Root.All {
+		isUnnamed := site.Gap == schema.Recursive || (site.Types != 0 && site.IsPruned())
+		if isUnnamed && site.Redaction == "" && !pattern.MatchWithin(site.Path) && pattern.MayMatchPath(site.Path, site.Gap != 0) {
+			e.Warn(finding.WarnStillReachable, site.Path.String(), "%s: pattern %q takes only the locations that the schemas "+
+				"name, and those name nothing within %s, where a match stays in the clear; block a parent, or give its "+
+				"path with allowMissing", e.Label(), pattern.Text, site.Path)
 		}
 	}
 }

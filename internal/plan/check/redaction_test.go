@@ -27,6 +27,9 @@ schema:
     token: {$ref: "#/$defs/pii"}
     email_verified: {type: boolean}
     emails: {type: array, items: {type: string}}
+    photo: {type: string, contentEncoding: base64}
+    plan: {properties: {name: {type: string}}, enum: [{name: free}]}
+    cards: {type: array, uniqueItems: true, items: {properties: {number: {type: string}}}}
     customer: {type: object, required: [ssn], properties: {ssn: {type: string}}}
     contacts:
       type: object
@@ -96,6 +99,18 @@ var _ = Describe("A pattern of redactions", func() {
 		Entry("nothing that a $ref redacts", redactMatching("token", "block")),
 	)
 
+	DescribeTable("warns where the schema ends", func(pattern string, want ...any) {
+		tree := source(fix.Task{}, `{key: [/id], schema: {type: object, required: [id],
+			properties: {id: {type: integer}, root: {$ref: "#/$defs/node"}},
+			$defs: {node: {type: object, properties: {ssn: {type: string}, child: {$ref: "#/$defs/node"}}}}}}`)
+		e, _ := expand(tree, onCollection(tree, fix.Set("r", redactMatching(pattern, "block"))))
+		Expect(e.Warnings).To(ConsistOf(want...))
+	},
+		Entry("if it would match further down", "**/ssn", saying(finding.WarnStillReachable, "within /root/child/child")),
+		Entry("but not if it would not", "root/ssn"),
+		Entry("nor within what it redacts", "**/child"),
+	)
+
 	It("keeps what it holds after the field has gone", func() {
 		set := fix.Holding(fix.Set("r", redactMatching("a*", "block")), redact("/age", "block"))
 		e, _ := expand(target(), onCollection(target(), set))
@@ -127,6 +142,9 @@ var _ = Describe("What would fail documents", func() {
 	},
 		Entry("a hash of a date", redact("/born", "sha256"), `"format: date"`),
 		Entry("a block under an optional parent", redact("/customer/ssn", "block"), `"required"`),
+		Entry("a hash in a binary column", redact("/photo", "sha256"), "not base64"),
+		Entry("a hash within a parent's enum", redact("/plan/name", "sha256"), `"enum"`),
+		Entry("a block that makes items equal", redact("/cards/~#/number", "block"), "uniqueItems"),
 		Entry("a second strategy", redact("/token", "block"), "both block and sha256"),
 		Entry("a star in a path", redact("/contacts/*/email", "block"), `matching: "contacts/*/email"`),
 		Entry("a position in an array", redact("/emails/0", "block"), `matching: "emails/*"`),
@@ -148,6 +166,38 @@ var _ = Describe("What would fail documents", func() {
 	It("is refused for a hash after a short column", func() {
 		Expect(refusals(source(short, people), redact("/a", "sha256"))).To(ConsistOf(saying(finding.InvalidSchema, "holds 70")))
 	})
+
+	DescribeTable("is judged by the table, where inference will take a format away", func(format, fields string, want ...any) {
+		model := fmt.Sprintf(`{key: [/id], writeSchema: {type: object, required: [id], properties: {id: {type: integer}}},
+			readSchema: {allOf: [{$ref: "flow://relaxed-write-schema"}, {$ref: "flow://inferred-schema"}],
+			$defs: {"flow://inferred-schema": {$id: "flow://inferred-schema", type: object, required: [id],
+			properties: {id: {type: integer}, a: {type: string, format: %s}}}}}}`, format)
+		Expect(refusals(source(fix.Task{Fields: fields}, model), redact("/a", "sha256"))).To(ConsistOf(want...))
+	},
+		Entry("a column that is converted", "date", ""),
+		Entry("one that is not", "uuid", "", saying(finding.InvalidSchema, "from UUID to TEXT, so Estuary would drop the table")),
+		Entry("one that is text already", "uuid", `"require":{"a":{"castToString":true}},`),
+		Entry("a field that is not written", "uuid", `"exclude":["a"],`),
+	)
+
+	DescribeTable("is refused for what a table is grouped by", func(strategy, text string) {
+		grouped := fix.Task{Fields: `"groupBy":["a"],`}
+		Expect(refusals(source(grouped, people), redact("/a", strategy))).To(ConsistOf(saying(finding.InvalidSchema, text)))
+	},
+		Entry(nil, "block", "merged into one row"),
+		Entry(nil, "sha256", "a second one"),
+	)
+
+	DescribeTable("is refused for a group-by after a redaction", func(strategy string, reasons ...finding.Reason) {
+		groupBy := catalog.Claim{Address: catalog.Address{Slot: catalog.SlotGroupBy}, Value: `["a"]`}
+		l := fix.Task{}.Ledger(fix.Set("r", groupBy))
+		l.Collection = source(fix.Task{}, people, redact("/a", strategy)).Collection
+		e, _ := expand(fix.Task{}.Target(), l)
+		Expect(reasonsOf(e.Violations)).To(ConsistOf(reasons))
+	},
+		Entry(nil, "block", finding.InvalidSpec),
+		Entry(nil, "sha256"),
+	)
 
 	DescribeTable("is refused for a column after a hash", func(ddl string, reasons ...finding.Reason) {
 		l := fix.Task{}.Ledger(fix.Set("r", fix.DDL("a", ddl)))

@@ -33,7 +33,7 @@ func (w *warner) ofBinding() {
 			w.Warn(finding.WarnDormant, claim.Name, "%s: field %q has left collection %s, and is excluded again when it returns", w.Label(), claim.Name, w.Binding.Source)
 		case field == nil:
 		case claim.IsDDL():
-			if err := checkHashFits(w.target.Task, w.Collection, claim.Name, claim.Value.AsText()); err != nil {
+			if err := checkHashFits(w.target.Task, w.Collection, claim); err != nil {
 				w.Warn(finding.WarnBreaksReaders, claim.Name, "%s: field %q is redacted with sha256: %v; use TEXT or a longer type",
 					w.Label(), claim.Name, err)
 			}
