@@ -61,8 +61,7 @@ type Failure struct{ Field, Message string }
 // Failures lists why the connector cannot apply a binding to a table, which is nil if it is about to be created.
 func (e Endpoint) Failures(b *Binding, table *Table) (failures []Failure) {
 	c := e.Connector.orUnlisted()
-	version := c.tables.versionField
-	if version != "" && !c.DeltaUpdates(b.Resource) && !b.Selection.Has(version) {
+	if version := c.VersionField(b.Resource); version != "" && !b.Selection.Has(version) {
 		failures = append(failures, Failure{version, fmt.Sprintf(
 			"%s takes the version of each row from %q, so the task would fail without it; keep it selected",
 			c.title, version)})

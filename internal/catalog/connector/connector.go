@@ -187,6 +187,14 @@ func (c *Connector) DeltaUpdates(resource jsontext.Value) bool {
 	return mode == deltaAlways || mode == deltaByResource && member[bool](resource, "delta_updates")
 }
 
+// VersionField is the field, if any, that a binding's table needs although no constraint says so.
+func (c *Connector) VersionField(resource jsontext.Value) string {
+	if c.DeltaUpdates(resource) {
+		return ""
+	}
+	return c.orUnlisted().tables.versionField
+}
+
 // ConvertsByCopy reports whether a column is converted by copying the selected columns to a new table,
 // which removes the others.
 func (c *Connector) ConvertsByCopy() bool { return c.orUnlisted().tables.convertsByCopy }

@@ -90,8 +90,12 @@ func (r Request) Plan(history tables.History, probe catalog.Outcome) Start {
 	if s.Progress.OwnsFlag {
 		s.Raised.Task = r.Task.WithFlags(r.Task.Endpoint.Flags.With(connector.FlagAlwaysDrop))
 	}
-	var refused bool
-	s.Effects, refused = r.predict(s.Raised, history)
+	prediction := r.predict(s.Raised, history)
+	s.Effects = prediction.Effects
+	refused := prediction.Action == connector.ActionRefuse
+	for _, failure := range prediction.Failures {
+		s.Findings.Violate(finding.UnsupportedByConnector, failure.Field, "binding %s: after a backfill, %s", r.Binding.Key, failure.Message)
+	}
 	if !r.NeedsProbe() {
 		s.Findings.Warnings = r.doubtfulDDLs()
 	}
@@ -104,6 +108,8 @@ func (r Request) Plan(history tables.History, probe catalog.Outcome) Start {
 	}
 	if refused {
 		s.Findings.Violations = append(s.Findings.Violations, r.refusedUnderRetain())
+	}
+	if len(s.Findings.Violations) > 0 {
 		return s
 	}
 	s.Effects = impact.Qualified(r.Task, s.Effects)
@@ -114,23 +120,23 @@ func (r Request) Plan(history tables.History, probe catalog.Outcome) Start {
 	return s
 }
 
-// predict also reports whether the connector would refuse the backfill.
-func (r Request) predict(raised catalog.Table, history tables.History) (effects []effect.Effect, refused bool) {
+// predict always has the backfill among its effects.
+func (r Request) predict(raised catalog.Table, history tables.History) effect.Prediction {
 	prediction := effect.Predict(effect.Change{
 		Materialization: r.Task.Name, Earlier: history.Earlier(r.Table),
 		Before: effect.State{Endpoint: r.Task.Endpoint, Binding: r.Binding, Fields: r.Source.Fields()},
 		After:  effect.State{Endpoint: raised.Task.Endpoint, Binding: raised.Binding, Fields: r.Source.Fields()},
 	})
-	refused = prediction.Action == connector.ActionRefuse
 	if slices.ContainsFunc(prediction.Effects, impact.IsBackfill) {
-		return prediction.Effects, refused
+		return prediction
 	}
 	unknown := effect.Effect{Type: effect.TableTruncated, Materialization: r.Task.Name, Table: r.Binding.Key, Destructive: true, Message: fmt.Sprintf(
 		"Table %s is backfilled: expect it to lose its rows, and to be loaded again from what its collection still holds.", r.Binding.Key)}
 	if raised.Task.Endpoint.Flags.On(connector.FlagAlwaysDrop) {
 		unknown.Type = effect.TableRecreated
 	}
-	return append([]effect.Effect{unknown}, prediction.Effects...), refused
+	prediction.Effects = append([]effect.Effect{unknown}, prediction.Effects...)
+	return prediction
 }
 
 // doubtfulDDLs tells whoever approves a drop what is doubtful about the new table. By the time that fails, the old one is gone.

@@ -70,6 +70,9 @@ func (e *expander) choicesOfOthers() []catalog.Edit {
 // excludeRest fills in the claim of only. A depth of 0 keeps new fields out, so it excludes just those that would be
 // written all the same: because they were before, or are projections, or are required by hand.
 func (e *expander) excludeRest(rest catalog.Claim) {
+	if needed := e.target.Task.Endpoint.Connector.VersionField(e.Binding.Resource); needed != "" && e.named()[needed] == "" {
+		e.add(catalog.Claim{Address: catalog.FieldAddress(needed), Value: catalog.Required}, true)
+	}
 	named, excluded := e.named(), map[string]bool{}
 	for address, held := range e.Set.Held {
 		if held.Value == catalog.Excluded && named[address.Name] == "" {
