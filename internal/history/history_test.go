@@ -1,6 +1,7 @@
 package history_test
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"testing"
@@ -108,4 +109,15 @@ var _ = Describe("The summary of a publication", func() {
 			}
 		})
 	})
+})
+
+var _ = It("A diff follows a feature flag to the table that it drops", func() {
+	under := func(flags string) map[string]*catalog.Spec {
+		task := warehouse(`"days"`, `"fields":{"recommended":1}`)
+		task.Model = bytes.Replace(task.Model, []byte(`"image"`), fmt.Appendf(nil, `"config":{"advanced":{"feature_flags":%q}},"image"`, flags), 1)
+		days := strings.Replace(people, `"type":"integer"`, `"type":"string","format":"date"`, 1)
+		return map[string]*catalog.Spec{task.Name: task, "acmeCo/people": {Name: "acmeCo/people", Type: catalog.TypeCollection, Model: []byte(days)}}
+	}
+	Expect(history.Diff(under(""), under("no_datetime_keys_as_string"))).To(ContainElement(HaveField("Type", effect.TableRecreated)))
+	Expect(history.Diff(under(""), under("no_enum"))).To(ConsistOf(HaveField("Type", history.SettingChanged)))
 })

@@ -157,8 +157,7 @@ func (t *timeline) tableChanges(task *task, b *catalog.Binding, isEdited, isPubl
 
 // isCurrent reports whether a binding that was not just edited has nothing new for its table.
 func (v version) isCurrent(next version) bool {
-	return v.source == next.source && v.endpoint.Connector == next.endpoint.Connector &&
-		v.endpoint.NoFlowDocument == next.endpoint.NoFlowDocument && len(bindingEdits(v.binding, next.binding)) == 0
+	return v.source == next.source && v.endpoint == next.endpoint && len(bindingEdits(v.binding, next.binding)) == 0
 }
 
 // after carries the selection forward, since Estuary keeps writing a field once it has selected it.
