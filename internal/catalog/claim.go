@@ -38,6 +38,8 @@ type Claim struct {
 	Pattern *Pattern
 	// Yields marks what a column pattern claims for a field. It gives way to any exclusion of that field.
 	Yields bool
+	// Foreseen marks such a claim on a field that is not written yet. It stands only while another resource selects it.
+	Foreseen bool
 	// Rest marks the exclusion of the fields that only leaves out.
 	Rest bool
 	// Implied marks the requirement that comes with a field's config.

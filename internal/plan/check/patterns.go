@@ -68,7 +68,7 @@ func (e *expander) fillPatterns(patterns []catalog.Claim) {
 			keys = slices.Concat(keys, claim.Value.AsTexts())
 		}
 	}
-	isWritten := e.foreseeWritten()
+	isWritten, willBeWritten := e.foreseeWritten()
 	for _, name := range candidates {
 		match, found := e.firstMatch(distinct, name)
 		switch field := e.Fields().Field(name); {
@@ -84,10 +84,11 @@ func (e *expander) fillPatterns(patterns []catalog.Claim) {
 				"%s: field %q is required, and also excluded by pattern %q; remove it from require or narrow the pattern",
 				e.Label(), name, match.Name)
 		case named[name] != "":
-		case match.Value == catalog.Excluded || e.isExcludedByHand(name) || isWritten(name):
+		case match.Value == catalog.Excluded || e.isExcludedByHand(name) || isWritten(name) || willBeWritten(name):
 			for _, claim := range patterns {
 				if claim.Pattern == match.Pattern {
 					claim.Name, claim.Pattern, claim.Yields = name, nil, match.Value != catalog.Excluded
+					claim.Foreseen = claim.Yields && !isWritten(name)
 					e.add(claim, true)
 				}
 			}

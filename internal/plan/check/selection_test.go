@@ -8,6 +8,7 @@ import (
 	"tidegate.dev/tidegate/internal/plan/check"
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/plan/ledger"
+	"tidegate.dev/tidegate/internal/plan/merge"
 	fix "tidegate.dev/tidegate/internal/testing/plantest"
 )
 
@@ -29,6 +30,20 @@ var _ = Describe("A column pattern", func() {
 		Entry("nothing for a resource that will be refused", fix.Task{}, casts(),
 			[]catalog.Claim{fix.Require("address/city"), fix.Require("typo")}, "address"),
 		Entry("what it has applied", fix.Task{}, fix.Holding(casts(), fix.Require("address/city")), nil, "address", "address/city"),
+	)
+
+	DescribeTable("types a new field only along with the resource that selects it", func(holdback merge.Holdback, want bool) {
+		l := fix.Task{}.Ledger(casts(), fix.Set("other", fix.Require("address/city")))
+		e, _ := expand(fix.Task{}.Target(), l)
+		l.Sets[0].Wanted = e.Wanted
+		r, err := merge.Scope(l, map[catalog.SetID]merge.Holdback{{Scope: fix.Table, Owner: "other"}: holdback})
+		Expect(err).NotTo(HaveOccurred())
+		Expect(r.Revised.Binding.Fields.Require).To(HaveKey("address"))
+		Expect(r.Revised.Binding.Fields.Require["address/city"] != nil).To(Equal(want))
+	},
+		Entry("that is published", merge.Holdback{}, true),
+		Entry("and not if that is refused", merge.Holdback{FellBack: true}, false),
+		Entry("or awaits an approval", merge.Holdback{Gated: map[catalog.Address]bool{{Slot: catalog.SlotGroupBy}: true}}, false),
 	)
 
 	DescribeTable("gives way to an exclusion", func(isValid bool, changes ...string) {

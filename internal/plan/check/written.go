@@ -25,19 +25,22 @@ func selectWith(task *catalog.Materialization, s catalog.Scope, edits []catalog.
 	return effect.Select(effect.State{Endpoint: task.Endpoint, Binding: b, Fields: s.Fields()})
 }
 
-// foreseeWritten returns the test of whether a column pattern may type a field. A config requires its field, so a
+// foreseeWritten returns the tests of whether a column pattern may type a field. A config requires its field, so a
 // pattern takes only what is written anyway, or is about to be because another resource asks for it.
-func (e *expander) foreseeWritten() func(field string) bool {
-	written := sync.OnceValue(func() map[string]bool {
-		written := map[string]bool{}
-		for _, field := range slices.Concat(e.values(nil), e.values(e.choicesOfOthers())) {
-			written[field] = true
+func (e *expander) foreseeWritten() (isWritten, willBeWritten func(field string) bool) {
+	under := func(edits func() []catalog.Edit) func(string) bool {
+		written := sync.OnceValue(func() map[string]bool {
+			written := map[string]bool{}
+			for _, field := range e.values(edits()) {
+				written[field] = true
+			}
+			return written
+		})
+		return func(field string) bool {
+			return e.Set.Held[catalog.FieldAddress(field)].Value == catalog.Required || written()[field]
 		}
-		return written
-	})
-	return func(field string) bool {
-		return e.Set.Held[catalog.FieldAddress(field)].Value == catalog.Required || written()[field]
 	}
+	return under(func() []catalog.Edit { return nil }), under(e.choicesOfOthers)
 }
 
 func (e *expander) values(edits []catalog.Edit) []string {

@@ -19,7 +19,10 @@ type auction struct {
 	topRanks map[catalog.Address]int
 	// excluded has the fields that a set excludes.
 	excluded map[string]bool
-	winners  map[catalog.Address]*winner
+	// required has those that a set requires by name. setsDepth is true if one changes the depth.
+	required  map[string]bool
+	setsDepth bool
+	winners   map[catalog.Address]*winner
 	// loser indexes standings, or is -1.
 	loser int
 }
@@ -59,11 +62,20 @@ func (w *winner) takesOver(a catalog.Address, live catalog.Value) bool {
 }
 
 func newAuction(l ledger.Ledger, standings []Standing) auction {
-	a := auction{l, standings, map[catalog.Address]int{}, map[string]bool{}, map[catalog.Address]*winner{}, -1}
+	a := auction{
+		Ledger: l, standings: standings, topRanks: map[catalog.Address]int{}, winners: map[catalog.Address]*winner{},
+		excluded: map[string]bool{}, required: map[string]bool{}, loser: -1,
+	}
 	for _, s := range standings {
 		for _, claim := range a.claims(s) {
-			if claim.Value == catalog.Excluded && claim.Slot == catalog.SlotField {
+			switch {
+			case claim.Slot == catalog.SlotDepth:
+				a.setsDepth = a.setsDepth || !l.IsLive(claim)
+			case claim.Slot != catalog.SlotField || claim.Yields:
+			case claim.Value == catalog.Excluded:
 				a.excluded[claim.Name] = true
+			default:
+				a.required[claim.Name] = true
 			}
 			if isRanked(claim.Address) {
 				a.topRanks[rankKey(claim.Address)] = max(a.topRanks[rankKey(claim.Address)], s.Owner.Rank())
@@ -137,7 +149,8 @@ func (a auction) claims(s Standing) []catalog.Claim {
 
 func (a auction) unbeaten(s Standing, claims []catalog.Claim) []catalog.Claim {
 	return lists.Where(claims, func(c catalog.Claim) bool {
-		return a.topRanks[rankKey(c.Address)] <= s.Owner.Rank() && (!c.Yields || !a.excluded[c.Name])
+		isSelected := !a.excluded[c.Name] && (!c.Foreseen || a.required[c.Name] || a.setsDepth)
+		return a.topRanks[rankKey(c.Address)] <= s.Owner.Rank() && (!c.Yields || isSelected)
 	})
 }
 
