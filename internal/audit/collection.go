@@ -137,15 +137,32 @@ func (e *examination) redactionOf(origin schema.Path) Fix {
 	}
 	var fix Fix
 	for _, strategy := range strategies {
-		obstacle := exposure.Obstacle(e.outline, origin, strategy)
+		target := origin
+		if strategy == schema.RedactSHA256 {
+			target = cmp.Or(stringsOf(e.outline.At(origin)), origin)
+		}
+		obstacle := exposure.Obstacle(e.outline, target, strategy)
 		if obstacle == "" {
-			fix = Fix{Redaction: new(export.Redaction(origin, strategy))}
+			fix = Fix{Redaction: new(export.Redaction(target, strategy))}
 			break
 		}
 		fix.Obstacle = cmp.Or(fix.Obstacle, obstacle)
 	}
 	e.fixes[origin] = fix
 	return fix
+}
+
+// stringsOf is the path of a site that holds a string, or of the strings in an array. Otherwise it is "".
+func stringsOf(site *schema.Site) schema.Path {
+	switch {
+	case site == nil || site.Gap != 0:
+		return ""
+	case site.LikelyTypes()&schema.String != 0:
+		return site.Path
+	case site.LikelyTypes()&^schema.Null == schema.Array:
+		return stringsOf(site.Child(schema.Items))
+	}
+	return ""
 }
 
 // appendGaps reports where a value that matches may lie without the schemas naming it.

@@ -240,10 +240,14 @@ func (rules RedactionRules) Of(path schema.Path) *RedactionRule {
 	return nil
 }
 
-// Strategy is that of a location's rule, or "" if it has none.
+// Strategy is that of a location's rule, or "" if it has none. An array is hashed by hashing its items.
 func (rules RedactionRules) Strategy(path schema.Path) string {
 	if rule := rules.Of(path); rule != nil {
 		return rule.Strategy
+	}
+	isExcepted := func(rule RedactionRule) bool { return rule.Pattern.ExceptsPath(path) }
+	if path.Last() == schema.Items && rules.Strategy(path.Parent()) == schema.RedactSHA256 && !slices.ContainsFunc(rules, isExcepted) {
+		return schema.RedactSHA256
 	}
 	return ""
 }
