@@ -38,14 +38,14 @@ func (f *forecast) describeColumns(action connector.Action) {
 	if f.last == nil {
 		return
 	}
+	if c.ConvertsByCopy() && action != connector.ActionRecreate && f.describeCopy(f.unwritten(set(selected)), len(excluded) > 0) {
+		action = connector.ActionRecreate
+	}
 	written := c.ColumnKeys(selected)
 	for _, field := range f.last.Selected() {
 		if !written[c.ColumnKey(field)] && f.columns.Of(field) != nil {
 			f.describeDeselected(field, action)
 		}
-	}
-	if c.ConvertsByCopy() && action != connector.ActionRecreate {
-		f.describeCopy(f.unwritten(set(selected)), len(excluded) > 0)
 	}
 }
 

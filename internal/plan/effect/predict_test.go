@@ -82,6 +82,11 @@ var _ = Describe("Predict", func() {
 			"ConvertedInPlace! paid, NoLongerWritten amount, ConvertedInPlace paid", `are removed with their values: "amount", and any`),
 	)
 
+	It("does not say that a column stays, where a copy leaves it out", func() {
+		p := effect.Predict(change(setup{connector: "azure-fabric-warehouse"}, setup{fields: castPaid + "," + withoutAmount}))
+		Expect(p.Effects).To(ContainElement(HaveField("Message", HaveSuffix("no longer written; the new table does not have it"))))
+	})
+
 	DescribeTable("tells how the publication ends",
 		func(before, after setup, publication string, action connector.Action, triggers int) {
 			p := effect.Predict(change(before, after))

@@ -118,16 +118,17 @@ func (f *forecast) describePending(column *connector.Column, p *schema.Projectio
 }
 
 // describeCopy adds the loss of the columns that are not written, where a conversion copies only the others.
-func (f *forecast) describeCopy(unwritten []string, mayHaveMore bool) {
+// It reports whether there is such a copy.
+func (f *forecast) describeCopy(unwritten []string, mayHaveMore bool) bool {
 	i := slices.IndexFunc(f.Effects, func(e Effect) bool {
 		return e.Type == ConvertedInPlace || e.Type == Unknown && e.Field != ""
 	})
 	if i < 0 {
-		return
+		return false
 	}
 	if len(unwritten) == 0 && !mayHaveMore {
 		f.Effects[i].Message += ". The connector copies the table to do so, without any column that was added by hand"
-		return
+		return true
 	}
 	field, loss := f.Effects[i].Field, &Loss{Columns: f.columnNames(unwritten), UnlistedColumns: true}
 	vanishing := "any that an excluded field left behind or that was added by hand"
@@ -138,6 +139,7 @@ func (f *forecast) describeCopy(unwritten []string, mayHaveMore bool) {
 		"to convert %s, the connector copies only the selected columns to a new table, "+
 			"so these are removed with their values: %s",
 		f.subject(field), vanishing)})
+	return true
 }
 
 // fromTo words a change of type, as far as the types are known.
