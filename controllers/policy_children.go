@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -14,6 +15,7 @@ import (
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/plan"
+	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/planinput"
 	"tidegate.dev/tidegate/internal/policy"
 	"tidegate.dev/tidegate/internal/resource"
@@ -30,6 +32,31 @@ func (r *PolicyReconciler) childrenOf(ctx context.Context, p *v1alpha1.Redaction
 		}
 	}
 	return children, err
+}
+
+// othersOf says how the FieldRedactions stand that are under a policy's prefix and that it does not keep.
+// The schemas show their redactions before the captures apply them.
+func (r *PolicyReconciler) othersOf(ctx context.Context, p *v1alpha1.RedactionPolicy) (states []policy.ChildState, err error) {
+	var list v1alpha1.FieldRedactionList
+	err = r.Client.List(ctx, &list, client.InNamespace(p.Namespace), client.UnsafeDisableDeepCopy)
+	for i := range list.Items {
+		other := &list.Items[i]
+		state := stateOf(other)
+		isKept := policy.IsChild(p, other) && p.Spec.Action == v1alpha1.PolicyRedact
+		mayBeLive := other.Status.PublicationID != "" || state.Ready.Reason == finding.Publishing
+		if strings.HasPrefix(other.Target(), p.Spec.CollectionPrefix) && mayBeLive && !isKept {
+			states = append(states, state)
+		}
+	}
+	slices.SortFunc(states, func(a, b policy.ChildState) int { return strings.Compare(a.Name, b.Name) })
+	return states, err
+}
+
+func stateOf(r *v1alpha1.FieldRedaction) policy.ChildState {
+	return policy.ChildState{
+		Name:  resource.Name(r),
+		Ready: resource.Condition(r, v1alpha1.ConditionReady), Effective: resource.Condition(r, v1alpha1.ConditionEffective),
+	}
 }
 
 // keepChildren gives every collection with a match its FieldRedaction, and says how each of those stands.
@@ -59,10 +86,7 @@ func (r *PolicyReconciler) keepChildren(
 			}
 		}
 		if child != nil && p.Spec.Action == v1alpha1.PolicyRedact {
-			states = append(states, policy.ChildState{
-				Name:  resource.Name(child),
-				Ready: resource.Condition(child, v1alpha1.ConditionReady), Effective: resource.Condition(child, v1alpha1.ConditionEffective),
-			})
+			states = append(states, stateOf(child))
 		}
 	}
 	return states, nil

@@ -57,6 +57,10 @@ func (r *PolicyReconciler) Reconcile(ctx context.Context, request ctrl.Request) 
 	if err != nil {
 		return ctrl.Result{}, err
 	}
+	others, err := r.othersOf(ctx, &object)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
 	r.markPending(ctx, &object)
 	// Without a connection that works, a pass makes no request, and so can be repeated soon.
 	updated, interval, key := object.DeepCopy(), time.Second, planinput.TargetOf(&object).Connection
@@ -81,7 +85,8 @@ func (r *PolicyReconciler) Reconcile(ctx context.Context, request ctrl.Request) 
 		resource.StorePolicyFault(updated, faultOfPolicy(fault), r.Clock.Now())
 	default:
 		findings := audit.Findings()
-		resource.StorePolicy(updated, audit.Report(&object, states), findings, policy.Protected(&object, findings, states), r.Clock.Now())
+		protected := policy.Protected(&object, findings, slices.Concat(states, others))
+		resource.StorePolicy(updated, audit.Report(&object, states), findings, protected, r.Clock.Now())
 	}
 	if err := r.writeStatus(ctx, &object, updated); err != nil {
 		return ctrl.Result{RequeueAfter: time.Second}, nil //nolint:nilerr // The default back-off would start at 5 ms.

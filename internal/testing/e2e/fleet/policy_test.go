@@ -3,6 +3,7 @@ package fleet_test
 import (
 	"context"
 	"fmt"
+	"path"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -101,6 +102,19 @@ var _ = Describe("A RedactionPolicy", func() {
 		Eventually(read).Should(HaveField("Status.Findings.Blocked", int64(3)))
 		Eventually(protected).Should(Equal("Redacted"))
 		s.ExpectSilence(func() { suite.RestartOperator() })
+	})
+
+	It("does not vouch for somebody else's redaction that is not known to be in effect", func() {
+		s.Apply("FieldRedaction/mine", fmt.Sprintf("{collection: %s, fields: [{path: /staff_ssn, strategy: block}]}", staff))
+		s.Approve("FieldRedaction/mine")
+		s.ExpectEffective("FieldRedaction/mine", "Unverifiable")
+		status := s.expect("Audited", pii, fmt.Sprintf("{collectionPrefix: %s/, fields: [%s]}", path.Dir(staff), blockSSN))
+		Expect(read().Status.Findings).To(HaveValue(And(HaveField("Blocked", int64(1)), HaveField("Clear", int64(0)))))
+		Expect(status.Condition(v1alpha1.ConditionProtected).Message).To(say("FieldRedaction/mine is not known to be in effect"))
+
+		s.Load(map[string]*catalog.Spec{"acmeCo/payroll": sandbox.Capture(staff)})
+		s.Apply("FieldRedaction/mine", fmt.Sprintf("{collection: %s, fields: [{path: /staff_ssn, strategy: block, allowMissing: true}]}", staff))
+		Eventually(protected).Should(Equal("Redacted"))
 	})
 
 	It("leaves and reports a key, and redacts the rest", func() {
