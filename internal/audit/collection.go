@@ -39,11 +39,10 @@ func Examine(s Subject, rules []Rule) []Finding {
 	e.exposures = exposure.New(outline, e.columns)
 
 	findings := e.appendGaps(e.matches(), outline.Root)
-	isStored := func(f Finding) bool { return f.State != exposure.Blocked }
 	if s.Collection.IsDerived() {
 		findings = append(findings, unknown(s.Collection.Name, Derivation, ""))
 	}
-	if slices.ContainsFunc(findings, isStored) {
+	if len(findings) > 0 {
 		for _, task := range s.UnreadableTasks {
 			findings = append(findings, unknown(s.Collection.Name, UnreadableTask, task))
 		}
