@@ -3,6 +3,7 @@ package audit_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,6 +22,8 @@ func TestAudit(t *testing.T) {
 }
 
 const people, warehouse = "acmeCo/people", "acmeCo/warehouse"
+
+var rules = []audit.Rule{{Pattern: catalog.NewPathPattern("**/ssn", false, nil)}}
 
 // closed is the model of a collection whose root has these properties and no others.
 func closed(properties string) string {
@@ -52,7 +55,6 @@ func findings(model, hidden string) (lines []string) {
 			"bindings":[{"source":%q,"resource":{"table":"people"},"fields":{"recommended":1}}]}`, people)},
 	})
 	Expect(err).NotTo(HaveOccurred())
-	rules := []audit.Rule{{Pattern: catalog.NewPathPattern("**/ssn", false, nil)}}
 	report, err := audit.Run(context.Background(), hiding{files, hidden}, audit.Request{Prefix: "acmeCo/", Rules: rules})
 	Expect(err).NotTo(HaveOccurred())
 	for _, f := range report.Findings {
@@ -93,4 +95,30 @@ var _ = DescribeTable("An audit that may not read", func(hidden, ssn string, wan
 	Entry("a reader says that tables are missing", warehouse, "{type: string}", "/* Unknown UnreadableTask", "/ssn Clear"),
 	Entry("a reader says so also of a blocked value, which may have been left behind there", warehouse,
 		"{type: string, redact: {strategy: block}}", "/* Unknown UnreadableTask", "/ssn Blocked"),
+)
+
+var _ = DescribeTable("A blocked field that has been excluded all along", func(publications, backfill int, want ...string) {
+	model := func(backfill int) []byte {
+		return fmt.Appendf(nil, `{"endpoint":{"connector":{"image":"materialize-postgres"}},"bindings":[{"source":%q,
+			"resource":{"table":"people"},"backfill":%d,"fields":{"recommended":1,"exclude":["ssn","name"]}}]}`, people, backfill)
+	}
+	task, err := catalog.ParseMaterialization(&catalog.Spec{Name: warehouse, Model: model(backfill)})
+	Expect(err).NotTo(HaveOccurred())
+	text, err := yaml.YAMLToJSON([]byte(closed("name: {type: string}, ssn: {type: string, redact: {strategy: block}}")))
+	Expect(err).NotTo(HaveOccurred())
+	collection, err := catalog.ParseCollection(people, text)
+	Expect(err).NotTo(HaveOccurred())
+
+	tables := audit.Tables(task, slices.Repeat([]catalog.Revision{{Model: model(0)}}, publications))
+	var doubts []string
+	for _, f := range audit.Examine(audit.Subject{Collection: collection, Tables: tables[people], MindsHistory: true}, rules) {
+		if f.Reason == audit.ShortHistory {
+			doubts = append(doubts, f.Detail)
+		}
+	}
+	Expect(doubts).To(ConsistOf(want))
+},
+	Entry("has no column if the whole history was read", catalog.HistoryLength-1, 0),
+	Entry("may have one from before that", catalog.HistoryLength, 0, "acmeCo/warehouse people, column ssn"),
+	Entry("has no values in it after a backfill", catalog.HistoryLength, 1),
 )

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -22,6 +23,8 @@ type Subject struct {
 	UnreadableTasks []string
 	// Former are the projections that the collection's history has, and that have since been removed or moved.
 	Former []schema.Projection
+	// MindsHistory asks for a finding wherever a table's history is too short to rule out a column.
+	MindsHistory bool
 }
 
 // Examine audits one collection. It is pure.
@@ -38,7 +41,11 @@ func Examine(s Subject, rules []Rule) []Finding {
 	}
 	e.exposures = exposure.New(outline, e.columns)
 
-	findings := e.appendGaps(e.matches(), outline.Root)
+	findings := e.matches()
+	if s.MindsHistory {
+		findings = append(findings, e.beyondHistory(findings)...)
+	}
+	findings = e.appendGaps(findings, outline.Root)
 	if s.Collection.IsDerived() {
 		findings = append(findings, unknown(s.Collection.Name, Derivation, ""))
 	}
@@ -90,6 +97,28 @@ func (e *examination) matches() []Finding {
 	for _, path := range e.exposures.Departed() {
 		if e.rules.Of(path) != nil {
 			findings = append(findings, e.finding(path))
+		}
+	}
+	return findings
+}
+
+// beyondHistory reports the matches within a field that was excluded so long ago that it may have had a column before.
+func (e *examination) beyondHistory(matches []Finding) (findings []Finding) {
+	for i, table := range e.Tables {
+		known := slices.Concat(fieldsOf(e.columns[i].Written), e.columns[i].LeftBehind)
+		for _, field := range table.excludedBefore {
+			p := e.outline.Fields.Field(field)
+			if p == nil || slices.Contains(known, field) {
+				continue
+			}
+			for _, match := range matches {
+				if schema.Path(p.Pointer).Covers(schema.Path(match.Path)) {
+					findings = append(findings, Finding{
+						Collection: match.Collection, Path: match.Path, State: exposure.Unknown, Reason: ShortHistory,
+						Detail: fmt.Sprintf("%s %s, column %s", table.materialization, table.last.Key, e.columns[i].Connector.ColumnName(field)),
+					})
+				}
+			}
 		}
 	}
 	return findings

@@ -76,9 +76,12 @@ const (
 	UnreadableSchema Reason = "UnreadableSchema"
 	Derivation       Reason = "Derivation"
 	UnreadableTask   Reason = "UnreadableTask"
+	ShortHistory     Reason = "ShortHistory"
 )
 
 var explanations = map[Reason]string{
+	ShortHistory: "The field was excluded before the publications that were read, and may have left this column behind. " +
+		"Look for it in the table.",
 	OpenSchema: "The schema allows properties that it does not name. Close it with additionalProperties: false, " +
 		"or block the parent.",
 	PrunedSchema: "Inference stopped naming properties at its limit. Look for them with tidegate fields --documents, " +

@@ -64,6 +64,7 @@ func Run(ctx context.Context, from source.Catalog, request Request) (*Report, er
 			if err != nil {
 				return nil, err
 			}
+			subject.MindsHistory = request.ReadsHistory
 			if request.ReadsHistory && len(subject.Tables) > 0 {
 				if subject.Former, err = formerProjections(ctx, from, specs[name]); err != nil {
 					return nil, err

@@ -21,6 +21,8 @@ type Table struct {
 	last      *catalog.Binding
 	isWritten bool
 	earlier   []*catalog.Binding
+	// excludedBefore are the fields that were excluded already where a history ends that is cut short.
+	excludedBefore []string
 }
 
 // Tables finds the tables of a materialization, by the collection that they read. Its history, oldest first, adds
@@ -35,7 +37,7 @@ func Tables(task *catalog.Materialization, history []catalog.Revision) map[strin
 	for _, b := range task.Bindings {
 		add(b, !b.Disabled)
 	}
-	for _, revision := range slices.Backward(history) {
+	for i, revision := range slices.Backward(history) {
 		then, err := catalog.ParseMaterialization(&catalog.Spec{Name: task.Name, Model: revision.Model})
 		if err != nil {
 			continue
@@ -47,6 +49,9 @@ func Tables(task *catalog.Materialization, history []catalog.Revision) map[strin
 				add(b, false)
 			default:
 				table.remember(b)
+				if i == 0 && len(history) >= catalog.HistoryLength && !table.isEmptiedSince(b) {
+					table.excludedBefore = b.Fields.Exclude
+				}
 			}
 		}
 	}
@@ -59,10 +64,13 @@ func (t *Table) remember(b *catalog.Binding) {
 	if len(t.earlier) > 0 {
 		next = t.earlier[len(t.earlier)-1]
 	}
-	isEmptied := b.Backfill != t.last.Backfill && t.endpoint.BackfillAction(false) != connector.ActionRetain
-	if !isEmptied && !reflect.DeepEqual(b.Fields, next.Fields) {
+	if !t.isEmptiedSince(b) && !reflect.DeepEqual(b.Fields, next.Fields) {
 		t.earlier = append(t.earlier, b)
 	}
+}
+
+func (t *Table) isEmptiedSince(b *catalog.Binding) bool {
+	return b.Backfill != t.last.Backfill && t.endpoint.BackfillAction(false) != connector.ActionRetain
 }
 
 func (t *Table) selects(b *catalog.Binding, fields *schema.Collection) selection.Selection {
