@@ -137,6 +137,20 @@ func columnFaults(t catalog.Table, fields *schema.Collection, hashed []*schema.P
 	return faults
 }
 
+// ofHashes warns of the required fields that are hashed, and whose columns cannot take that.
+func (w *warner) ofHashes(required []*schema.Projection) {
+	for _, p := range required {
+		if !siteOf(w.Collection, p).MayRedact(schema.RedactSHA256) {
+			continue
+		}
+		key, config := slices.Contains(w.desired.selected.Keys, p.Field), w.desired.binding.Fields.Require[p.Field]
+		if err := w.target.Task.Endpoint.CheckHashFits(p, key, config); err != nil {
+			w.Warn(finding.WarnBreaksReaders, p.Field, "%s: field %q is redacted with sha256: %v; give it a text column "+
+				"that holds a hash", w.Label(), p.Field, err)
+		}
+	}
+}
+
 // checkHashFits returns an error if a field is hashed, and a column of the claimed DDL cannot hold a hash.
 func checkHashFits(task *catalog.Materialization, source *catalog.Collection, ddl catalog.Claim) error {
 	p := source.Fields().Field(ddl.Name)

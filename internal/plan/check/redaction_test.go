@@ -199,6 +199,17 @@ var _ = Describe("What would fail documents", func() {
 		Entry(nil, "sha256"),
 	)
 
+	DescribeTable("is warned of for a required field that is hashed", func(fields, field string, want ...any) {
+		task := fix.Task{Fields: fields}
+		l := task.Ledger(fix.Set("r", fix.Require(field)))
+		l.Collection = source(task, people, redact("/"+field, "sha256")).Collection
+		Expect(check.Warnings(task.Target(), merged(l))["r"]).To(ConsistOf(want...))
+	},
+		Entry("in a binary column", "", "photo", saying(finding.WarnBreaksReaders, "not base64")),
+		Entry("in a short one", short.Fields, "a", saying(finding.WarnBreaksReaders, "holds 70")),
+		Entry("but not in one that is cast", `"require":{"photo":{"castToString":true}},`, "photo"),
+	)
+
 	DescribeTable("is refused for a column after a hash", func(ddl string, reasons ...finding.Reason) {
 		l := fix.Task{}.Ledger(fix.Set("r", fix.DDL("a", ddl)))
 		l.Collection = source(fix.Task{}, people, redact("/a", "sha256")).Collection

@@ -33,10 +33,6 @@ func (w *warner) ofBinding() {
 			w.Warn(finding.WarnDormant, claim.Name, "%s: field %q has left collection %s, and is excluded again when it returns", w.Label(), claim.Name, w.Binding.Source)
 		case field == nil:
 		case claim.IsDDL():
-			if err := checkHashFits(w.target.Task, w.Collection, claim); err != nil {
-				w.Warn(finding.WarnBreaksReaders, claim.Name, "%s: field %q is redacted with sha256: %v; use TEXT or a longer type",
-					w.Label(), claim.Name, err)
-			}
 			for _, doubt := range w.target.Task.Endpoint.Connector.DDLWarnings(claim.Value.AsText(), field) {
 				w.Warn(doubt.Reason, claim.Name, "%s: %s: %s", w.Label(), claim.Address, doubt.Message)
 			}
@@ -50,6 +46,7 @@ func (w *warner) ofBinding() {
 	w.ofRequirements(required)
 	w.ofCollisions(required)
 	if w.desired.binding != nil {
+		w.ofHashes(required)
 		w.ofUndoingOptions()
 		w.ofNotBefore()
 	}
