@@ -16,7 +16,7 @@ import (
 // change applies a workload under a running operator, and times it until all its resources are Ready.
 func (r *rig) change(ctx context.Context, w *workload) (time.Duration, error) {
 	ready := r.count("Published") + len(w.manifests)
-	if _, err := r.create(w); err != nil {
+	if err := r.create(w); err != nil {
 		return 0, err
 	}
 	start := time.Now()
@@ -24,8 +24,8 @@ func (r *rig) change(ctx context.Context, w *workload) (time.Duration, error) {
 	return time.Since(start), err
 }
 
-func burst(ctx context.Context, r *rig) ([]row, error) {
-	if err := r.startIdleOperator(); err != nil {
+func (b binaries) burst(ctx context.Context, r *rig) ([]row, error) {
+	if err := r.startIdle(b.today); err != nil {
 		return nil, err
 	}
 	w := newWorkload()
@@ -37,11 +37,11 @@ func burst(ctx context.Context, r *rig) ([]row, error) {
 		return nil, err
 	}
 	counts := r.sandbox.Count()
-	return []row{{
+	return []row{judged(
 		fmt.Sprintf("%d resources on one target in one apply: at most 2 publications", len(w.manifests)),
 		fmt.Sprintf("%d publications, %d dry runs", counts.Publications, counts.DryRuns),
 		counts.Publications <= 2,
-	}}, nil
+	)}, nil
 }
 
 func oneSelection(name string) *workload {
@@ -51,11 +51,11 @@ func oneSelection(name string) *workload {
 }
 
 // slowBuilds times a change alone, and another that starts once every slow target has its build queued.
-func slowBuilds(ctx context.Context, r *rig) ([]row, error) {
+func (b binaries) slowBuilds(ctx context.Context, r *rig) ([]row, error) {
 	const targets, buildTime, mostSlowdown = 100, 30 * time.Second, 2
 	// qps is low enough for these targets to run into it. It is also the size of a burst.
 	const qps = 50
-	if err := r.startIdleOperator(fmt.Sprint("--estuary-qps=", qps)); err != nil {
+	if err := r.startIdle(b.today, fmt.Sprint("--estuary-qps=", qps)); err != nil {
 		return nil, err
 	}
 	alone, err := r.change(ctx, oneSelection("alone"))
@@ -68,7 +68,7 @@ func slowBuilds(ctx context.Context, r *rig) ([]row, error) {
 		slow.selection(name, slow.materialization(name, 1)[0])
 		r.sandbox.Delay(sandbox.Scope{Name: taskOf(name)}, buildTime, sandbox.DryRun, sandbox.Publish)
 	}
-	if _, err := r.create(slow); err != nil {
+	if err := r.create(slow); err != nil {
 		return nil, err
 	}
 	if err := r.await(ctx, "the slow builds to be queued", func() bool { return r.sandbox.Count().DryRuns >= before+targets }); err != nil {
@@ -80,15 +80,15 @@ func slowBuilds(ctx context.Context, r *rig) ([]row, error) {
 	}
 	const window = 5 * time.Second
 	busiest, allowed := mostWithin(window, r.arrivals()), qps+qps*int(window.Seconds())
-	return []row{{
+	return []row{judged(
 		fmt.Sprintf("beside %d builds of %s, a change takes at most %dx as long", targets, buildTime, mostSlowdown),
 		fmt.Sprintf("%.1fx (%.1f s against %.1f s)", beside.Seconds()/alone.Seconds(), beside.Seconds(), alone.Seconds()),
 		beside <= mostSlowdown*alone,
-	}, {
+	), judged(
 		fmt.Sprintf("at most %d requests a second, after a burst of %[1]d", qps),
 		fmt.Sprintf("%d in the busiest %s, of %d allowed", busiest, window, allowed),
 		busiest <= allowed,
-	}}, nil
+	)}, nil
 }
 
 // mostWithin is the largest number of sorted times that any window of a length holds.
@@ -118,7 +118,7 @@ func (w *workload) badSelection(name, binding string) {
 }
 
 // oneBadAmongMany puts the bad resource first, in the middle and last, on a target each, and reports the worst.
-func oneBadAmongMany(ctx context.Context, r *rig) ([]row, error) {
+func (b binaries) oneBadAmongMany(ctx context.Context, r *rig) ([]row, error) {
 	const resources, mostDryRuns = 64, 14
 	refuseVaguely(r.sandbox)
 	w, places := newWorkload(), map[string]int{"first": 0, "middle": resources / 2, "last": resources - 1}
@@ -131,10 +131,10 @@ func oneBadAmongMany(ctx context.Context, r *rig) ([]row, error) {
 			}
 		}
 	}
-	if _, err := r.create(w); err != nil {
+	if err := r.create(w); err != nil {
 		return nil, err
 	}
-	if err := r.startOperator(); err != nil {
+	if err := r.start(b.today); err != nil {
 		return nil, err
 	}
 	if err := r.await(ctx, "the good resources to be Ready and the bad rejected", func() bool {
@@ -158,9 +158,9 @@ func oneBadAmongMany(ctx context.Context, r *rig) ([]row, error) {
 		}
 		worst, worstInAll = max(worst, untilPublished), max(worstInAll, dryRuns)
 	}
-	return []row{{
+	return []row{judged(
 		fmt.Sprintf("1 bad among %d: the others published within %d dry runs", resources, mostDryRuns),
 		fmt.Sprintf("%d dry runs (%d until at rest)", worst, worstInAll),
 		worst <= mostDryRuns,
-	}}, nil
+	)}, nil
 }

@@ -38,15 +38,15 @@ func judgeEngine(costs map[string]cost) (rows []row, _ error) {
 		}
 		ratio := large.nanoseconds / baseline.nanoseconds
 		time, bytes, allocations := large.nanoseconds/small.nanoseconds, large.bytes/small.bytes, large.allocations/small.allocations
-		rows = append(rows, row{
+		rows = append(rows, judged(
 			fmt.Sprintf("%s of 10,000 fields: at most %gx encoding/json", stage.name, stage.most),
 			fmt.Sprintf("%.1fx (%.1f ms against %.1f ms)", ratio, large.nanoseconds/1e6, baseline.nanoseconds/1e6),
 			ratio <= stage.most,
-		}, row{
+		), judged(
 			fmt.Sprintf("%s, 1,000 to 10,000 fields: at most %dx", stage.name, mostGrowth),
 			fmt.Sprintf("%.1fx time, %.1fx allocations, %.1fx bytes", time, allocations, bytes),
 			max(time, bytes, allocations) <= mostGrowth,
-		})
+		))
 	}
 	return rows, nil
 }

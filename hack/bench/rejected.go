@@ -32,7 +32,7 @@ func staysRejected(ctx context.Context, r *rig) ([]row, error) {
 
 	w := newWorkload()
 	w.badSelection("rejected", w.materialization("rejected", 1)[0])
-	_, err := r.apply(w.yaml())
+	err := r.apply(w.yaml())
 	if err := errors.Join(err, simulated.Load(w.specs), r.connect(simulated)); err != nil {
 		return nil, err
 	}
@@ -54,11 +54,11 @@ func staysRejected(ctx context.Context, r *rig) ([]row, error) {
 		return nil, fmt.Errorf("the resource did not stay rejected: %s", r.summary())
 	}
 	most := mostWithin(time.Hour, dryRuns)
-	return []row{{
+	return []row{judged(
 		fmt.Sprintf("a resource that stays rejected: at most %d dry runs an hour", mostAnHour),
 		fmt.Sprintf("%d in the busiest hour, %d in %d simulated hours", most, len(dryRuns), hours),
 		most <= mostAnHour,
-	}}, nil
+	)}, nil
 }
 
 // cachedClient reads as the operator's does.

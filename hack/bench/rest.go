@@ -8,9 +8,9 @@ import (
 )
 
 // atRest watches a converged operator for some polls, and then through a restart.
-func atRest(ctx context.Context, r *rig, specs int) ([]row, error) {
+func (b binaries) atRest(ctx context.Context, r *rig, specs int) ([]row, error) {
 	const interval, intervals = 2 * time.Second, 5
-	if _, err := r.Kubectl("", "patch", "estuaryconnection/default", "--type=merge", fmt.Sprintf(`--patch={"spec":{"interval":%q}}`, interval)); err != nil {
+	if err := r.setInterval(interval); err != nil {
 		return nil, err
 	}
 	if err := r.awaitRest(ctx); err != nil {
@@ -26,13 +26,13 @@ func atRest(ctx context.Context, r *rig, specs int) ([]row, error) {
 		return nil, err
 	}
 	rate := float64(requests) / intervals / (float64(specs) / 100)
-	polling := row{
+	polling := judged(
 		"at rest: at most 1 request per 100 specs per interval",
 		fmt.Sprintf("%.2f (%d requests, %d specs, %d intervals)", rate, requests, specs, intervals),
 		requests > 0 && rate <= 1,
-	}
+	)
 	restarting, err := silence(r, "after a restart", func() error {
-		if err := r.startOperator(); err != nil {
+		if err := r.start(b.today); err != nil {
 			return err
 		}
 		return r.awaitRest(ctx)
@@ -52,9 +52,9 @@ func silence(r *rig, when string, meanwhile func() error) (row, error) {
 	}
 	after := r.sandbox.Count()
 	writes, err := r.writes()
-	return row{
-		when + ": no publication and no write",
+	return judged(
+		when+": no publication and no write",
 		fmt.Sprintf("%d publications, %d writes, %d dry runs", after.Publications-before.Publications, writes-writesBefore, after.DryRuns-before.DryRuns),
 		after.Publications == before.Publications && writes == writesBefore,
-	}, err
+	), err
 }

@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/http/httptest"
 	"os"
 	"regexp"
-	"slices"
-	"sync"
 	"time"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
@@ -25,56 +22,51 @@ const namespace = "default"
 type rig struct {
 	*testenv.Cluster
 	*tracker
+	*traffic
 	sandbox  *sandbox.Sandbox
 	url      string
 	operator *testenv.Operator
-
-	mu       sync.Mutex
-	requests []time.Time
 }
 
-// onRig gives a scenario a rig of its own, so that no figure depends on which others ran.
-func onRig[T any](use func(context.Context, *rig) (T, error)) func(context.Context) (T, error) {
-	return func(ctx context.Context) (result T, err error) {
-		r := &rig{sandbox: sandbox.New(sandbox.Options{BuildTime: 300 * time.Millisecond, ActivationDelay: time.Second})}
-		server := httptest.NewServer(r)
-		defer server.Close()
-		defer r.sandbox.Close()
-		r.url = server.URL
+var quickBuilds = buildsOf(300 * time.Millisecond)
 
-		if r.Cluster, err = testenv.Start(); err != nil {
-			return result, err
-		}
-		defer func() { err = errors.Join(err, r.Stop()) }()
-		defer r.killOperator()
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		if r.tracker, err = track(ctx, r.Cluster); err != nil {
-			return result, err
-		}
-		if err := r.connect(r.sandbox); err != nil {
-			return result, err
-		}
-		return use(ctx, r)
+func buildsOf(buildTime time.Duration) sandbox.Options {
+	return sandbox.Options{BuildTime: buildTime, ActivationDelay: time.Second}
+}
+
+func onQuickRig(use func(context.Context, *rig) ([]row, error)) func(context.Context) ([]row, error) {
+	return func(ctx context.Context) ([]row, error) {
+		return onRig(ctx, quickBuilds, func(r *rig) ([]row, error) { return use(ctx, r) })
 	}
 }
 
-func (r *rig) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	r.mu.Lock()
-	r.requests = append(r.requests, time.Now())
-	r.mu.Unlock()
-	r.sandbox.ServeHTTP(w, request)
-}
+// onRig gives a measurement a rig of its own, so that no figure depends on which others ran.
+func onRig[T any](ctx context.Context, options sandbox.Options, use func(*rig) (T, error)) (result T, err error) {
+	r := &rig{sandbox: sandbox.New(options)}
+	r.traffic = &traffic{handler: r.sandbox}
+	server := httptest.NewServer(r)
+	defer server.Close()
+	defer r.sandbox.Close()
+	r.url = server.URL
 
-// arrivals says when each request reached the sandbox.
-func (r *rig) arrivals() []time.Time {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Clone(r.requests)
+	if r.Cluster, err = testenv.Start(); err != nil {
+		return result, err
+	}
+	defer func() { err = errors.Join(err, r.Stop()) }()
+	defer r.killOperator()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if r.tracker, err = track(ctx, r.Cluster); err != nil {
+		return result, err
+	}
+	if err := r.connect(r.sandbox); err != nil {
+		return result, err
+	}
+	return use(r)
 }
 
 func (r *rig) connect(to *sandbox.Sandbox) error {
-	_, err := r.apply(fmt.Sprintf(`apiVersion: v1
+	return r.apply(fmt.Sprintf(`apiVersion: v1
 kind: Secret
 metadata: {name: estuary}
 stringData: {token: %q}
@@ -83,33 +75,36 @@ apiVersion: %s
 kind: EstuaryConnection
 metadata: {name: default}
 spec: {secretRef: {name: estuary}}`, to.Token("bench@example.com", catalog.Grant{Prefix: tenant, Edit: true}), v1alpha1.GroupVersion))
+}
+
+func (r *rig) setInterval(interval time.Duration) error {
+	_, err := r.Kubectl("", "patch", "estuaryconnection/default", "--type=merge", fmt.Sprintf(`--patch={"spec":{"interval":%q}}`, interval))
 	return err
 }
 
-// apply times one kubectl apply, which reads and then writes each object in turn.
-func (r *rig) apply(manifests string) (time.Duration, error) {
-	start := time.Now()
+func (r *rig) apply(manifests string) error {
 	_, err := r.Kubectl(manifests, "apply", "--filename", "-")
-	return time.Since(start), err
+	return err
 }
 
-// create loads a workload's catalog, and times the creation of its resources.
-func (r *rig) create(w *workload) (time.Duration, error) {
+// create loads a workload's catalog, and creates its resources.
+func (r *rig) create(w *workload) error {
 	if err := r.sandbox.Load(w.specs); err != nil {
-		return 0, err
+		return err
 	}
 	return r.apply(w.yaml())
 }
 
-func (r *rig) startOperator(flags ...string) (err error) {
+// start runs a binary as its Deployment does: with a GOMEMLIMIT of the pod's limit, and polling at its own pace.
+func (r *rig) start(binary string, flags ...string) (err error) {
 	r.killOperator()
-	r.operator, err = r.StartOperator(r.url, nil, flags...)
+	r.operator, err = r.StartOperatorFrom(binary, r.url, []string{"GOMEMLIMIT=1GiB", "TIDEGATE_FIRST_POLL="}, flags...)
 	return err
 }
 
-// startIdleOperator starts the operator, and waits until it has checked the connection.
-func (r *rig) startIdleOperator(flags ...string) error {
-	if err := r.startOperator(flags...); err != nil {
+// startIdle starts a binary, and waits until it has checked the connection.
+func (r *rig) startIdle(binary string, flags ...string) error {
+	if err := r.start(binary, flags...); err != nil {
 		return err
 	}
 	_, err := r.Kubectl("", "wait", "estuaryconnection/default", "--for=condition=Ready", "--timeout=2m")
@@ -124,7 +119,7 @@ func (r *rig) killOperator() {
 
 // await polls until done. It gives up once no resource has been written for a long while.
 func (r *rig) await(ctx context.Context, what string, done func() bool) error {
-	const patience = 2 * time.Minute
+	const patience = 5 * time.Minute
 	for start := time.Now(); !done(); {
 		if !r.operator.Running() {
 			log := r.operator.Log()
@@ -142,6 +137,14 @@ func (r *rig) await(ctx context.Context, what string, done func() bool) error {
 
 func (r *rig) awaitReady(ctx context.Context, resources int) error {
 	return r.await(ctx, fmt.Sprintf("%d resources to be Ready", resources), func() bool { return r.count("Published") >= resources })
+}
+
+// awaitSettled waits until some resources are Ready, and the operator is at rest.
+func (r *rig) awaitSettled(ctx context.Context, resources int) error {
+	if err := r.awaitReady(ctx, resources); err != nil {
+		return err
+	}
+	return r.awaitRest(ctx)
 }
 
 var (
