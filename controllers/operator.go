@@ -12,8 +12,8 @@ import (
 	"tidegate.dev/tidegate/internal/source"
 )
 
-// specCacheBytes bounds the bodies of specs that are kept between passes.
-const specCacheBytes = 24 << 20
+// spareSpecBytes bounds the bodies that are kept of specs that no target watches.
+const spareSpecBytes = 24 << 20
 
 // Options are what the reconcilers need from their surroundings.
 type Options struct {
@@ -45,7 +45,7 @@ type Operator struct {
 func New(options Options) *Operator {
 	options.Estuary.Observe = observeRequest
 	watches, connections := newWatches(), &connections{}
-	specs, lock := source.NewCache(specCacheBytes), &interlock{uses: map[lockKey]lockUse{}}
+	specs, lock := source.NewCache(spareSpecBytes, watches.isWatched), &interlock{uses: map[lockKey]lockUse{}}
 	return &Operator{
 		Connections: &ConnectionReconciler{Options: options, connections: connections, watches: watches, specs: specs},
 		Targets:     &TargetReconciler{Options: options, connections: connections, watches: watches, interlock: lock},

@@ -98,7 +98,7 @@ func (p *pass) run(ctx context.Context) (time.Duration, error) {
 	return p.nextRequeue(in.Input, decision.Awaits), nil
 }
 
-// decide fetches the history if it is asked for, and lets no publication rest on an old dry run.
+// decide fetches what the planner asks for, and lets no publication rest on an old dry run.
 func (p *pass) decide(ctx context.Context, in plan.Input) (plan.Decision, error) {
 	for {
 		in.History = p.dryRuns.history
@@ -106,6 +106,10 @@ func (p *pass) decide(ctx context.Context, in plan.Input) (plan.Decision, error)
 		switch {
 		case err != nil:
 			return decision, err
+		case decision.NeedsBuilt:
+			if err := p.readBuilt(ctx, in); err != nil {
+				return decision, err
+			}
 		case decision.NeedsHistory:
 			history, err := p.connection.session.History(ctx, in.Target.Name)
 			if err != nil {

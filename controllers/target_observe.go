@@ -19,6 +19,7 @@ import (
 	"tidegate.dev/tidegate/internal/plan/ledger"
 	"tidegate.dev/tidegate/internal/planinput"
 	"tidegate.dev/tidegate/internal/resource"
+	"tidegate.dev/tidegate/internal/source"
 )
 
 // longestQueue is how long a publication that was lost track of keeps those of related targets waiting.
@@ -46,6 +47,20 @@ type obstacle struct {
 // resourcesOn lists the resources of every namespace that target some catalog names, oldest first for each name.
 // They share memory with the cache, so copy one before changing it.
 func resourcesOn(ctx context.Context, reader client.Reader, names ...string) (all []v1alpha1.Resource, err error) {
+	// Asking for each of a warehouse's sources costs more than going through everything once.
+	const many = 100
+	if len(names) > many {
+		everything, err := resource.List(ctx, reader, client.UnsafeDisableDeepCopy)
+		byTarget := map[string][]v1alpha1.Resource{}
+		for _, r := range everything {
+			byTarget[r.Target()] = append(byTarget[r.Target()], r)
+		}
+		for _, name := range names {
+			resource.SortOldestFirst(byTarget[name])
+			all = append(all, byTarget[name]...)
+		}
+		return all, err
+	}
 	for _, name := range names {
 		resources, err := resource.List(ctx, reader, client.MatchingFields{TargetIndex: name}, client.UnsafeDisableDeepCopy)
 		if err != nil {
@@ -109,7 +124,7 @@ func (p *pass) observe(ctx context.Context) (observation, error) {
 		return in, err
 	}
 	likely := p.watches.namesOf(p.target)
-	view, err := planinput.Read(ctx, p.connection.session, map[string][]plan.Resource{name: resources}, likely)
+	view, err := planinput.Read(ctx, source.Lenient{Live: p.connection.session.Live}, map[string][]plan.Resource{name: resources}, likely)
 	if err != nil {
 		return in, err
 	}
@@ -136,6 +151,25 @@ func (p *pass) observe(ctx context.Context) (observation, error) {
 	p.recall(&in.Input, p.objects)
 	p.checkUntouched(ctx, in.Input)
 	return in, err
+}
+
+// readBuilt brings up to date the specs whose selections are those of an earlier build. They are the pass's own copies.
+func (p *pass) readBuilt(ctx context.Context, in plan.Input) error {
+	for _, spec := range append(slices.Collect(maps.Values(in.Related)), in.Target) {
+		if !spec.BuiltOutdated {
+			continue
+		}
+		read, err := p.connection.session.Specs(ctx, []string{spec.Name})
+		switch current := read[spec.Name]; {
+		case err != nil:
+			return err
+		case current == nil || current.PubID != spec.PubID:
+			return errMoved
+		default:
+			*spec = *current
+		}
+	}
+	return nil
 }
 
 func (p *pass) checkAccess(ctx context.Context) error {

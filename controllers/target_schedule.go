@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	ctrl "sigs.k8s.io/controller-runtime"
 
+	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/estuary"
 	"tidegate.dev/tidegate/internal/plan"
@@ -79,8 +80,25 @@ func (p *pass) nextRequeue(in plan.Input, awaits plan.Awaits) (wait time.Duratio
 	if !awaits.Change {
 		p.dryRuns.outcomes, p.dryRuns.of = nil, ""
 	}
-	p.watches.update(p.target, func(w *watch) { w.waiting, w.holdUp, w.lacking = awaits.Change, notHeldUp, lacking })
+	steady := p.steadyReaders(in, awaits)
+	p.watches.update(p.target, func(w *watch) { w.waiting, w.holdUp, w.lacking, w.steady = awaits.Change, notHeldUp, lacking, steady })
 	return wait
+}
+
+// steadyReaders names a collection's readers, once they have taken all its changes and nothing is left to check.
+// Each is rebuilt whenever any of its sources moves, which concerns the others no more.
+func (p *pass) steadyReaders(in plan.Input, awaits plan.Awaits) map[string]bool {
+	isOpen := func(r v1alpha1.Resource) bool { return !r.State().Activated || r.State().Unchecked != nil }
+	if awaits != (plan.Awaits{}) || slices.ContainsFunc(p.objects, isOpen) {
+		return nil
+	}
+	readers := map[string]bool{}
+	for name, spec := range in.Related {
+		if spec.Type == catalog.TypeMaterialization {
+			readers[name] = true
+		}
+	}
+	return readers
 }
 
 // lacksGrant reports whether a further grant could make a difference to the target.

@@ -27,7 +27,9 @@ type watch struct {
 	stamps map[string]catalog.Stamp
 	// waiting is true unless the target's last pass found all its resources ready.
 	waiting bool
-	holdUp  holdUp
+	// steady names the readers of a collection whose rebuilds can change no status, as long as they stay healthy.
+	steady map[string]bool
+	holdUp holdUp
 	// lacking is the credential's grants, while they are not enough for the target.
 	lacking             catalog.Grants
 	firstEdit, lastEdit time.Time
@@ -99,7 +101,7 @@ func (w *Watches) watch(t Target, stamps map[string]catalog.Stamp) {
 			}
 			w.byName[name][t] = true
 		}
-		watch.stamps, watch.waiting, watch.lacking = stamps, true, nil
+		watch.stamps, watch.waiting, watch.lacking, watch.steady = stamps, true, nil, nil
 	})
 }
 
@@ -122,6 +124,12 @@ func (w *Watches) forget(t Target) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	delete(w.targets, t)
+}
+
+func (w *Watches) isWatched(name string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.byName[name]) > 0
 }
 
 func (w *Watches) namesOf(t Target) (names []string) {
@@ -178,7 +186,9 @@ func (w *Watches) wakeAll(connection types.NamespacedName) {
 func (w *Watches) wakeMoved(connection types.NamespacedName, polled map[string]catalog.Stamp) {
 	w.wakeUnder(connection, func(watch *watch) bool {
 		for name, stamp := range watch.stamps {
-			if polled[name] != stamp {
+			now := polled[name]
+			isRoutine := watch.steady[name] && now.PubID == stamp.PubID && !now.Task.IsDown() && !stamp.Task.IsDown()
+			if now != stamp && !isRoutine {
 				return true
 			}
 		}

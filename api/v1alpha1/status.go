@@ -107,6 +107,14 @@ type AppliedClaim struct {
 	// +optional
 	Name string `json:"name,omitempty"`
 
+	// Names stands for Name in a large record, where the claims that differ in nothing else share one entry.
+	// +optional
+	Names []string `json:"names,omitempty"`
+
+	// Releasing is true if a publication that gives up each of Names has yet to be read back.
+	// +optional
+	Releasing bool `json:"releasing,omitempty"`
+
 	// Key is the key of a field's config.
 	// +optional
 	Key string `json:"key,omitempty"`

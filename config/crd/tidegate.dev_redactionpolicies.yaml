@@ -215,9 +215,20 @@ spec:
                           name:
                             description: Name is the field or the location.
                             type: string
+                          names:
+                            description: Names stands for Name in a large record,
+                              where the claims that differ in nothing else share one
+                              entry.
+                            items:
+                              type: string
+                            type: array
                           pending:
                             description: Pending is true until the value has been
                               read back from Estuary.
+                            type: boolean
+                          releasing:
+                            description: Releasing is true if a publication that gives
+                              up each of Names has yet to be read back.
                             type: boolean
                           slot:
                             description: 'Slot is the part of the spec: depth, groupBy,

@@ -25,6 +25,10 @@ type Collection struct {
 	project              func() (*schema.Collection, error)
 	outline              func() (*schema.Outline, error)
 	copies               func() map[schema.Path][]schema.Path
+	authored             func() [sha256.Size]byte
+	answers              answers
+	// transient is true if the projections and the outline are not kept.
+	transient bool
 }
 
 // ParseCollection parses the top level of a collection's model. The rest is parsed when it is first needed.
@@ -33,18 +37,19 @@ func ParseCollection(name string, model jsontext.Value) (*Collection, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", name, err)
 	}
-	return newCollection(name, model, object), nil
+	return newCollection(name, model, object, false), nil
 }
 
-func newCollection(name string, model jsontext.Value, object Object) *Collection {
-	c := &Collection{Name: name, Model: model, object: object}
+func newCollection(name string, model jsontext.Value, object Object, transient bool) *Collection {
+	c := &Collection{Name: name, Model: model, object: object, transient: transient}
 	c.values = sync.OnceValue(c.readValues)
 	c.inferred = sync.OnceValue(func() jsontext.Value { return object.Get("readSchema", "$defs", schema.InferredURL) })
 	c.afterReset = sync.OnceValue(c.reset)
 	c.unmarked = sync.OnceValue(c.unmark)
-	c.project = sync.OnceValues(func() (*schema.Collection, error) { return schema.Project(model) })
-	c.outline = sync.OnceValues(func() (*schema.Outline, error) { return schema.NewOutline(model) })
+	c.project = once(transient, func() (*schema.Collection, error) { return schema.Project(model) })
+	c.outline = once(transient, func() (*schema.Outline, error) { return schema.NewOutline(model) })
 	c.copies = sync.OnceValue(c.readCopies)
+	c.authored = sync.OnceValue(func() [sha256.Size]byte { return sha256.Sum256(c.reset().Model) })
 	return c
 }
 
@@ -105,6 +110,32 @@ func (c *Collection) Fields() *schema.Collection {
 	return nil
 }
 
+// IsReadable reports whether there are Fields. c may be nil.
+func (c *Collection) IsReadable() bool {
+	return Recall(c, Question{Topic: "readable"}, 0, func() bool { return c.Fields() != nil })
+}
+
+// Has reports whether there is a field of that name. c may be nil.
+func (c *Collection) Has(name string) bool { return c.summaryOf(name).exists }
+
+// TypesOf are those of a field, or none if there is no such field. c may be nil.
+func (c *Collection) TypesOf(name string) schema.Types { return c.summaryOf(name).types }
+
+// fieldSummary is what every pass asks about a claimed field. It is kept, so that those need no projections.
+type fieldSummary struct {
+	exists bool
+	types  schema.Types
+}
+
+func (c *Collection) summaryOf(name string) fieldSummary {
+	return Recall(c, Question{"field", Mix(0, name)}, 0, func() fieldSummary {
+		if field := c.Fields().Field(name); field != nil {
+			return fieldSummary{true, field.Types}
+		}
+		return fieldSummary{}
+	})
+}
+
 // With returns the collection after the edits.
 func (c *Collection) With(edits []Edit) *Collection {
 	if len(edits) == 0 {
@@ -120,7 +151,7 @@ func (c *Collection) With(edits []Edit) *Collection {
 			rules.collection.write(&object, edits)
 		}
 	}
-	return newCollection(c.Name, object.Value(), object)
+	return newCollection(c.Name, object.Value(), object, c.transient)
 }
 
 func editProjections(collection *Object, edits []Edit) {
@@ -154,7 +185,7 @@ func (c *Collection) reset() *Collection {
 	}
 	object := slices.Clone(c.object)
 	object.setAt([]string{"readSchema", "$defs", schema.InferredURL}, jsontext.Value(schema.Placeholder))
-	return newCollection(c.Name, object.Value(), object)
+	return newCollection(c.Name, object.Value(), object, c.transient)
 }
 
 // Unmarked returns the collection without any of tidegate's read-schema entries.
@@ -169,7 +200,7 @@ func (c *Collection) unmark() *Collection {
 }
 
 // AuthoredDigest changes with every edit of the model but an update of its inferred schema.
-func (c *Collection) AuthoredDigest() [sha256.Size]byte { return sha256.Sum256(c.AfterReset().Model) }
+func (c *Collection) AuthoredDigest() [sha256.Size]byte { return c.authored() }
 
 func writeSchemaKey(collection Object) string {
 	if collection.Get("schema") != nil {

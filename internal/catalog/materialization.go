@@ -24,13 +24,21 @@ type Materialization struct {
 	Disabled  bool
 	Bindings  []*Binding
 
-	object  Object
-	byKey   map[string]*Binding
-	failure string
+	object   Object
+	byKey    map[string]*Binding
+	bySource map[string][]*Binding
+	failure  string
 }
 
 // ParseMaterialization parses the parts of a spec that tidegate reads.
 func ParseMaterialization(spec *Spec) (*Materialization, error) {
+	if spec.Memo != nil {
+		return spec.Memo.materialization(spec)
+	}
+	return parseMaterialization(spec)
+}
+
+func parseMaterialization(spec *Spec) (*Materialization, error) {
 	object, err := ParseObject(spec.Model)
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", spec.Name, err)
@@ -74,7 +82,7 @@ func (m *Materialization) identifyBindings() {
 	for i := range slices.Backward(m.Built) {
 		built[PathKey(m.Built[i].ResourcePath)] = &m.Built[i]
 	}
-	m.byKey = make(map[string]*Binding, len(m.Bindings))
+	m.byKey, m.bySource = make(map[string]*Binding, len(m.Bindings)), make(map[string][]*Binding, len(m.Bindings))
 	for _, b := range m.Bindings {
 		b.Key = cmp.Or(PathKey(b.Path), b.Source)
 		b.Built = built[b.Key]
@@ -82,7 +90,7 @@ func (m *Materialization) identifyBindings() {
 		if m.byKey[b.Key] != nil {
 			b.Key += "#" + strconv.Itoa(b.Index)
 		}
-		m.byKey[b.Key] = b
+		m.byKey[b.Key], m.bySource[b.Source] = b, append(m.bySource[b.Source], b)
 	}
 }
 
@@ -149,11 +157,13 @@ func (s Selector) IsRule() bool { return s.SourcePrefix != "" }
 
 // Select returns the bindings that match every member of the selector.
 func (m *Materialization) Select(s Selector) []*Binding {
+	candidates := m.Bindings
+	if s.Source != "" {
+		candidates = m.bySource[s.Source]
+	}
 	var matches []*Binding
-	for _, b := range m.Bindings {
-		if strings.HasPrefix(b.Source, s.SourcePrefix) &&
-			(s.Source == "" || s.Source == b.Source) &&
-			(s.ResourcePath == nil || slices.Equal(s.ResourcePath, b.Path)) {
+	for _, b := range candidates {
+		if strings.HasPrefix(b.Source, s.SourcePrefix) && (s.ResourcePath == nil || slices.Equal(s.ResourcePath, b.Path)) {
 			matches = append(matches, b)
 		}
 	}

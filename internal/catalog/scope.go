@@ -67,5 +67,5 @@ func (s Scope) IsConfigured(field string) bool {
 // projects.
 func (s Scope) Lacks(c Claim) bool {
 	lacks := c.Slot.rules().lacks
-	return lacks != nil && s.Fields() != nil && lacks(s.Fields(), c)
+	return lacks != nil && s.Collection.IsReadable() && lacks(s.Collection, c)
 }

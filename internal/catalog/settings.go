@@ -25,11 +25,8 @@ func (b *Binding) OtherSettings() Object {
 func (m *Materialization) Reading(collection string) *Spec {
 	var bindings []jsontext.Value
 	object, spec := slices.Clone(m.object), *m.Spec
-	spec.Built = m.Built[:0:0]
-	for _, b := range m.Bindings {
-		if b.Source != collection {
-			continue
-		}
+	spec.Built, spec.Memo = m.Built[:0:0], nil
+	for _, b := range m.bySource[collection] {
 		// Such a key depends on the binding's position among the others.
 		if strings.Contains(b.Key, "#") {
 			return m.Spec

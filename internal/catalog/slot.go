@@ -46,7 +46,7 @@ type slotRules struct {
 	meaning func(Value) Value
 	// fields lists the fields that a value needs, and lacks reports whether a claim has lost its place. Both may be nil.
 	fields func(Address, Value) []string
-	lacks  func(*schema.Collection, Claim) bool
+	lacks  func(*Collection, Claim) bool
 	// Exactly one of these is set.
 	binding    *bindingSlot
 	collection *collectionSlot
@@ -72,7 +72,7 @@ func init() {
 		slot: SlotField, destroys: destroysTables, name: named("field"), fields: ownField,
 		accepts: func(v Value) bool { return v == Required || v == Excluded },
 		meaning: configMeansRequired,
-		lacks:   func(fields *schema.Collection, c Claim) bool { return fields.Field(c.Name) == nil },
+		lacks:   func(collection *Collection, c Claim) bool { return !collection.Has(c.Name) },
 		binding: &bindingSlot{(*Binding).readField, (*bindingEditor).choose},
 	}, {
 		slot: SlotConfig, destroys: destroysTables, fields: ownField,
@@ -176,8 +176,8 @@ func locationOfProjection(v Value) Value {
 	return v
 }
 
-func lacksLocation(fields *schema.Collection, c Claim) bool {
-	exists := fields.Locate(c.Value.AsText()).Exists
+func lacksLocation(collection *Collection, c Claim) bool {
+	exists := collection.Fields().Locate(c.Value.AsText()).Exists
 	return exists == schema.Implicit || exists == schema.Cannot
 }
 

@@ -44,8 +44,12 @@ type Spec struct {
 	Built []BuiltBinding
 	// BuiltUnknown is true of a live spec whose built form Estuary did not send, as when it is too large.
 	BuiltUnknown bool
+	// BuiltOutdated is true if the task was rebuilt, with the same model, since Built was read.
+	BuiltOutdated bool
 	// Unsalted is true of a capture or a derivation that is known to have been built with no salt for its hashes.
 	Unsalted bool
+	// Memo may be nil.
+	Memo *Memo
 }
 
 // Stamp is what a poll learns of a spec without reading its body. It is comparable.

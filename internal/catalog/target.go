@@ -43,7 +43,7 @@ func ParseTarget(spec *Spec, related map[string]*Spec) (t Target, err error) {
 	if spec.Type == TypeMaterialization {
 		for name, source := range related {
 			// A source that cannot be parsed is treated like one that may not be read.
-			t.sources[name], _ = ParseCollection(name, source.Model)
+			t.sources[name] = ParseSource(source)
 		}
 		t.Task, err = ParseMaterialization(spec)
 		return t, err

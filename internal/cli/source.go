@@ -52,7 +52,7 @@ func (f *accountFlags) connect() (*source.Live, error) {
 	if err != nil {
 		return nil, err
 	}
-	return source.NewLive(client, source.NewCache(0)), nil
+	return source.NewLive(client, source.NewCache(0, nil)), nil
 }
 
 // sourceFlags say where live specs come from.

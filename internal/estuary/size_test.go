@@ -62,7 +62,8 @@ var _ = Describe("A server that cannot send a large answer", func() {
 
 	It("is not asked for every spec while it is down", func(ctx context.Context) {
 		box.Inject(sandbox.Fault{Operation: sandbox.OpLiveSpecs, Status: http.StatusServiceUnavailable})
-		Expect(client.Specs(ctx, []string{orders, warehouse, "acme/a", "acme/b"})).Error().To(MatchError(ContainSubstring("503")))
+		_, err := client.Specs(ctx, []string{orders, warehouse, "acme/a", "acme/b"})
+		Expect(err).To(MatchError(ContainSubstring("503")))
 		Expect(reads()).To(Equal(6))
 	})
 

@@ -2,6 +2,7 @@ package estuary
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,7 +13,8 @@ import (
 const (
 	stampsPerRequest = 500
 	// A built materialization holds a copy of each of its collections, so bodies are read a few at a time.
-	specsPerRequest = 10
+	specsPerRequest   = 10
+	sourcesPerRequest = 50
 )
 
 type lookupVariables struct {
@@ -88,14 +90,44 @@ func (b *builtSpec) bindings() []catalog.BuiltBinding {
 // Specs reads whole specs. Names that are missing or deleted are absent from the result.
 // One name that the token may not read fails the whole call with ErrPermissionDenied.
 // A spec whose built form is too large to be sent comes without it, and has BuiltUnknown set.
+// With an error, it returns the specs that it had read by then.
 func (c *Client) Specs(ctx context.Context, names []string) (map[string]*catalog.Spec, error) {
-	specs := make(map[string]*catalog.Spec, len(names))
-	for batch := range slices.Chunk(distinct(names), specsPerRequest) {
+	specs, names := make(map[string]*catalog.Spec, len(names)), distinct(names)
+	// So many names are mostly those of sources, whose built form is several times their model and tells nothing more.
+	if len(names) > specsPerRequest {
+		var err error
+		if names, err = c.readSources(ctx, names, specs); err != nil {
+			return specs, err
+		}
+	}
+	for batch := range slices.Chunk(names, specsPerRequest) {
 		if err := c.readFitting(ctx, batch, specs); err != nil {
-			return nil, err
+			return specs, err
 		}
 	}
 	return specs, nil
+}
+
+// readSources adds those of the named specs that are collections without a derivation, and returns the other names.
+// After an answer that may have been too large, it leaves all the rest to be read in smaller batches.
+func (c *Client) readSources(ctx context.Context, names []string, specs map[string]*catalog.Spec) (rest []string, _ error) {
+	for first := 0; first < len(names); first += sourcesPerRequest {
+		models := map[string]*catalog.Spec{}
+		if err := c.readSpecs(ctx, names[first:min(first+sourcesPerRequest, len(names))], false, models); mayBeTooLarge(err) {
+			return append(rest, names[first:]...), nil
+		} else if err != nil {
+			return nil, err
+		}
+		for _, name := range slices.Sorted(maps.Keys(models)) {
+			spec := models[name]
+			if _, isWriter := catalog.WriterOf(spec); isWriter || spec.Type != catalog.TypeCollection {
+				rest = append(rest, name)
+			} else {
+				spec.BuiltUnknown, specs[name] = false, spec
+			}
+		}
+	}
+	return rest, nil
 }
 
 // readSpecs adds the named specs to those given, with one request.

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
-	"runtime/debug"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -29,9 +27,6 @@ import (
 
 const name = "tidegate"
 
-// gcPercent is low because the operator mostly waits, and its memory is reserved for as long as it runs.
-const gcPercent = 40
-
 // Settings are the flags of tidegate run.
 type Settings struct {
 	Estuary estuary.Config
@@ -50,9 +45,6 @@ type Settings struct {
 
 // Run runs the operator until ctx ends.
 func Run(ctx context.Context, cluster *rest.Config, s Settings) error {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
 	scheme := runtime.NewScheme()
 	if err := (&runtime.SchemeBuilder{corev1.AddToScheme, rbacv1.AddToScheme, v1alpha1.AddToScheme}).AddToScheme(scheme); err != nil {
 		return err

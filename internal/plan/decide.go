@@ -36,6 +36,9 @@ func (p planner) decide() (Decision, error) {
 		return p.interim(withdrawal), nil
 	}
 	p, err := p.expand()
+	if err == nil && p.restsOnSelections() {
+		err = p.currentSelections()
+	}
 	if err != nil {
 		return Decision{}, err
 	}

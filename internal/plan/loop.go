@@ -48,6 +48,9 @@ func (p planner) try(held *holdbacks) (a attempt, err error) {
 	if a, err = p.merge(held); err != nil || len(a.draft) == 0 {
 		return a, err
 	}
+	if err := p.currentSelections(); err != nil {
+		return a, err
+	}
 	if a.objections = p.precheck(a); a.objections.any() {
 		return a, nil
 	}

@@ -12,7 +12,9 @@ import (
 // Request is input that only Estuary can give. Once the answer is in the Input, Decide gets further.
 type Request struct {
 	NeedsHistory bool
-	DryRun       *Job
+	// NeedsBuilt asks for the specs that have BuiltOutdated set to be read again.
+	NeedsBuilt bool
+	DryRun     *Job
 }
 
 // inputNeeded ends a decision that cannot go on without more input. It is the only way in which the planner asks.

@@ -31,6 +31,10 @@ func (r *rehearsal) read(ctx context.Context) (err error) {
 	for name, live := range r.Live {
 		spec := *live
 		spec.Stamp = stamp(cmp.Or(live.PubID, firstID), cmp.Or(live.BuildID, firstID), live.Task)
+		// A task's parsed form is changed in place by reselect, so it is not shared.
+		if spec.Memo = nil; spec.Type == catalog.TypeCollection {
+			spec.Memo = &catalog.Memo{}
+		}
 		r.Final[name] = &spec
 	}
 	for _, t := range r.targets {

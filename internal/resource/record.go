@@ -23,7 +23,7 @@ func record(r v1alpha1.Resource) ledger.Record {
 	}
 	for _, group := range status.Applied {
 		holding := ledger.Holding{Lingering: group.Lingering}
-		for _, claim := range group.Claims {
+		for _, claim := range unfold(group.Claims) {
 			// Status can be written by hand, and one malformed entry must not stop the whole target.
 			if h := held(claim); h.Accepts(h.Value) && h.Accepts(h.Displaced) && h.InCollection() == (TargetType(r) == catalog.TypeCollection) {
 				holding.Claims = append(holding.Claims, h)
@@ -94,7 +94,7 @@ func progress(p *ledger.Progress) *v1alpha1.BackfillProgress {
 // groups lists the bindings with equal holdings together, which keeps the status of a rule small.
 func groups(parts map[string]ledger.Holding) []v1alpha1.AppliedClaims {
 	var out []v1alpha1.AppliedClaims
-	index := map[string]int{}
+	index, bytes := map[string]int{}, 0
 	for _, key := range slices.Sorted(maps.Keys(parts)) {
 		group := v1alpha1.AppliedClaims{Lingering: parts[key].Lingering}
 		for _, h := range parts[key].Claims {
@@ -111,9 +111,15 @@ func groups(parts map[string]ledger.Holding) []v1alpha1.AppliedClaims {
 		at, seen := index[string(text)]
 		if !seen {
 			at, index[string(text)], out = len(out), len(out), append(out, group)
+			bytes += len(text)
 		}
 		if key != "" {
 			out[at].Bindings = append(out[at].Bindings, key)
+		}
+	}
+	if bytes > maxPlainBytes {
+		for i := range out {
+			out[i].Claims = fold(out[i].Claims)
 		}
 	}
 	return out

@@ -3,7 +3,6 @@ package source
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"sync/atomic"
 
@@ -16,12 +15,13 @@ import (
 type Live struct {
 	Client *estuary.Client
 	cache  *Cache
+	reads  reads
 	grants atomic.Pointer[catalog.Grants]
 }
 
 // NewLive returns a catalog that keeps bodies in the given cache.
 func NewLive(client *estuary.Client, cache *Cache) *Live {
-	return &Live{Client: client, cache: cache}
+	return &Live{Client: client, cache: cache, reads: reads{underWay: map[string]chan struct{}{}}}
 }
 
 // Grants returns the credential's rights. It reads them again unless they allow editing all the given names.
@@ -63,37 +63,6 @@ func readable[T any](
 // Stamps returns the ids of the specs that exist and may be read.
 func (l *Live) Stamps(ctx context.Context, names []string) (map[string]catalog.Stamp, error) {
 	return readable(ctx, l, names, l.Client.Stamps)
-}
-
-// Specs returns the specs that exist and may be read, as they are now.
-func (l *Live) Specs(ctx context.Context, names []string) (map[string]*catalog.Spec, error) {
-	cached, toRead := map[string]*catalog.Spec{}, []string{}
-	for _, name := range names {
-		if spec := l.cache.get(name); spec != nil {
-			cached[name] = spec
-		} else {
-			toRead = append(toRead, name)
-		}
-	}
-	stamps, err := l.Stamps(ctx, slices.Sorted(maps.Keys(cached)))
-	if err != nil {
-		return nil, err
-	}
-	specs := map[string]*catalog.Spec{}
-	for _, name := range slices.Sorted(maps.Keys(stamps)) {
-		if spec := *cached[name]; spec.PubID == stamps[name].PubID && spec.BuildID == stamps[name].BuildID {
-			spec.Stamp = stamps[name]
-			specs[name] = &spec
-		} else {
-			toRead = append(toRead, name)
-		}
-	}
-	moved, err := readable(ctx, l, toRead, l.Client.Specs)
-	maps.Copy(specs, moved)
-	for _, spec := range specs {
-		l.cache.put(spec)
-	}
-	return specs, err
 }
 
 // Names lists the specs under a prefix.

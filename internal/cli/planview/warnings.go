@@ -16,7 +16,7 @@ var WarningReasons = []string{
 	finding.WarnOnlyInferred, finding.WarnNameCollision, finding.WarnOldDocuments, finding.WarnAnnotationLoses,
 	finding.WarnOptionalParent, finding.WarnNoTypes, finding.WarnOldNameStillWritten,
 	finding.WarnNoMatch, finding.WarnNoEffect, finding.WarnBreaksReaders, finding.WarnPausesReaders, finding.WarnNeededByConnector,
-	finding.WarnUnsaltedHash, finding.WarnSelectionUnknown,
+	finding.WarnUnsaltedHash, finding.WarnSelectionUnknown, finding.WarnNearLimit,
 
 	connector.WarningColumnTooShort, connector.WarningGeneratedColumn, connector.WarningNotNull, connector.WarningNull,
 	connector.WarningPrimaryKey, connector.WarningDefault, connector.WarningUnknownType, connector.WarningDDLRewritten,

@@ -4,9 +4,7 @@ package check
 
 import (
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/connector"
@@ -14,9 +12,6 @@ import (
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/plan/ledger"
 )
-
-// MaxRecordBytes bounds what one resource may hold, so that its status always fits in etcd.
-const MaxRecordBytes = 1 << 20
 
 // SourceField is a field of a collection.
 type SourceField struct {
@@ -38,46 +33,17 @@ type Expansion struct {
 // Expand returns an expansion for each site of one resource, and what is wrong with the resource as a whole.
 // arriving maps the fields that are about to be defined to the resource that defines them.
 func Expand(target catalog.Target, arriving map[SourceField]string, sites []Site) (expansions []Expansion, whole finding.Findings) {
-	m := &matching{budget: maxPatternCost, matched: map[*catalog.Pattern]bool{}}
+	m := &matching{matched: map[*catalog.Pattern]bool{}}
 	for _, site := range sites {
 		e := &expander{Site: site, target: target, arriving: arriving, matching: m}
 		e.expand()
 		expansions = append(expansions, e.Expansion)
 	}
 	if len(sites) > 0 {
+		whole = limitRecord(sites, expansions)
 		m.warnOfUnmatched(&whole, sites[0].Set.Owner.Claims)
 	}
-	if m.budget < 0 {
-		whole.Violate(finding.InvalidSpec, "",
-			"matching its patterns against the fields would take too long; use fewer patterns or wildcards, or split it into several resources")
-	}
-	if recordSize(sites, expansions) > MaxRecordBytes {
-		whole.Violate(finding.InvalidSpec, "",
-			"recording its claims would take over %d KiB; split it into several resources, or a rule into several with longer prefixes", MaxRecordBytes>>10)
-		for i := range expansions {
-			expansions[i].Wanted = nil
-		}
-	}
 	return expansions, whole
-}
-
-func recordSize(sites []Site, expansions []Expansion) (size int) {
-	const overheadOfAClaim = 40
-	counted := map[string]bool{}
-	for i, e := range expansions {
-		// A value is in the spec, and escaped in status: twice while an edit is in flight.
-		var text []byte
-		for _, c := range e.Wanted {
-			text = fmt.Append(text, c.Name, c.Name, c.Key, c.Value, strings.Repeat(string(catalog.Text(string(c.Value))), 2))
-		}
-		size += len(sites[i].Key())
-		// Bindings with the same claims share one list in status.
-		if !counted[string(text)] {
-			size += len(text) + overheadOfAClaim*len(e.Wanted)
-			counted[string(text)] = true
-		}
-	}
-	return size
 }
 
 // expander builds one expansion.
@@ -87,6 +53,10 @@ type expander struct {
 	target   catalog.Target
 	arriving map[SourceField]string
 	matching *matching
+}
+
+func (e *expander) table() catalog.Table {
+	return catalog.Table{Task: e.target.Task, Binding: e.Binding}
 }
 
 func (e *expander) expand() {
@@ -108,7 +78,7 @@ func (e *expander) expand() {
 	case len(patterns)+len(rest) == 0:
 	case e.Binding == nil:
 		e.fillRedactions(patterns)
-	case e.Fields() == nil:
+	case !e.Collection.IsReadable():
 		e.reportUnreadableSource()
 	default:
 		e.fillPatterns(patterns)
@@ -143,7 +113,7 @@ func (e *expander) add(claim catalog.Claim, lenient bool) {
 // missingField returns a field that the claim names and the collection lacks. An exclusion may outlast its field.
 func (e *expander) missingField(claim catalog.Claim) string {
 	for _, name := range claim.Fields(claim.Value) {
-		if e.Fields() != nil && e.Fields().Field(name) == nil && (claim.Value != catalog.Excluded || (e.Holder(claim) == nil && !e.IsLive(claim))) {
+		if e.Collection.IsReadable() && !e.Collection.Has(name) && (claim.Value != catalog.Excluded || (e.Holder(claim) == nil && !e.IsLive(claim))) {
 			return name
 		}
 	}

@@ -10,42 +10,76 @@ import (
 	"tidegate.dev/tidegate/internal/plan/finding"
 )
 
-// maxPatternCost bounds one resource's wildcards times the bytes of the names that they are tried on: a second or two.
-const maxPatternCost = 200_000_000
+const (
+	// maxPatternCost bounds a resource's wildcards times the bytes of the names in one scope: a second or two.
+	maxPatternCost = 200_000_000
+	// ordinaryCost is the most that patterns may cost on one byte for each scope to have a budget of its own.
+	// Costlier ones share one among all scopes, or they could keep a worker for hours.
+	ordinaryCost = 1000
+)
 
 // matching follows the patterns of one resource over all its scopes.
 type matching struct {
-	// budget is what the resource may still spend on matching.
-	budget  int
+	// spent counts what costly patterns have taken so far.
+	spent   int
 	matched map[*catalog.Pattern]bool
-	// names are those of the first few scopes, in which to look for the slip in a pattern that matches nothing.
-	names []string
+	// tried are the sources that the patterns were tried on, and skipped is true if there are others.
+	tried   []*catalog.Collection
+	skipped bool
 }
 
-// afford pays for trying patterns on names, and reports whether the resource could.
-func (m *matching) afford(patterns []catalog.Claim, names []string) bool {
-	const namesForASlip = 2000
-	perByte, bytes := 0, 0
+// afford pays for trying patterns on names of so many bytes, or else refuses the scope.
+func (e *expander) afford(patterns []catalog.Claim, bytes int) bool {
+	const fix = "use fewer patterns or wildcards, or split it into several resources"
+	perByte := 0
 	for _, claim := range patterns {
 		perByte += claim.Pattern.Cost
 	}
+	cost := perByte * bytes
+	if perByte > ordinaryCost {
+		cost += e.matching.spent
+	}
+	switch {
+	case cost > maxPatternCost:
+		e.matching.skipped = true
+		e.Violate(finding.InvalidSpec, "", "%s: matching its patterns against the fields would take too long; %s", e.Label(), fix)
+		return false
+	case isNear(cost, maxPatternCost):
+		e.Warn(finding.WarnNearLimit, "", "%s: matching its patterns takes over three quarters of the steps that are "+
+			"allowed, and more fields would stop it here; %s", e.Label(), fix)
+	}
+	e.matching.spent = cost
+	return true
+}
+
+func bytesOf(names []string) (bytes int) {
 	for _, name := range names {
 		bytes += len(name)
 	}
-	if len(m.names) < namesForASlip {
-		m.names = append(m.names, names...)
-	}
-	m.budget -= perByte * bytes
-	return m.budget >= 0
+	return bytes
 }
 
 // warnOfUnmatched warns of each pattern on fields that takes none in any of the resource's bindings.
 func (m *matching) warnOfUnmatched(found *finding.Findings, claims []catalog.Claim) {
 	for _, claim := range distinctPatterns(claims) {
-		if claim.Slot == catalog.SlotField && !m.matched[claim.Pattern] && len(m.names) > 0 && m.budget >= 0 {
-			found.Warn(finding.WarnNoMatch, "", "pattern %q matches no field%s", claim.Name, because(claim.Pattern.Slip(m.names)))
+		if claim.Slot == catalog.SlotField && !m.matched[claim.Pattern] && len(m.tried) > 0 && !m.skipped {
+			found.Warn(finding.WarnNoMatch, "", "pattern %q matches no field%s", claim.Name, because(m.slip(claim.Pattern)))
 		}
 	}
+}
+
+// slip looks in the first few sources for the reason that a pattern matches nothing.
+func (m *matching) slip(pattern *catalog.Pattern) string {
+	const enough = 2000
+	var names []string
+	for _, source := range m.tried {
+		if len(names) < enough {
+			names = append(names, catalog.Recall(source, catalog.Question{Topic: "names"}, 0, func() []string {
+				return fieldNames(source.Fields())
+			})...)
+		}
+	}
+	return pattern.Slip(names)
 }
 
 func because(slip string) string { return strings.TrimSuffix(": "+slip, ": ") }
@@ -58,25 +92,19 @@ func distinctPatterns(claims []catalog.Claim) []catalog.Claim {
 
 // fillPatterns claims the fields that match. A field goes to its own entry if it has one, and else to the first pattern.
 func (e *expander) fillPatterns(patterns []catalog.Claim) {
-	distinct, candidates := distinctPatterns(patterns), e.candidates()
-	if !e.matching.afford(distinct, candidates) {
+	distinct := distinctPatterns(patterns)
+	hits := e.match(distinct)
+	if len(hits) == 0 {
 		return
 	}
-	named, keys := e.named(), selection.Keys(e.Fields(), e.Binding.Fields)
-	for _, claim := range e.Wanted {
-		if claim.Slot == catalog.SlotGroupBy {
-			keys = slices.Concat(keys, claim.Value.AsTexts())
-		}
-	}
-	isWritten, willBeWritten := e.foreseeWritten()
-	for _, name := range candidates {
-		match, found := e.firstMatch(distinct, name)
-		switch field := e.Fields().Field(name); {
-		case !found:
+	named, keys := e.named(), e.keys()
+	isWritten, willBeWritten := e.foreseeWritten(hits)
+	for _, hit := range hits {
+		switch name, match := hit.name, distinct[hit.pattern]; {
 		case slices.Contains(keys, name):
 			e.Warn(finding.WarnPassedOver, name,
 				"%s: pattern %q matches %q, which was skipped, since a pattern never takes a key", e.Label(), match.Name, name)
-		case field != nil && field.Pointer == "":
+		case hit.isDocument:
 			e.Warn(finding.WarnPassedOver, name,
 				"%s: pattern %q matches %q, which was skipped, since it stores the whole document", e.Label(), match.Name, name)
 		case named[name] == catalog.Required && match.Value == catalog.Excluded:
@@ -96,17 +124,77 @@ func (e *expander) fillPatterns(patterns []catalog.Claim) {
 	}
 }
 
-func (e *expander) firstMatch(patterns []catalog.Claim, name string) (first catalog.Claim, found bool) {
-	for _, claim := range patterns {
-		// A later pattern is tried only to learn that it matches something.
-		if (!found || !e.matching.matched[claim.Pattern]) && claim.Pattern.Match(name) {
-			e.matching.matched[claim.Pattern] = true
-			if !found {
-				first, found = claim, true
-			}
+// keys are those of the binding, and those that the set is about to give it.
+func (e *expander) keys() []string {
+	inputs := catalog.Mix(0, e.Binding.Fields.GroupBy...)
+	keys := catalog.Recall(e.Collection, e.table().Question("keys"), inputs, func() []string {
+		return selection.Keys(e.Fields(), e.Binding.Fields)
+	})
+	for _, claim := range e.Wanted {
+		if claim.Slot == catalog.SlotGroupBy {
+			keys = slices.Concat(keys, claim.Value.AsTexts())
 		}
 	}
-	return first, found
+	return keys
+}
+
+// hit is a field, with the index of the first pattern that takes it.
+type hit struct {
+	name       string
+	pattern    int
+	isDocument bool
+}
+
+// matches are what some patterns take of some names. takesAny is in the order of the patterns.
+type matches struct {
+	hits     []hit
+	takesAny []bool
+}
+
+// match tries patterns on the collection's fields, and on those that left it after they were excluded.
+func (e *expander) match(patterns []catalog.Claim) []hit {
+	var departed []string
+	for _, address := range slices.SortedFunc(maps.Keys(e.Set.Held), catalog.Address.Compare) {
+		if address.Slot == catalog.SlotField && !e.Collection.Has(address.Name) {
+			departed = append(departed, address.Name)
+		}
+	}
+	bytes := catalog.Recall(e.Collection, catalog.Question{Topic: "bytes of names"}, 0, func() int {
+		return bytesOf(fieldNames(e.Fields()))
+	})
+	if !e.afford(patterns, bytes+bytesOf(departed)) {
+		return nil
+	}
+	inputs := catalog.Mix(0, departed...)
+	for _, claim := range patterns {
+		inputs = catalog.Mix(inputs, claim.Pattern.Fingerprint())
+	}
+	found := catalog.Recall(e.Collection, e.table().Question("matches", e.Set.Owner.Name), inputs, func() matches {
+		return e.try(patterns, departed)
+	})
+	e.matching.tried = append(e.matching.tried, e.Collection)
+	for i, claim := range patterns {
+		e.matching.matched[claim.Pattern] = e.matching.matched[claim.Pattern] || found.takesAny[i]
+	}
+	return found.hits
+}
+
+func (e *expander) try(patterns []catalog.Claim, departed []string) matches {
+	fields, found := e.Fields(), matches{takesAny: make([]bool, len(patterns))}
+	for _, name := range append(fieldNames(fields), departed...) {
+		taken := false
+		for i, claim := range patterns {
+			// A later pattern is tried only to learn that it matches something.
+			if (taken && found.takesAny[i]) || !claim.Pattern.Match(name) {
+				continue
+			}
+			if field := fields.Field(name); !taken {
+				found.hits = append(found.hits, hit{name, i, field != nil && field.Pointer == ""})
+			}
+			taken, found.takesAny[i] = true, true
+		}
+	}
+	return found
 }
 
 // named says which fields the set has required or excluded so far.
@@ -130,15 +218,4 @@ func (e *expander) reportUnreadableSource() {
 			"%s: patterns and only need the fields of %s, whose schema tidegate cannot read; name the fields instead",
 			e.Label(), source)
 	}
-}
-
-// candidates are the collection's fields, and those that left it after they were excluded.
-func (e *expander) candidates() []string {
-	names := fieldNames(e.Fields())
-	for _, address := range slices.SortedFunc(maps.Keys(e.Set.Held), catalog.Address.Compare) {
-		if address.Slot == catalog.SlotField && e.Fields().Field(address.Name) == nil {
-			names = append(names, address.Name)
-		}
-	}
-	return names
 }

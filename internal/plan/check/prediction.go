@@ -32,12 +32,13 @@ func Predicted(r impact.Revision, i impact.Impact) []Objection {
 			objections = append(objections, Objection{e, changes})
 		}
 	}
-	live := i.Change.Before
-	if len(objections) == 0 && live.Endpoint.Connector != nil && i.Prediction.Publication == effect.RejectedByConnector &&
-		effect.Predict(effect.Change{Before: live, After: live}).Publication != effect.RejectedByConnector {
+	if len(objections) > 0 || i.Task.Endpoint.Connector == nil || i.Prediction.Publication != effect.RejectedByConnector {
+		return objections
+	}
+	if live := i.Change().Before; effect.Predict(effect.Change{Before: live, After: live}).Publication != effect.RejectedByConnector {
 		return []Objection{{catalog.BuildError{Spec: i.Task.Name, Detail: i.Prediction.Rejection}, r.InSlotOrAll(catalog.SlotGroupBy)}}
 	}
-	return objections
+	return nil
 }
 
 // causesOfConflict is empty for a conflict that the live spec has too, unless a change names its field.

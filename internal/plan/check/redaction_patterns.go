@@ -19,7 +19,7 @@ func (e *expander) fillRedactions(patterns []catalog.Claim) {
 			e.Label(), err)
 		return
 	}
-	if !e.matching.afford(patterns, catalog.PathNames(outline)) {
+	if !e.afford(patterns, bytesOf(catalog.PathNames(outline))) {
 		return
 	}
 	var paths []schema.Path

@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/exposure"
@@ -17,7 +18,46 @@ import (
 type WarningsByOwner map[string][]finding.Warning
 
 // Warnings finds the traps in a merged scope, for each of its valid sets.
+// Those of a binding are worked out again only when something that they rest on has moved.
 func Warnings(target catalog.Target, r *merge.Result) WarningsByOwner {
+	if r.Binding == nil {
+		return findWarnings(target, r)
+	}
+	table := catalog.Table{Task: target.Task, Binding: r.Binding}
+	question, inputs := table.Question("warnings"), table.Fingerprint()
+	inputs = catalog.Mix(inputs, r.Binding.Window().NotBefore.After(target.Now))
+	for _, set := range r.Standings {
+		question.About = catalog.Mix(catalog.Mix(question.About, set.Owner.Name), set.Owner.Mode)
+		inputs = catalog.Mix(inputs, fingerprintOfSet(set, target.Now))
+	}
+	return catalog.Recall(r.Collection, question, inputs, func() WarningsByOwner { return findWarnings(target, r) })
+}
+
+// fingerprintOfSet covers all that the warnings of a binding read of one set.
+func fingerprintOfSet(set merge.Standing, now time.Time) catalog.Fingerprint {
+	f := catalog.Mix(0, fingerprintOf(set.Held), fingerprintOf(set.Intended))
+	f = catalog.Mix(catalog.Mix(f, set.Wanted...), set.Unbeaten...)
+	f = catalog.Mix(f, set.Wants(), len(set.Violations())+len(set.Owner.Invalid) > 0)
+	for _, pattern := range set.Owner.Acknowledged {
+		f = catalog.Mix(f, pattern.Fingerprint())
+	}
+	for _, claim := range set.Wanted {
+		if claim.Slot == catalog.SlotNotBefore {
+			notBefore, _ := time.Parse(time.RFC3339, claim.Value.AsText())
+			f = catalog.Mix(f, notBefore.After(now))
+		}
+	}
+	return f
+}
+
+func fingerprintOf(entries map[catalog.Address]ledger.Held) (sum catalog.Fingerprint) {
+	for _, held := range entries {
+		sum += held.Fingerprint()
+	}
+	return sum
+}
+
+func findWarnings(target catalog.Target, r *merge.Result) WarningsByOwner {
 	shared := sync.OnceValue(func() desiredState { return newDesiredState(target, r.Scope, wantedEdits(r)) })
 	warnings := WarningsByOwner{}
 	for _, set := range r.Standings {

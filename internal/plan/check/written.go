@@ -25,22 +25,27 @@ func selectWith(task *catalog.Materialization, s catalog.Scope, edits []catalog.
 	return effect.Select(effect.State{Endpoint: task.Endpoint, Binding: b, Fields: s.Fields()})
 }
 
-// foreseeWritten returns the tests of whether a column pattern may type a field. A config requires its field, so a
-// pattern takes only what is written anyway, or is about to be because another resource asks for it.
-func (e *expander) foreseeWritten() (isWritten, willBeWritten func(field string) bool) {
-	under := func(edits func() []catalog.Edit) func(string) bool {
-		written := sync.OnceValue(func() map[string]bool {
-			written := map[string]bool{}
-			for _, field := range e.values(edits()) {
-				written[field] = true
-			}
-			return written
-		})
+// foreseeWritten returns the tests of whether a column pattern may type one of its hits. A config requires its field,
+// so a pattern takes only what is written anyway, or is about to be because another resource asks for it.
+func (e *expander) foreseeWritten(hits []hit) (isWritten, willBeWritten func(field string) bool) {
+	under := func(topic string, edits func() []catalog.Edit) func(string) bool {
+		written := sync.OnceValue(func() map[string]bool { return e.writtenAmong(hits, topic, edits()) })
 		return func(field string) bool {
 			return e.Set.Held[catalog.FieldAddress(field)].Value == catalog.Required || written()[field]
 		}
 	}
-	return under(func() []catalog.Edit { return nil }), under(e.choicesOfOthers)
+	return under("written", func() []catalog.Edit { return nil }), under("foreseen", e.choicesOfOthers)
+}
+
+func (e *expander) writtenAmong(hits []hit, topic string, edits []catalog.Edit) map[string]bool {
+	inputs := catalog.Mix(catalog.Mix(e.table().Fingerprint(), edits...), hits...)
+	return catalog.Recall(e.Collection, e.table().Question(topic, e.Set.Owner.Name), inputs, func() map[string]bool {
+		values, written := e.values(edits), map[string]bool{}
+		for _, hit := range hits {
+			_, written[hit.name] = slices.BinarySearch(values, hit.name)
+		}
+		return written
+	})
 }
 
 func (e *expander) values(edits []catalog.Edit) []string {
@@ -76,7 +81,15 @@ func (e *expander) excludeRest(rest catalog.Claim) {
 	if needed := e.target.Task.Endpoint.Connector.VersionField(e.Binding.Resource); needed != "" && e.named()[needed] == "" {
 		e.add(catalog.Claim{Address: catalog.FieldAddress(needed), Value: catalog.Required}, true)
 	}
-	named, excluded := e.named(), map[string]bool{}
+	inputs := catalog.Mix(e.table().Fingerprint(), e.Wanted...) + fingerprintOf(e.Set.Held)
+	for _, name := range catalog.Recall(e.Collection, e.table().Question("rest", e.Set.Owner.Name), inputs, e.rest) {
+		rest.Name, rest.Pattern = name, nil
+		e.add(rest, true)
+	}
+}
+
+func (e *expander) rest() []string {
+	named, excluded, known := e.named(), map[string]bool{}, e.Fields()
 	for address, held := range e.Set.Held {
 		if held.Value == catalog.Excluded && named[address.Name] == "" {
 			excluded[address.Name] = true
@@ -94,7 +107,7 @@ func (e *expander) excludeRest(rest catalog.Claim) {
 	}
 	add := func(fields []string) (added bool) {
 		for _, name := range fields {
-			if named[name] == "" && !excluded[name] && e.Fields().Field(name) != nil {
+			if named[name] == "" && !excluded[name] && known.Field(name) != nil {
 				excluded[name], added = true, true
 			}
 		}
@@ -109,8 +122,5 @@ func (e *expander) excludeRest(rest catalog.Claim) {
 	for _, conflict := range selectWith(e.target.Task, e.Scope, edits(), true).Conflicts {
 		delete(excluded, conflict.Field)
 	}
-	for _, name := range slices.Sorted(maps.Keys(excluded)) {
-		rest.Name, rest.Pattern = name, nil
-		e.add(rest, true)
-	}
+	return slices.Sorted(maps.Keys(excluded))
 }

@@ -95,6 +95,7 @@ const (
 	WarnSelectionUnknown    = "SelectionUnknown"
 	WarnOldNameStillWritten = "OldNameStillWritten"
 	WarnNoMatch             = "NoMatch"
+	WarnNearLimit           = "NearLimit"
 	WarnNoEffect            = "NoEffect"
 	WarnBreaksReaders       = "BreaksReaders"
 	WarnPausesReaders       = "PausesReaders"

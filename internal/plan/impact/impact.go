@@ -1,12 +1,14 @@
 package impact
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/schema"
+	"tidegate.dev/tidegate/internal/catalog/selection"
 	"tidegate.dev/tidegate/internal/lists"
 	"tidegate.dev/tidegate/internal/plan/effect"
 )
@@ -15,14 +17,46 @@ import (
 type Impact struct {
 	// Table is as it is live.
 	catalog.Table
-	Change     effect.Change
+	// Columns are the fields that the dry run found a column for, or nil if it did not tell.
+	Columns []string
+	// Prediction, for a revision of a binding, has no selections, and only the Columns of the fields that change.
 	Prediction effect.Prediction
 	// Verified is true if a dry run checks the binding. Otherwise the prediction decides.
 	Verified bool
 	// Triggers are the reasons for which Estuary would backfill it. They and Effects are set by Verify.
 	Triggers []effect.Trigger
 	Effects  []effect.Effect
+
+	before, after catalog.Scope
+	earlier       []effect.State
 }
+
+// Change is what the prediction is made of.
+func (i Impact) Change() effect.Change {
+	return effect.Change{
+		Materialization: i.Task.Name, Earlier: i.earlier, Columns: i.Columns,
+		Before: effect.State{Endpoint: i.Task.Endpoint, Binding: i.Binding, Fields: i.before.Fields()},
+		After:  effect.State{Endpoint: i.Task.Endpoint, Binding: cmp.Or(i.after.Binding, i.Binding), Fields: i.after.Fields()},
+	}
+}
+
+// predict keeps nothing that grows with a binding's fields, since a draft can revise thousands of bindings.
+func (i Impact) predict(changes catalog.Changes) effect.Prediction {
+	p := effect.Predict(i.Change())
+	if i.before.Binding == nil {
+		return p
+	}
+	columns := map[string]bool{}
+	for _, c := range changes {
+		columns[c.Name] = p.Columns[c.Name]
+	}
+	p.Before, p.After = selection.Selection{}, selection.Result{Conflicts: p.After.Conflicts}
+	p.Columns, p.LeftBehind = columns, nil
+	return p
+}
+
+// keepsSchema reports whether the revision leaves every field's type alone.
+func (i Impact) keepsSchema() bool { return i.before.Collection == i.after.Collection }
 
 // Predict returns the revision with an impact for every table that it reaches.
 // earlier are the past states of a binding, where they matter.
@@ -33,16 +67,10 @@ func (r Revision) Predict(target catalog.Target, earlier []effect.State) Revisio
 	}
 	r.Impacts = nil
 	for _, t := range tables {
-		change := effect.Change{
-			Materialization: t.Task.Name, Earlier: earlier,
-			Before: effect.State{Endpoint: t.Task.Endpoint, Binding: t.Binding, Fields: r.Before.Fields()},
-			After:  effect.State{Endpoint: t.Task.Endpoint, Binding: t.Binding, Fields: r.After.Fields()},
-		}
-		if r.After.Binding != nil {
-			change.After.Binding = r.After.Binding
-		}
-		verified := !target.Offline && !t.Binding.Disabled && target.Grants.CanEdit(t.Task.Name)
-		r.Impacts = append(r.Impacts, Impact{Table: t, Change: change, Prediction: effect.Predict(change), Verified: verified})
+		i := Impact{Table: t, before: r.Before, after: r.After, earlier: earlier}
+		i.Verified = !target.Offline && !t.Binding.Disabled && target.Grants.CanEdit(t.Task.Name)
+		i.Prediction = i.predict(r.Changes)
+		r.Impacts = append(r.Impacts, i)
 	}
 	return r
 }
@@ -62,7 +90,7 @@ func (d Draft) Verify(outcome catalog.Outcome, offline bool) (verified Draft, re
 	}
 	for _, r := range verified {
 		for n, i := range r.Impacts {
-			i = i.withColumns(outcome.Columns)
+			i = i.withColumns(outcome.Columns, r.Changes)
 			i.Triggers = i.triggers(offline, r.Impacts)
 			i.Effects = i.effects(offline)
 			r.Impacts[n] = i
@@ -94,11 +122,11 @@ func (i Impact) TableIsBehind() bool {
 	return i.Task.Task.Activated != "" && !i.Task.Task.Runs(i.Task.BuildID)
 }
 
-func (i Impact) withColumns(tables []catalog.ExistingColumns) Impact {
+func (i Impact) withColumns(tables []catalog.ExistingColumns, changes catalog.Changes) Impact {
 	for _, table := range tables {
 		if table.Materialization == i.Task.Name && slices.Equal(table.ResourcePath, i.Binding.Path) {
-			i.Change.Columns = table.Fields
-			i.Prediction = effect.Predict(i.Change)
+			i.Columns = table.Fields
+			i.Prediction = i.predict(changes)
 		}
 	}
 	return i
@@ -138,7 +166,7 @@ func (i Impact) effects(offline bool) []effect.Effect {
 		worst := max(slices.IndexFunc(i.Triggers, func(t effect.Trigger) bool { return !t.SourceReset }), 0)
 		// The other effects were predicted for a table that keeps its rows. Only a column's new source still holds.
 		takeovers := lists.Where(effects, func(e effect.Effect) bool { return e.Type == effect.ColumnTakenOver })
-		effects = append([]effect.Effect{effect.Backfill(i.Task.Name, i.Change.After, i.Triggers[worst])}, takeovers...)
+		effects = append([]effect.Effect{effect.Backfill(i.Task.Name, i.Change().After, i.Triggers[worst])}, takeovers...)
 	}
 	for n := range effects {
 		effects[n].Unverified = !i.Verified && !offline
@@ -148,7 +176,7 @@ func (i Impact) effects(offline bool) []effect.Effect {
 
 // retyped assumes the worst of every written field whose type changes, for a table that can be neither checked nor predicted.
 func (i Impact) retyped() []effect.Trigger {
-	if i.Binding.Built == nil {
+	if i.Binding.Built == nil || i.keepsSchema() {
 		return nil
 	}
 	return i.retypedAmong(i.Binding.Built.Values)
@@ -157,7 +185,7 @@ func (i Impact) retyped() []effect.Trigger {
 func (i Impact) retypedAmong(fields []string) []effect.Trigger {
 	var triggers []effect.Trigger
 	for _, name := range fields {
-		before, after := i.Change.Before.Fields.Field(name), i.Change.After.Fields.Field(name)
+		before, after := i.before.Fields().Field(name), i.after.Fields().Field(name)
 		if before != nil && after != nil && (before.Types|schema.Null != after.Types|schema.Null || before.Format != after.Format) {
 			triggers = append(triggers, effect.Trigger{Field: name, Assumed: true, Detail: fmt.Sprintf(
 				"the type of field %q changes, which may need a backfill", name)})

@@ -29,7 +29,7 @@ func Qualified(task *catalog.Materialization, effects []effect.Effect) []effect.
 // retypedUnseen is for a table whose live selection is not known. It may still write any field that is not excluded,
 // so this assumes the worst of each whose type changes, except for those that the prediction has judged.
 func (i Impact) retypedUnseen() []effect.Trigger {
-	if i.Change.Before.Fields == nil {
+	if i.keepsSchema() || i.before.Fields() == nil {
 		return nil
 	}
 	judged := map[string]bool{}
@@ -39,8 +39,8 @@ func (i Impact) retypedUnseen() []effect.Trigger {
 		}
 	}
 	var unseen []string
-	for _, p := range i.Change.Before.Fields.Projections {
-		if !judged[p.Field] && i.Change.After.Binding.Read(catalog.FieldAddress(p.Field)) != catalog.Excluded {
+	for _, p := range i.before.Fields().Projections {
+		if !judged[p.Field] && i.Binding.Read(catalog.FieldAddress(p.Field)) != catalog.Excluded {
 			unseen = append(unseen, p.Field)
 		}
 	}

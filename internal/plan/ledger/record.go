@@ -45,6 +45,14 @@ func (h Held) IsBorrowed() bool {
 	return h.Value == catalog.Required && h.Displaced == catalog.Required
 }
 
+// Fingerprint covers the whole entry.
+func (h Held) Fingerprint() (f catalog.Fingerprint) {
+	if h.ColumnAt != nil {
+		f, h.ColumnAt = catalog.Mix(0, *h.ColumnAt), nil
+	}
+	return catalog.Mix(f, h)
+}
+
 // InFlight is a publication that was about to be sent.
 type InFlight struct {
 	ExpectPubID catalog.ID

@@ -169,7 +169,7 @@ func mayLeaveFieldsSelected(p merge.Position) bool {
 
 func excludesAnObject(p merge.Position) bool {
 	for _, held := range p.Set.Held {
-		if field := p.Fields().Field(held.Name); held.Value == catalog.Excluded && field != nil && field.Types&schema.Object != 0 {
+		if held.Value == catalog.Excluded && p.Collection.TypesOf(held.Name)&schema.Object != 0 {
 			return true
 		}
 	}

@@ -76,7 +76,7 @@ func (c columns) exists(field string) bool {
 // history shows. A history that is cut is enough only if it reaches back to the making of the table.
 func (c columns) mayHaveUnseenColumns() bool {
 	switch {
-	case c.impact.Change.Columns != nil:
+	case c.impact.Columns != nil:
 		return false
 	case c.impact.Task.BuiltUnknown:
 		return true

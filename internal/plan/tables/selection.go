@@ -12,26 +12,40 @@ import (
 
 // SelectionIsKnown reports whether the scope is a binding whose fields and live selection are known.
 func SelectionIsKnown(s catalog.Scope) bool {
-	return s.Binding != nil && s.Binding.Built != nil && s.Fields() != nil
+	return s.Binding != nil && s.Binding.Built != nil && s.Collection.IsReadable()
 }
 
 // CompareWithBackfill holds a binding's live values against those that it would have after a backfill.
 // Stale fields are written only because they were before, and missing ones are not written for the same reason.
 func CompareWithBackfill(task *catalog.Materialization, s catalog.Scope) (stale map[string]bool, missing []string) {
-	unbuilt := *s.Binding
+	table := catalog.Table{Task: task, Binding: s.Binding}
+	found := catalog.Recall(s.Collection, table.Question("backfill"), table.Fingerprint(), func() comparison { return compare(task, s) })
+	return found.stale, found.missing
+}
+
+type comparison struct {
+	stale   map[string]bool
+	missing []string
+}
+
+func compare(task *catalog.Materialization, s catalog.Scope) comparison {
+	unbuilt, fields := *s.Binding, s.Fields()
 	unbuilt.Built = nil
-	wanted := effect.Select(effect.State{Endpoint: task.Endpoint, Binding: &unbuilt, Fields: s.Fields()})
-	stale = map[string]bool{}
+	wanted := effect.Select(effect.State{Endpoint: task.Endpoint, Binding: &unbuilt, Fields: fields})
+	isWritten, found := map[string]bool{}, comparison{stale: map[string]bool{}}
 	for _, field := range s.Binding.Built.Values {
-		if s.Fields().Field(field) != nil {
-			stale[field] = true
+		isWritten[field] = fields.Field(field) != nil
+	}
+	found.missing = slices.Clone(lists.Where(wanted.Values, func(field string) bool { return !isWritten[field] }))
+	for _, field := range slices.Concat(wanted.Keys, wanted.Values, []string{wanted.Document}) {
+		delete(isWritten, field)
+	}
+	for field, exists := range isWritten {
+		if exists {
+			found.stale[field] = true
 		}
 	}
-	missing = lists.Where(wanted.Values, func(field string) bool { return !stale[field] })
-	for _, field := range slices.Concat(wanted.Keys, wanted.Values, []string{wanted.Document}) {
-		delete(stale, field)
-	}
-	return stale, missing
+	return found
 }
 
 // FollowLingering forgets the fields that a set once required and that are no longer selected for that reason.

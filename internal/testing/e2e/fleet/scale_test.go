@@ -43,3 +43,21 @@ var _ = DescribeTable("A rule over 1,000 bindings is one publication, with a sta
 		return []string{fmt.Sprintf("buyer%d_ssn", i), fmt.Sprintf("owner%d_ssn", i), fmt.Sprintf("payer%d_ssn", i)}
 	}, etcdLimit/3),
 )
+
+var _ = It("A rule with more claims than a plain record could hold is published, and reverted", func() {
+	const bindings, fields = 30, 500
+	collections := sources{}
+	for b := range bindings {
+		lines := []string{"id: integer"}
+		for f := range fields {
+			lines = append(lines, fmt.Sprintf("internal_column_t%04d_%04d: string", b, f))
+		}
+		collections[fmt.Sprintf("acmeCo/shop/t%04d", b)] = lines
+	}
+	s := newShop(collections)
+	status := s.publish(rule, underShop("deletionPolicy: Revert, excludeMatching: ['internal_*']"))
+	Expect(status.Applied).To(HaveEach(HaveField("Claims", ConsistOf(HaveField("Names", HaveLen(fields))))))
+	Expect(s.stanzas()).To(And(HaveLen(bindings), HaveEach(HaveField("Exclude", HaveLen(fields)))))
+	s.remove(rule)
+	Expect(s.stanzas()).To(HaveEach(HaveField("Exclude", BeEmpty())))
+})

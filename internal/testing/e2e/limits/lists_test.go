@@ -36,7 +36,7 @@ var _ = Describe("A long list", func() {
 		Expect(strings.Count(team.Live("acmeCo/warehouse", "/bindings/0/fields/exclude"), "field_")).To(Equal(count))
 	},
 		Entry("with names of 13 bytes", 10_000, "field_%07d"),
-		Entry("with names of 30 bytes", 7_500, "field_%024d"),
+		Entry("with names of 30 bytes", 10_000, "field_%024d"),
 	)
 
 	It("of near misses gets a short status", func() {

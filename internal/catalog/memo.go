@@ -1,0 +1,80 @@
+package catalog
+
+import (
+	"bytes"
+	"sync"
+	"weak"
+)
+
+// Memo keeps the parsed form of a spec from one decision to the next. It is safe for concurrent use, and a copy of
+// the spec with another model does not use it.
+type Memo struct {
+	mu     sync.Mutex
+	task   *Materialization
+	source *Collection
+}
+
+func (m *Memo) materialization(spec *Spec) (*Materialization, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.task == nil {
+		task, err := parseMaterialization(new(*spec))
+		if err != nil {
+			return nil, err
+		}
+		m.task = task
+	}
+	if !bytes.Equal(m.task.Model, spec.Model) || !isSameSlice(m.task.Built, spec.Built) {
+		return parseMaterialization(spec)
+	}
+	task := *m.task
+	task.Spec = spec
+	return &task, nil
+}
+
+func isSameSlice[T any](a, b []T) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
+
+// ParseSource is ParseCollection for one of a task's sources, of which there can be thousands. It keeps the answers
+// to Recall, and its projections only until the collector finds them unused. It is nil if the model is no object.
+func ParseSource(spec *Spec) *Collection {
+	m := spec.Memo
+	if m == nil {
+		return parseSource(spec)
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.source == nil || !bytes.Equal(m.source.Model, spec.Model) {
+		m.source = parseSource(spec)
+	}
+	return m.source
+}
+
+func parseSource(spec *Spec) *Collection {
+	object, err := ParseObject(spec.Model)
+	if err != nil {
+		return nil
+	}
+	return newCollection(spec.Name, spec.Model, object, true)
+}
+
+// once is sync.OnceValues. A transient value is worked out again if it was collected.
+func once[T any](transient bool, work func() (*T, error)) func() (*T, error) {
+	if !transient {
+		return sync.OnceValues(work)
+	}
+	var (
+		mu   sync.Mutex
+		kept weak.Pointer[T]
+		err  error
+	)
+	return func() (*T, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		value := kept.Value()
+		if value == nil && err == nil {
+			value, err = work()
+			kept = weak.Make(value)
+		}
+		return value, err
+	}
+}
