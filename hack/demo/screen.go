@@ -58,3 +58,19 @@ func wrap(prefix, text string) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// fold breaks long lines, as tidegate does by itself in a terminal. The rest goes under the indent, or the last column.
+func fold(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if len(line) <= width {
+			continue
+		}
+		start := 0
+		if gap := strings.LastIndex(line[:width], "  "); gap >= 0 {
+			start = gap + 2
+		}
+		lines[i] = wrap(line[:start], line[start:])
+	}
+	return strings.Join(lines, "\n")
+}

@@ -40,7 +40,8 @@ func (s *show) customize() {
 		s.await(resource, "Ready", "Published")
 		s.await(resource, "Effective", "InEffect")
 	}
-	s.kubectl("get tidegate")
+	s.kubectl("get tidegate -o name")
+	s.kubectl("get fieldselections")
 
 	s.scene("See what changed in Estuary")
 	s.say("The live specs, before and after. tidegate touched only what was declared.")

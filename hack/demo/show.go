@@ -127,7 +127,7 @@ func (s *show) output(command *exec.Cmd) string {
 	if err != nil && command.ProcessState.ExitCode() != 2 {
 		s.ok(fmt.Errorf("%s: %w\n%s", command, err, output))
 	}
-	s.print(plain, string(output))
+	s.print(plain, fold(string(output)))
 	return string(output)
 }
 
