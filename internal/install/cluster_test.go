@@ -102,6 +102,7 @@ var _ = Describe("On an empty cluster", func() {
 	It("the binary's manifests install an operator that is confined", func(ctx SpecContext) {
 		kubectl("", "create", "namespace", "confined")
 		kubectl(manifests(install.Options{CRDs: true, Namespaces: []string{"confined"}}), "apply", "--server-side", "--filename", "-")
+		DeferCleanup(func() { kubectl("", "delete", "clusterrole", "tidegate-tenant") })
 		awaitCRDs()
 		expectRestrictedPod(ctx, testenv.Namespace)
 		expectOperatorAccess(testenv.Namespace, "confined")
