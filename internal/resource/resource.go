@@ -46,10 +46,11 @@ func Applied(r v1alpha1.Resource) plan.Resource {
 
 func mode(r v1alpha1.Resource) ledger.Mode {
 	switch controls := r.Controls(); {
-	case controls.Suspend:
-		return ledger.Suspend
+	// A dry run is frozen too and, unlike a suspended resource, adopts nothing.
 	case controls.DryRun:
 		return ledger.Preview
+	case controls.Suspend:
+		return ledger.Suspend
 	case r.GetDeletionTimestamp() != nil:
 		return ledger.Revert
 	}
