@@ -54,6 +54,7 @@ var _ = Describe("A column pattern", func() {
 		other.Asks = isValid
 		r := merged(task.Ledger(fix.Holding(fix.Set("casts", typed...), typed...), other))
 		Expect(r.Standings).To(HaveEach(HaveField("Conflicts", BeEmpty())))
+		Expect(r.Standings[0].Awaited != nil).To(Equal(isValid), "it waits until the exclusion is live")
 		Expect(r.Changes).To(HaveLen(len(changes)))
 		for _, owner := range changes {
 			Expect(r.Changes.Of(owner)).To(HaveLen(1))

@@ -17,9 +17,9 @@ type auction struct {
 	standings []Standing
 	// topRanks has the rank of the most specific resource that claims each address.
 	topRanks map[catalog.Address]int
-	// excluded has the fields that a set excludes.
-	excluded map[string]bool
-	// required has those that a set requires by name. setsDepth is true if one changes the depth.
+	// excluders names, for each field that a set excludes, the owner of one such set.
+	excluders map[string]string
+	// required has the fields that a set requires by name. setsDepth is true if one changes the depth.
 	required  map[string]bool
 	setsDepth bool
 	winners   map[catalog.Address]*winner
@@ -64,7 +64,7 @@ func (w *winner) takesOver(a catalog.Address, live catalog.Value) bool {
 func newAuction(l ledger.Ledger, standings []Standing) auction {
 	a := auction{
 		Ledger: l, standings: standings, topRanks: map[catalog.Address]int{}, winners: map[catalog.Address]*winner{},
-		excluded: map[string]bool{}, required: map[string]bool{}, loser: -1,
+		excluders: map[string]string{}, required: map[string]bool{}, loser: -1,
 	}
 	for _, s := range standings {
 		for _, claim := range a.claims(s) {
@@ -73,7 +73,7 @@ func newAuction(l ledger.Ledger, standings []Standing) auction {
 				a.setsDepth = a.setsDepth || !l.IsLive(claim)
 			case claim.Slot != catalog.SlotField || claim.Yields:
 			case claim.Value == catalog.Excluded:
-				a.excluded[claim.Name] = true
+				a.excluders[claim.Name] = s.Owner.Name
 			default:
 				a.required[claim.Name] = true
 			}
@@ -149,9 +149,21 @@ func (a auction) claims(s Standing) []catalog.Claim {
 
 func (a auction) unbeaten(s Standing, claims []catalog.Claim) []catalog.Claim {
 	return lists.Where(claims, func(c catalog.Claim) bool {
-		isSelected := !a.excluded[c.Name] && (!c.Foreseen || a.required[c.Name] || a.setsDepth)
+		isSelected := a.excluders[c.Name] == "" && (!c.Foreseen || a.required[c.Name] || a.setsDepth)
 		return a.topRanks[rankKey(c.Address)] <= s.Owner.Rank() && (!c.Yields || isSelected)
 	})
+}
+
+// awaited finds an exclusion that a pattern of the set has given way to, and that is not live. Until it is, the field
+// is written without its type.
+func (a auction) awaited(s Standing) *finding.Violation {
+	for _, c := range s.Wanted {
+		if excluder := a.excluders[c.Name]; c.Yields && excluder != "" && a.Read(catalog.FieldAddress(c.Name)) != catalog.Excluded {
+			return new(finding.Violationf(finding.WaitingForDependency, c.Name,
+				"%s: waiting for %s to exclude field %q, which a pattern here would otherwise type", a.Label(), excluder, c.Name))
+		}
+	}
+	return nil
 }
 
 func (a auction) precedence(s Standing, c catalog.Claim) precedence {

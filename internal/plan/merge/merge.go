@@ -28,6 +28,8 @@ type Standing struct {
 	Conflicts []finding.Violation
 	// Unbeaten are the wanted claims that no more specific resource, and no exclusion, takes away.
 	Unbeaten []catalog.Claim
+	// Awaited is set while an exclusion that takes one away is not live. It holds nothing back.
+	Awaited *finding.Violation
 }
 
 // Wants reports whether the set is valid and has lost no conflict. It may still need an approval.
@@ -54,7 +56,7 @@ func Scope(l ledger.Ledger, holdbacks map[catalog.SetID]Holdback) (Result, error
 		a = newAuction(l, r.Standings)
 	}
 	for i, s := range r.Standings {
-		r.Standings[i].Unbeaten = a.unbeaten(s, s.Wanted)
+		r.Standings[i].Unbeaten, r.Standings[i].Awaited = a.unbeaten(s, s.Wanted), a.awaited(s)
 	}
 	r.Changes = slices.Concat(a.releases(), a.edits())
 	if len(r.Changes) == 0 {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"tidegate.dev/tidegate/internal/catalog"
@@ -10,6 +11,7 @@ import (
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/plan/gate"
 	"tidegate.dev/tidegate/internal/plan/ledger"
+	"tidegate.dev/tidegate/internal/plan/merge"
 )
 
 func condition(reason finding.Reason, format string, args ...any) finding.Condition {
@@ -21,6 +23,7 @@ func (r Result) ready(target catalog.Target, violations []finding.Violation) fin
 	faults := lists.Where(violations, isFault)
 	waits := lists.Where(violations, func(v finding.Violation) bool { return v.Reason.Reconciling() })
 	publishing := condition(finding.Publishing, "Publishing to %s", target.Name)
+	awaiting := slices.IndexFunc(r.Positions, func(p merge.Position) bool { return p.Set.Awaited != nil })
 	switch {
 	case r.Mode == ledger.Suspend && (len(violations) > 0 || !r.Done()):
 		return condition(finding.Suspended, "The live spec differs from this resource, and nothing is published while spec.suspend is set")
@@ -42,6 +45,8 @@ func (r Result) ready(target catalog.Target, violations []finding.Violation) fin
 		return condition(finding.Retrying, "An earlier publication may still commit, and only another can rule that out, but %s", r.Unbuildable)
 	case (r.Open && r.Mode != ledger.Suspend) || r.Backfill != nil:
 		return publishing
+	case awaiting >= 0:
+		return summarize([]finding.Violation{*r.Positions[awaiting].Set.Awaited})
 	case r.Selector.IsRule():
 		return condition(finding.Published, "Live on every binding of %s whose source starts with %s", target.Name, r.Selector.SourcePrefix)
 	}
