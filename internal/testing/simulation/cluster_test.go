@@ -94,10 +94,14 @@ func (c *cluster) update(object client.Object) error {
 func (c *cluster) delete(object client.Object) error {
 	object = clone(object)
 	object.SetDeletionTimestamp(new(metav1.Now()))
-	return c.write(object, func(ctx context.Context) error {
+	return c.write(object, c.deletion(object))
+}
+
+func (c *cluster) deletion(object client.Object) func(context.Context) error {
+	return func(ctx context.Context) error {
 		if err := c.client.Delete(ctx, object); err != nil || len(object.GetFinalizers()) == 0 {
 			return err
 		}
 		return c.client.Get(ctx, client.ObjectKeyFromObject(object), object)
-	})
+	}
 }

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"tidegate.dev/tidegate/internal/catalog"
 )
 
 // The model reads specs with nothing but encoding/json, so that it shares no fault with the code that it checks.
@@ -26,6 +28,8 @@ const (
 	entry, projection, redact slot = "entry", "projection", "redaction"
 	// known marks a field that a collection has, and rest is all of a spec or a binding that has no slot.
 	known, rest slot = "known", "rest"
+	// selected marks a field that the last build of a binding writes.
+	selected slot = "selected"
 
 	required, excluded = "required", "excluded"
 )
@@ -81,7 +85,7 @@ func (f facts) changesTo(after facts) facts {
 func (f facts) with(name string, model []byte) facts {
 	next := facts{}
 	for at, value := range f {
-		if at.spec != name {
+		if at.spec != name || at.slot == selected {
 			next[at] = value
 		}
 	}
@@ -95,6 +99,21 @@ func (f facts) with(name string, model []byte) facts {
 		next.readCollection(root, spec)
 	}
 	return next
+}
+
+// withBuilt replaces what a materialization has selected.
+func (f facts) withBuilt(name string, bindings []catalog.BuiltBinding) facts {
+	maps.DeleteFunc(f, func(at place, _ string) bool { return at.spec == name && at.slot == selected })
+	for _, source := range collections {
+		for _, built := range bindings {
+			if slices.Contains(built.ResourcePath, tableOf(source)) {
+				for _, field := range built.Values {
+					f.set(place{name, source, selected, field, ""}, true)
+				}
+			}
+		}
+	}
+	return f
 }
 
 type object map[string]any

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -9,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -54,8 +56,9 @@ func (i *informer) deliver(object client.Object, gone bool) {
 	if _, isSecret := object.(*corev1.Secret); isSecret && before != nil {
 		i.enqueueConnection(i.objects["EstuaryConnection/"+object.GetName()].(*v1alpha1.EstuaryConnection))
 	}
+	i.followPolicies(before, object, gone)
 	switch _, isResource := object.(v1alpha1.Resource); {
-	case !isResource:
+	case !isResource || isPolicy(object):
 	case gone:
 		handler.Delete(i.ctx, event.DeleteEvent{Object: object}, targets)
 	case before == nil:
@@ -89,13 +92,21 @@ func (c *operatorClient) Get(_ context.Context, key client.ObjectKey, into clien
 	return nil
 }
 
-func (c *operatorClient) List(_ context.Context, list client.ObjectList, options ...client.ListOption) error {
-	selector := new(client.ListOptions).ApplyOptions(options).FieldSelector
+func (c *operatorClient) List(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
+	only := new(client.ListOptions).ApplyOptions(options)
+	selector := cmp.Or(only.FieldSelector, fields.Everything())
 	kind := reflect.ValueOf(list).Elem().FieldByName("Items").Type().Elem()
 	var items []runtime.Object
 	for _, object := range c.process.cache.objects {
-		if reflect.TypeOf(object).Elem() == kind && selector.Matches(fields.Set{controllers.TargetIndex: object.(v1alpha1.Resource).Target()}) {
+		if reflect.TypeOf(object).Elem() != kind || only.Namespace != "" && only.Namespace != object.GetNamespace() {
+			continue
+		}
+		if selector.Matches(fields.Set{controllers.TargetIndex: object.(v1alpha1.Resource).Target()}) {
 			items = append(items, object)
+		}
+		// A pass reads the policies well after its resources.
+		if isPolicy(object) {
+			passOf(ctx).approvals[nameOf(object)] = approvalOf(object)
 		}
 	}
 	return meta.SetList(list, items)
@@ -104,6 +115,31 @@ func (c *operatorClient) List(_ context.Context, list client.ObjectList, options
 func (c *operatorClient) Patch(_ context.Context, object client.Object, patch client.Patch, options ...client.PatchOption) error {
 	return c.write(object, func(ctx context.Context) error { return c.Client.Patch(ctx, object, patch, options...) }, func() {
 		c.process.logf("finalizers of %s: %v", nameOf(object), object.GetFinalizers())
+		if metav1.GetControllerOf(object) != nil {
+			c.keptForPolicy(object.(v1alpha1.Resource))
+		}
+	})
+}
+
+func (c *operatorClient) Create(_ context.Context, object client.Object, options ...client.CreateOption) error {
+	return c.write(object, func(ctx context.Context) error { return c.Client.Create(ctx, object, options...) }, func() {
+		c.keptForPolicy(object.(v1alpha1.Resource))
+	})
+}
+
+func (c *operatorClient) keptForPolicy(resource v1alpha1.Resource) {
+	p := c.process
+	p.logf("%s is now %s", nameOf(resource), describe(resource))
+	p.model.declared(resource)
+	p.model.madeFor[nameOf(resource)] = "RedactionPolicy/" + metav1.GetControllerOf(resource).Name
+	p.collectGarbage()
+}
+
+func (c *operatorClient) Delete(_ context.Context, object client.Object, _ ...client.DeleteOption) error {
+	object.SetDeletionTimestamp(new(metav1.Now()))
+	return c.write(object, c.process.cluster.deletion(object), func() {
+		c.process.logf("its policy deletes %s", nameOf(object))
+		c.process.model.deleted(object.(v1alpha1.Resource))
 	})
 }
 
@@ -140,7 +176,7 @@ func (c *operatorClient) write(object client.Object, call func(context.Context) 
 		return apierrors.NewServiceUnavailable("etcd has no leader")
 	}
 	switch err := p.cluster.write(object, call); {
-	case apierrors.IsConflict(err) || apierrors.IsNotFound(err):
+	case apierrors.IsConflict(err) || apierrors.IsNotFound(err) || apierrors.IsAlreadyExists(err):
 		p.logf("a write to %s is overtaken", nameOf(object))
 		p.reach(writeOvertaken)
 		return err

@@ -34,6 +34,10 @@ type ledger struct {
 	touchedAt map[string]int
 	// dryRunAt is the version on which the last dry run for each resource was built.
 	dryRunAt map[string]int
+	// undone has the redactions that somebody else has taken away.
+	undone map[place][]string
+	// madeFor names the policy for which the operator wrote a FieldRedaction.
+	madeFor map[string]string
 	// unexpanded are our publications of orders that could not rebuild the lake, and that its next build takes up.
 	unexpanded []*job
 }
@@ -47,6 +51,7 @@ func newLedger() ledger {
 	return ledger{
 		approvals: map[string][]v1alpha1.Effect{}, spent: map[string]bool{}, raises: map[place][]raise{},
 		backfills: map[string]int{}, unbuilt: map[string]bool{}, touchedAt: map[string]int{}, dryRunAt: map[string]int{},
+		undone: map[place][]string{}, madeFor: map[string]string{},
 	}
 }
 
@@ -66,6 +71,9 @@ func (m *model) noteOthers(changes facts, before map[string]catalog.Stamp) {
 	for at, value := range changes {
 		if at.slot == counter {
 			m.raises[at] = append(m.raises[at], raise{number(value), true})
+		}
+		if at.slot == redact {
+			m.undone[at] = append(m.undone[at], m.versions[len(m.versions)-2][at])
 		}
 	}
 	for _, name := range specNames {
@@ -112,7 +120,9 @@ func (m *model) checkDestruction(j *job, before, changes facts, stamps map[strin
 			} else {
 				m.excuse(j, at)
 			}
-		case at.slot == redact && changes[at] == "":
+		case at.slot == redact && changes[at] != "":
+			m.checkRedacted(j, at, changes[at])
+		case at.slot == redact:
 			if m.spend(j, at, "RedactionRemoved") == nil {
 				m.violate(onlyApproved, "the publication for %v removed %s", j.resources, at)
 			}
@@ -150,7 +160,7 @@ func (m *model) spend(j *job, at place, types ...string) (approved []string) {
 	var keys []string
 	for name, id := range j.approvalsOf(m.unexpanded...) {
 		for _, e := range m.approvals[id] {
-			there := e.Materialization == at.spec && strings.Contains(e.Table, tableOf(at.binding)) || at.slot == redact && e.Field == at.name
+			there := at.slot != redact && e.Materialization == at.spec && strings.Contains(e.Table, tableOf(at.binding)) || at.slot == redact && e.Field == at.name
 			// A backfill changes the id of the next plan. Anything else can recur, so its approval is spent by resource.
 			key := id + at.String()
 			if at.slot != counter {

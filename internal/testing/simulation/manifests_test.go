@@ -13,10 +13,11 @@ type theme struct {
 }
 
 var themes = []theme{
-	{[]string{"selection", "selection", "columns", "schema", "projection", "redaction", "backfill"}, []v1alpha1.CatalogName{orders, orders, customers, refunds}},
+	{[]string{"selection", "selection", "columns", "schema", "projection", "redaction", "backfill", "policy"}, []v1alpha1.CatalogName{orders, orders, customers, refunds}},
 	{[]string{"selection", "selection", "columns"}, []v1alpha1.CatalogName{orders}},
 	{[]string{"backfill", "backfill", "backfill", "columns", "selection", "schema"}, []v1alpha1.CatalogName{orders, orders, customers}},
 	{[]string{"schema", "schema", "projection", "redaction", "selection", "columns"}, []v1alpha1.CatalogName{orders}},
+	{[]string{"policy", "policy", "policy", "redaction", "schema", "columns"}, []v1alpha1.CatalogName{orders, customers}},
 }
 
 func (r *run) newManifest() v1alpha1.Resource {
@@ -41,6 +42,8 @@ func (r *run) newManifest() v1alpha1.Resource {
 		return &v1alpha1.FieldProjection{Spec: v1alpha1.FieldProjectionSpec{Collection: collection, Controls: controls}}
 	case "redaction":
 		return &v1alpha1.FieldRedaction{Spec: v1alpha1.FieldRedactionSpec{Collection: collection, Controls: controls}}
+	case "policy":
+		return &v1alpha1.RedactionPolicy{Spec: v1alpha1.RedactionPolicySpec{CollectionPrefix: pick(r.dice, "acme/", "acme/shop/")}}
 	}
 	mode := pick(r.dice, v1alpha1.BackfillTruncate, v1alpha1.BackfillRecreate)
 	timeout := pick(r.dice, "3m", "")
@@ -73,6 +76,8 @@ func (r *run) rewrite(resource v1alpha1.Resource) {
 			v1alpha1.Projection{Field: "email", Path: "/buyer/email"},
 			v1alpha1.Projection{Field: "voucher", Path: "/coupon"},
 		)
+	case *v1alpha1.RedactionPolicy:
+		r.rewritePolicy(&resource.Spec)
 	case *v1alpha1.FieldRedaction:
 		resource.Spec.Fields = some(r.dice, 2,
 			v1alpha1.Redaction{Path: "/buyer/email", Strategy: pick(r.dice, "sha256", "block")},

@@ -26,6 +26,7 @@ const (
 	claimsOwned  promise = "no claim is left without an owner"
 	readyIsLive  promise = "Ready means live"
 	effectIsTrue promise = "Effective tells the truth about the running tasks"
+	policyIsTrue promise = "a policy reports what is in the clear"
 	converges    promise = "it converges"
 	fallsSilent  promise = "at rest it is silent"
 	harnessWorks promise = "the simulation itself works"
@@ -85,8 +86,8 @@ func (m *model) look() (changes facts) {
 	before, after, moved := m.live(), m.live(), false
 	for _, name := range specNames {
 		spec := m.estuary.Spec(name)
-		if spec.PubID != m.stamps[name].PubID {
-			after, moved = after.with(name, spec.Model), true
+		if spec.PubID != m.stamps[name].PubID || spec.BuildID != m.stamps[name].BuildID {
+			after, moved = after.with(name, spec.Model).withBuilt(name, spec.Built), true
 		}
 		m.stamps[name] = spec.Stamp
 	}
@@ -95,7 +96,7 @@ func (m *model) look() (changes facts) {
 	}
 	m.versions, changes = append(m.versions, after), before.changesTo(after)
 	for _, at := range changes.places() {
-		if len(m.versions) > 2 && at.slot != rest && at.slot != known {
+		if len(m.versions) > 2 && at.slot != rest && at.slot != known && at.slot != selected {
 			m.logf("    %s: %q -> %q", at, before[at], after[at])
 		}
 	}
@@ -141,7 +142,7 @@ func (m *model) acted(what string) {
 	}
 }
 
-var resourceName = regexp.MustCompile(`[A-Z]\w+/\w+`)
+var resourceName = regexp.MustCompile(`[A-Z]\w+/[\w-]+`)
 
 func (m *model) submitted(queued sandbox.Job, by *pass) *job {
 	j := &job{Job: queued, pass: by, resources: resourceName.FindAllString(strings.Split(queued.Detail, "\n")[0], -1)}
@@ -213,6 +214,7 @@ func (m *model) checkEdits(j *job, before, edits facts) {
 		case at.slot == flag && at.name == dropFlag && (value != "" || ours):
 			m.written[at] = writing{}
 		case asked.wants(at, value):
+			m.checkSelectsNone(j, at, value)
 			m.written[at] = writing{displaced: old, disturbed: ours || m.wasDisturbed(at, old)}
 			if ours && !earlier.disturbed {
 				m.written[at] = earlier
@@ -224,6 +226,24 @@ func (m *model) checkEdits(j *job, before, edits facts) {
 		default:
 			m.violate(editsSurvive, "the publication for %v changed %s from %.200q to %.200q, which none of them asked for", j.resources, at, old, value)
 		}
+	}
+}
+
+// checkSelectsNone is for a column pattern, which may require a field only if something else has selected it.
+func (m *model) checkSelectsNone(j *job, at place, value string) {
+	if at.slot != selection || value != required {
+		return
+	}
+	for _, made := range m.manifests {
+		if slices.ContainsFunc(made, func(c claim) bool {
+			return c.covers(at) && c.value == required && !c.isPattern() || c.covers(at.at(depth, "")) && c.value != "0"
+		}) {
+			return
+		}
+	}
+	wasSelected := slices.ContainsFunc(m.versions[:len(m.versions)-1], func(f facts) bool { return f[at.at(selected, at.name)] != "" })
+	if !wasSelected && m.live()[at.at(depth, "")] == "0" {
+		m.violate(editsSurvive, "a pattern of %v selected %s", j.resources, at)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/controllers"
@@ -109,7 +110,11 @@ func (q queue) Add(target controllers.Target) {
 
 func (p *process) enqueueConnection(connection *v1alpha1.EstuaryConnection) {
 	request := ctrl.Request{NamespacedName: client.ObjectKeyFromObject(connection)}
-	p.enqueue(request.String(), func(ctx context.Context) (ctrl.Result, error) { return p.Connections.Reconcile(ctx, request) })
+	p.enqueue(request.String(), reconcileOf(p.Connections, request))
+}
+
+func reconcileOf(reconciler reconcile.Reconciler, request ctrl.Request) func(context.Context) (ctrl.Result, error) {
+	return func(ctx context.Context) (ctrl.Result, error) { return reconciler.Reconcile(ctx, request) }
 }
 
 func (p *process) enqueue(name string, reconcile func(context.Context) (ctrl.Result, error)) {

@@ -14,6 +14,10 @@ func (m *model) checkAtRest() {
 	resources := m.cluster.objects.resources()
 	for _, resource := range resources {
 		m.checkSettled(resource)
+		if policy, ok := resource.(*v1alpha1.RedactionPolicy); ok {
+			m.checkPolicy(policy)
+			continue
+		}
 		m.checkReady(resource, []facts{m.live()})
 		m.checkInEffect(resource, m.newPass(nil))
 		m.checkEffectiveAtRest(resource)
@@ -45,14 +49,14 @@ func (m *model) checkSettled(resource v1alpha1.Resource) {
 		m.violate(converges, "%s is still %q: %s", nameOf(resource), ready.Reason, ready.Message)
 	case isDeleted(resource) && ready.Status == metav1.ConditionTrue:
 		m.violate(converges, "%s was deleted, and is still there for no reason", nameOf(resource))
-	case ready.Reason == "AwaitingApproval" && status.Plan.ID == approvalOf(resource) && status.SpentApproval == "":
+	case ready.Reason == "AwaitingApproval" && status.Plan != nil && status.Plan.ID == approvalOf(resource) && status.SpentApproval == "":
 		m.violate(exactlyOnce, "%s has its approval, and still waits for it", nameOf(resource))
 	case status.InFlight != nil && ready.Status == metav1.ConditionTrue && !controls.Suspend:
 		m.violate(converges, "%s still has a publication in flight", nameOf(resource))
 	}
 }
 
-var blamed = regexp.MustCompile(`(?:waiting for|the changes of|:) ([A-Z]\w+/\w+)`)
+var blamed = regexp.MustCompile(`(?:waiting for|the changes of|:) ([A-Z]\w+/[\w-]+)`)
 
 // checkExcuse wants the resource that is blamed for a conflict or a wait to exist, and not to be waiting in turn.
 func (m *model) checkExcuse(resource v1alpha1.Resource) {

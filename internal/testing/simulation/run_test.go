@@ -27,8 +27,8 @@ const (
 type mix struct {
 	approvals, outsiders bool
 	sabotage             sabotage
-	// stress, if it is set, changes the chances of faults, to get into a rare situation sooner.
-	stress func(*faults)
+	// stress, if it is set, changes the theme or the chances of faults, to get into a rare situation sooner.
+	stress func(*run)
 	// script, if it is set, takes the place of the random storm.
 	script func(*run)
 }
@@ -102,6 +102,8 @@ func (r *run) story() string {
 }
 
 func (r *run) setUp() {
+	// A bubble starts in the year 2000, which Estuary's ids cannot express.
+	time.Sleep(time.Until(time.Date(2026, time.July, 1, 0, 0, 0, 0, time.UTC)))
 	r.began, r.model, r.estuary = time.Now(), newModel(r), sandbox.New(sandbox.Options{Manual: true})
 	r.estuary.BeforeEvery(sandbox.Scope{}, sandbox.Commit, r.commitLate)
 	r.must(r.loadCatalog())
@@ -138,10 +140,10 @@ func (r *run) storm() {
 		requests: rate(0.06), writes: rate(0.08), crashes: rate(0.008), slowness: rate(0.05), staleness: rate(0.3),
 		lateness: rate(0.4), ambushes: rate(0.7), resets: rate(0.3), slowTasks: rate(0.9),
 	}
-	if r.stress != nil {
-		r.stress(&r.faults)
-	}
 	r.theme = pick(r.dice, themes...)
+	if r.stress != nil {
+		r.stress(r)
+	}
 	r.logf("faults: %+.3v", r.faults)
 	for range 14 {
 		if r.outsiders && r.chance(0.35) {

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/policy"
 )
 
 // sabotage takes a safeguard out of the operator, from outside.
@@ -32,7 +33,7 @@ func overlookResets(body []byte) []byte {
 	return []byte(`{"data":{"publication":{"status":{"type":"success"},"pubId":"0000000000000001","errors":[]}}}`)
 }
 
-func resetOften(f *faults) { *f = faults{resets: 1, lateness: 0.4} }
+func resetOften(r *run) { r.faults = faults{resets: 1, lateness: 0.4} }
 
 var connectorBuild = regexp.MustCompile(`("connector":\{[^{}]*"shard":\{"build":")[0-9a-f]+`)
 
@@ -41,7 +42,7 @@ func trustShards(body []byte) []byte {
 	return connectorBuild.ReplaceAll(body, []byte("${1}7fffffffffffffff"))
 }
 
-func slowDownTasks(f *faults) { *f = faults{slowTasks: 1} }
+func slowDownTasks(r *run) { r.faults = faults{slowTasks: 1} }
 
 // approveEverything holds the gate open: to the operator, every plan comes with its approval.
 func approveEverything(object client.Object) client.Object {
@@ -51,9 +52,18 @@ func approveEverything(object client.Object) client.Object {
 	return object
 }
 
+func approvePolicies(object client.Object) client.Object {
+	if p, ok := object.(*v1alpha1.RedactionPolicy); ok {
+		p.Annotations = map[string]string{v1alpha1.ApproveAnnotation: policy.Judge(p).PlanID}
+	}
+	return object
+}
+
+func onlyPolicies(r *run) { r.theme.kinds = []string{"policy"} }
+
 func recordsIntent(resource v1alpha1.Resource) bool { return resource.State().InFlight != nil }
 
-var _ = DescribeTable("The simulation catches an operator", func(s sabotage, broken promise, stress func(*faults)) {
+var _ = DescribeTable("The simulation catches an operator", func(s sabotage, broken promise, stress func(*run)) {
 	const patience = 200
 	sound := mix{approvals: true, outsiders: true, stress: stress}
 	sabotaged, caught := sound, false
@@ -69,6 +79,7 @@ var _ = DescribeTable("The simulation catches an operator", func(s sabotage, bro
 },
 	Entry("without expectPubId", sabotage{request: stripExpectPubID}, editsSurvive, nil),
 	Entry("without the gate", sabotage{read: approveEverything}, onlyApproved, nil),
+	Entry("without the gate on policies", sabotage{read: approvePolicies}, onlyApproved, onlyPolicies),
 	Entry("without the gate on resets", sabotage{answer: overlookResets}, onlyApproved, resetOften),
 	Entry("without the connector's status", sabotage{answer: trustShards}, effectIsTrue, slowDownTasks),
 	Entry("without the write-ahead record", sabotage{dropsStatus: recordsIntent}, claimsOwned, nil),

@@ -26,6 +26,7 @@ var (
 	driftCorrected       = expected("drift corrected")
 	readerRebuiltLater   = expected("reader that we may not edit is rebuilt")
 	tokenRotated         = expected("token rotated")
+	redactedByPolicy     = expected("redaction approved by a policy")
 	raceLost             = expected("race lost")
 
 	editedInDashboard = expected("dashboard edit")
@@ -64,6 +65,8 @@ var (
 // These are counted too, but a few dozen runs may well miss them.
 const (
 	disabledByApproval situation = "approved change disables"
+	garbageCollected   situation = "FieldRedaction deleted with its policy"
+	matchLeft          situation = "match left by a policy that is Ready"
 	unbuildable        situation = "target cannot be built at rest"
 	raiseRepeated      situation = "counter raised again before the task applied it"
 	droppedAlong       situation = "drop flag raised while another backfill is owed"

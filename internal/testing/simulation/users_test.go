@@ -96,6 +96,8 @@ func (r *run) change(resource v1alpha1.Resource) {
 		r.rename(resource)
 	case isBackfill:
 		r.add()
+	case roll < 6 && isPolicy(resource):
+		r.toggle(resource, "Suspend")
 	case roll < 5:
 		r.toggle(resource, pick(r.dice, "Suspend", "DryRun"))
 	case roll < 6:
@@ -174,6 +176,9 @@ func (r *run) remove(resource v1alpha1.Resource) {
 	r.logf("user: deletes %s", nameOf(resource))
 	r.model.deleted(resource)
 	r.must(r.cluster.delete(resource))
+	if isPolicy(resource) {
+		r.collectGarbage()
+	}
 }
 
 // considerPlan has a user answer a plan that they see for the first time: with its id, with another, or not at all.

@@ -1,0 +1,125 @@
+package simulation
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+)
+
+const redacts = "RedactionAdded"
+
+func isPolicy(object client.Object) bool {
+	_, is := object.(*v1alpha1.RedactionPolicy)
+	return is
+}
+
+// rewritePolicy has rules for fields that are there, for some that come and go, and for a key.
+func (r *run) rewritePolicy(spec *v1alpha1.RedactionPolicySpec) {
+	spec.Action = pick(r.dice, v1alpha1.PolicyRedact, v1alpha1.PolicyRedact, v1alpha1.PolicyRedact, v1alpha1.PolicyReport)
+	spec.Fields = some(r.dice, 3,
+		v1alpha1.PolicyRule{Matching: "*/email", Strategy: pick(r.dice, "sha256", "sha256", "block")},
+		v1alpha1.PolicyRule{Matching: "debug_*", Strategy: "block"},
+		v1alpha1.PolicyRule{Matching: "coupon", Strategy: "sha256"},
+		v1alpha1.PolicyRule{Matching: pick[v1alpha1.FieldPattern](r.dice, "note", "id"), Strategy: "sha256"},
+	)
+}
+
+func matches(pattern, pointer string) bool {
+	matched, _ := path.Match("/"+pattern, pointer) // No manifest has a malformed pattern.
+	return matched
+}
+
+// followPolicies stands in for the watches on policies and on what they own.
+func (i *informer) followPolicies(before, object client.Object, gone bool) {
+	enqueue := func(name string) {
+		request := ctrl.Request{NamespacedName: client.ObjectKey{Namespace: object.GetNamespace(), Name: name}}
+		i.enqueue("policy "+request.String(), reconcileOf(i.Policies, request))
+	}
+	if owner := metav1.GetControllerOf(object); owner != nil {
+		enqueue(owner.Name)
+	}
+	if isPolicy(object) && (gone || before == nil || before.GetGeneration() != object.GetGeneration() || approvalOf(before) != approvalOf(object)) {
+		enqueue(object.GetName())
+		for _, target := range i.Policies.TargetsOf(i.ctx, object) {
+			queue{process: i.process}.Add(target)
+		}
+	}
+}
+
+// collectGarbage stands in for Kubernetes, which deletes what a deleted policy owned some time later.
+func (r *run) collectGarbage() {
+	r.after(r.delay(time.Second, 0.2, time.Minute), func() {
+		for _, resource := range slices.DeleteFunc(r.cluster.objects.resources(), isDeleted) {
+			if owner := metav1.GetControllerOf(resource); owner != nil && r.cluster.objects["RedactionPolicy/"+owner.Name] == nil {
+				r.reach(garbageCollected)
+				r.remove(resource)
+			}
+		}
+	})
+}
+
+// checkRedacted wants an approval for a new redaction: its own, or a policy's. One that somebody undid may come back.
+func (m *model) checkRedacted(j *job, at place, strategy string) {
+	switch {
+	case m.spend(j, at, redacts) != nil:
+	case m.isApprovedByPolicy(j, at, strategy):
+		m.reach(redactedByPolicy)
+	case !slices.Contains(m.undone[at], strategy):
+		m.violate(onlyApproved, "the publication for %v set %s to %s, with the approvals %v", j.resources, at, strategy, j.approvals)
+	}
+}
+
+// isApprovedByPolicy goes by what the user read when approving, and not by the rules that the policy has now.
+func (m *model) isApprovedByPolicy(j *job, at place, strategy string) bool {
+	return slices.ContainsFunc(j.resources, func(name string) bool {
+		return slices.ContainsFunc(m.approvals[j.approvals[m.madeFor[name]]], func(e v1alpha1.Effect) bool {
+			return e.Type == redacts && e.To == strategy && matches(e.Field, at.name)
+		})
+	})
+}
+
+// checkPolicy compares the findings of a policy at rest with the catalog.
+func (m *model) checkPolicy(p *v1alpha1.RedactionPolicy) {
+	if p.Status.Findings == nil {
+		m.violate(policyIsTrue, "%s has no findings: %s", nameOf(p), readyOf(p).Message)
+		return
+	}
+	listed := map[place]v1alpha1.PolicyFinding{}
+	for _, f := range p.Status.Findings.First {
+		if at := (place{spec: f.Collection, slot: redact, name: f.Path}); f.State == "Clear" {
+			if listed[at] = f; m.live()[at] != "" {
+				m.violate(policyIsTrue, "%s lists %s as Clear, and it is %s", nameOf(p), at, m.live()[at])
+			}
+		}
+	}
+	for _, at := range m.inTheClear(p) {
+		switch f, isListed := listed[at]; {
+		case !isListed || currentCondition(p, v1alpha1.ConditionProtected).Status != metav1.ConditionFalse:
+			m.violate(policyIsTrue, "%s does not report that %s is missing", nameOf(p), at)
+		case readyOf(p).Reason != "Published":
+		case f.Message == "":
+			m.violate(readyIsLive, "%s is Ready, and gives no cause why %s is missing", nameOf(p), at)
+		default:
+			m.reach(matchLeft)
+		}
+	}
+}
+
+// inTheClear lists the redactions that a policy's rules ask for, and that are not there.
+func (m *model) inTheClear(p *v1alpha1.RedactionPolicy) (missing []place) {
+	for _, field := range m.live().places() {
+		at := field.at(redact, "/"+field.name)
+		isMatch := slices.ContainsFunc(p.Spec.Fields, func(rule v1alpha1.PolicyRule) bool { return matches(string(rule.Matching), at.name) })
+		if field.slot == known && isMatch && strings.HasPrefix(at.spec, p.Spec.CollectionPrefix) && m.live()[at] == "" {
+			missing = append(missing, at)
+		}
+	}
+	return missing
+}

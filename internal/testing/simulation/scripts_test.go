@@ -1,0 +1,39 @@
+package simulation
+
+import (
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+
+	"tidegate.dev/tidegate/api/v1alpha1"
+)
+
+var ordersBinding = v1alpha1.BindingSelector{BindingRef: v1alpha1.BindingRef{Source: orders}}
+
+func excluding(fields ...v1alpha1.FieldName) *v1alpha1.FieldSelection {
+	return &v1alpha1.FieldSelection{Spec: v1alpha1.FieldSelectionSpec{Materialization: warehouse, Binding: ordersBinding, Exclude: fields}}
+}
+
+// These are situations that few seeds reach.
+var _ = DescribeTable("The operator keeps its promises when", func(script func(*run)) {
+	explore(mix{script: script}, seeds(1)[:1])
+},
+	Entry("a dry run is suspended too", func(r *run) {
+		r.create(excluding("note"), "a")
+		r.advance(time.Minute)
+		trial := excluding("note")
+		trial.Spec.DryRun, trial.Spec.Suspend = true, true
+		r.create(trial, "a")
+	}),
+	Entry("a column pattern gives way to an exclusion that is not live", func(r *run) {
+		exclusion := excluding("debug_a")
+		r.create(exclusion, "a")
+		r.advance(time.Minute)
+		r.toggle(r.cluster.objects[nameOf(exclusion)].(v1alpha1.Resource), "Suspend")
+		r.advance(time.Minute)
+		r.undo()
+		r.create(&v1alpha1.ColumnTypeOverride{Spec: v1alpha1.ColumnTypeOverrideSpec{
+			Materialization: warehouse, Binding: ordersBinding, Columns: []v1alpha1.Column{{Matching: "debug_*", DDL: "TEXT"}},
+		}}, "a")
+	}),
+)
