@@ -145,8 +145,12 @@ func (r *ConnectionReconciler) open(ctx context.Context, object *v1alpha1.Estuar
 	if err != nil {
 		return fmt.Errorf("in Secret %s, %w", ref.Name, err)
 	}
+	live := source.NewLive(estuaryClient, r.specs)
+	if r.Await != nil {
+		live.Await = r.Await
+	}
 	c.session = &session{
-		Live: source.NewLive(estuaryClient, r.specs), publisher: publisher.New(estuaryClient, string(object.UID)),
+		Live: live, publisher: publisher.New(estuaryClient, string(object.UID)),
 		origin: origin, identity: identity,
 	}
 	c.session.mayHaveDrafts.Store(true)

@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"context"
 	"sync"
 	"time"
 
@@ -30,6 +31,8 @@ type Options struct {
 	// Namespaces are those that the operator is confined to, and RoleBinding names its binding in each.
 	Namespaces  []string
 	RoleBinding string
+	// Await, if it is set, is how one pass waits for another. A scheduler that runs one at a time needs that.
+	Await func(ctx context.Context, done <-chan struct{}) error
 }
 
 // Operator is the reconcilers that talk to Estuary, and what they share.

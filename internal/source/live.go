@@ -14,6 +14,8 @@ import (
 // safe for concurrent use.
 type Live struct {
 	Client *estuary.Client
+	// Await waits for another caller's read.
+	Await  func(ctx context.Context, done <-chan struct{}) error
 	cache  *Cache
 	reads  reads
 	grants atomic.Pointer[catalog.Grants]
@@ -21,7 +23,7 @@ type Live struct {
 
 // NewLive returns a catalog that keeps bodies in the given cache.
 func NewLive(client *estuary.Client, cache *Cache) *Live {
-	return &Live{Client: client, cache: cache, reads: reads{underWay: map[string]chan struct{}{}}}
+	return &Live{Client: client, Await: await, cache: cache, reads: reads{underWay: map[string]chan struct{}{}}}
 }
 
 // Grants returns the credential's rights. It reads them again unless they allow editing all the given names.

@@ -40,15 +40,22 @@ func (l *Live) specs(ctx context.Context, names []string, lenient bool) (map[str
 			return nil, err
 		}
 		for _, done := range turn.awaited {
-			select {
-			case <-done:
-			case <-ctx.Done():
-				return nil, ctx.Err()
+			if err := l.Await(ctx, done); err != nil {
+				return nil, err
 			}
 		}
 		names = turn.others
 	}
 	return specs, nil
+}
+
+func await(ctx context.Context, done <-chan struct{}) error {
+	select {
+	case <-done:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // addCached adds the cached specs that are current. It returns the rest, each with what the cache has of it, or nil.

@@ -59,7 +59,7 @@ func (r *run) startOperator() {
 	kubernetes := &operatorClient{Client: r.cluster.client, process: p}
 	p.Operator = controllers.New(controllers.Options{
 		Client: kubernetes, Secrets: kubernetes, Recorder: p, Clock: clock.RealClock{}, BatchWindow: 200 * time.Millisecond,
-		Estuary: estuary.Config{URL: "http://127.0.0.1", HTTP: &http.Client{Transport: p}},
+		Estuary: estuary.Config{URL: "http://127.0.0.1", HTTP: &http.Client{Transport: p}}, Await: p.await,
 	})
 	p.Watches.SetQueue(queue{process: p}.Add)
 	r.operator = p
@@ -94,6 +94,19 @@ func (p *process) travel() error {
 		return errKilled
 	}
 	return nil
+}
+
+// await lets the other passes run, where blocking would stop the whole timeline.
+func (p *process) await(ctx context.Context, done <-chan struct{}) error {
+	for ctx.Err() == nil {
+		select {
+		case <-done:
+			return nil
+		default:
+			p.pause(50 * time.Millisecond)
+		}
+	}
+	return ctx.Err()
 }
 
 // queue is the part of a work queue that event handlers use.
