@@ -41,6 +41,11 @@ func (b *bundle) check(root *node) bool {
 	}
 	for _, ref := range b.references {
 		found := b.resolve(ref)
+		if found.schema == nil && ref.isBrokenByCopy() {
+			b.report(ProblemRefNotFound, "", "the write schema has the relative reference %q, which leads nowhere once Estuary "+
+				"copies that schema into a read schema; replace it with the full URL in its target's $id", ref.keyword.text())
+			return false
+		}
 		if found.schema == nil {
 			b.report(ProblemRefNotFound, "", "%s refers to %q, which it does not define; correct the %s or add the definition",
 				b.name, ref.keyword.text(), ref.keyword.name)

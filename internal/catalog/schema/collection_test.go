@@ -70,6 +70,18 @@ var _ = Describe("Project", func() {
 		Entry(nil, `{"type":"string","format":"date","default":"soon"}`, schema.ProblemDefaultInvalid, `location "/a"`),
 	)
 
+	DescribeTable("says why a write schema cannot be copied into the read schema", func(field string, want OmegaMatcher) {
+		model := fmt.Appendf(nil, `{"key":["/id"],"readSchema":{"type":"object","properties":{"id":{"type":"string"}},"$ref":%q},
+			"writeSchema":{"$id":"file:///c/a.yaml","type":"object","properties":{"id":{"type":"string"},"a":%s},
+			"$defs":{"b":{"$id":"file:///c/b.yaml"}}}}`, schema.RelaxedWriteURL, field)
+		Expect(project(model).Problems).To(want)
+	},
+		Entry("a relative reference", `{"$ref":"b.yaml"}`, ConsistOf(problem(schema.ProblemRefNotFound, `relative reference "b.yaml"`))),
+		Entry("not once it is a full URL", `{"$ref":"file:///c/b.yaml"}`, BeEmpty()),
+		Entry("a const", `{"const":1}`, ConsistOf(problem(schema.ProblemRelaxFailed, "a const that is not a string"))),
+		Entry("two kinds of definitions", `{"$defs":{},"definitions":{}}`, ConsistOf(problem(schema.ProblemRelaxFailed, "both $defs"))),
+	)
+
 	DescribeTable("accepts", func(field string) {
 		Expect(project(modelWith(field)).Problems).To(BeEmpty())
 	},

@@ -16,6 +16,15 @@ type reference struct {
 	base    *url.URL
 }
 
+// isBrokenByCopy reports whether a reference depends on the write schema's own $id, which its copy does not keep.
+func (r reference) isBrokenByCopy() bool {
+	if base := r.base.String(); base != WriteURL && base != RelaxedWriteURL {
+		return false
+	}
+	written, err := url.Parse(r.keyword.text())
+	return err == nil && !written.IsAbs() && written.Path != ""
+}
+
 // target is where a reference leads. Its schema is nil if that is nowhere: nothing is ever fetched.
 type target struct {
 	address address
