@@ -51,14 +51,14 @@ var _ = Describe("Examples", func() {
 		Expect(planned).To(BeNumerically(">", 0))
 	})
 
-	It("show in the README what tidegate really prints", func() {
-		sessions := blocks("README.md", "console")
+	It("show in a session what tidegate really prints", func() {
+		sessions := blocks("docs/pull-requests.md", "console")
 		Expect(sessions).NotTo(BeEmpty())
 		for _, session := range sessions {
-			args, rest, _ := strings.Cut(strings.TrimPrefix(session, "$ bin/tidegate"), "<<EOF\n")
+			args, rest, _ := strings.Cut(strings.TrimPrefix(session, "$ tidegate"), "<<EOF\n")
 			stdin, shown, _ := strings.Cut(rest, "\nEOF\n")
 			output, _ := tidegate(stdin, strings.Fields(args)...)
-			// The README has the lines as a terminal wraps them.
+			// The page has the lines as a terminal wraps them.
 			unwrap := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 			Expect(unwrap(shown)).To(Equal(unwrap(output)), "it now prints:\n%s", output)
 		}
