@@ -35,7 +35,7 @@ type Column struct {
 	Field FieldName `json:"field,omitempty"`
 
 	// Matching overrides every field that matches and is selected, except for keys and the document. It selects no field.
-	// An entry that names a field beats a pattern, and an earlier pattern beats a later one.
+	// An entry that names a field wins over a pattern, and an earlier pattern wins over a later one.
 	// +optional
 	Matching FieldPattern `json:"matching,omitempty"`
 

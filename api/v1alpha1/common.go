@@ -125,8 +125,8 @@ type BindingSelector struct {
 	BindingRef `json:",inline"`
 
 	// SourcePrefix makes this resource a rule for every binding whose source starts so, also those added later.
-	// A field that a binding lacks is skipped. A resource that names one binding beats a rule's depth and
-	// column types, and a longer prefix beats a shorter one. It cannot be combined with source or resourcePath.
+	// A field that a binding lacks is skipped. A resource that names one binding wins over a rule's depth and
+	// column types, and a longer prefix wins over a shorter one. It cannot be combined with source or resourcePath.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^([\pL\pN_.-]+/?)+$')`,message="must be the start of a catalog name, such as acmeCo/shop/, with no wildcard"

@@ -26,7 +26,7 @@ type Redaction struct {
 	Path Pointer `json:"path,omitempty"`
 
 	// Matching redacts every location that matches, such as participants/*/email. An array's items and a map's values
-	// are one level each. An entry with a path beats a pattern, and an earlier pattern beats a later one.
+	// are one level each. An entry with a path wins over a pattern, and an earlier pattern wins over a later one.
 	// +optional
 	Matching FieldPattern `json:"matching,omitempty"`
 

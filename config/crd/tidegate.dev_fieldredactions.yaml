@@ -132,7 +132,7 @@ spec:
                     matching:
                       description: |-
                         Matching redacts every location that matches, such as participants/*/email. An array's items and a map's values
-                        are one level each. An entry with a path beats a pattern, and an earlier pattern beats a later one.
+                        are one level each. An entry with a path wins over a pattern, and an earlier pattern wins over a later one.
                       maxLength: 256
                       minLength: 1
                       type: string

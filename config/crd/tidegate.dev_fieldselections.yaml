@@ -102,8 +102,8 @@ spec:
                   sourcePrefix:
                     description: |-
                       SourcePrefix makes this resource a rule for every binding whose source starts so, also those added later.
-                      A field that a binding lacks is skipped. A resource that names one binding beats a rule's depth and
-                      column types, and a longer prefix beats a shorter one. It cannot be combined with source or resourcePath.
+                      A field that a binding lacks is skipped. A resource that names one binding wins over a rule's depth and
+                      column types, and a longer prefix wins over a shorter one. It cannot be combined with source or resourcePath.
                     maxLength: 512
                     minLength: 1
                     type: string

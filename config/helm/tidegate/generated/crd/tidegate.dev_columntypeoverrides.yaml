@@ -89,8 +89,8 @@ spec:
                   sourcePrefix:
                     description: |-
                       SourcePrefix makes this resource a rule for every binding whose source starts so, also those added later.
-                      A field that a binding lacks is skipped. A resource that names one binding beats a rule's depth and
-                      column types, and a longer prefix beats a shorter one. It cannot be combined with source or resourcePath.
+                      A field that a binding lacks is skipped. A resource that names one binding wins over a rule's depth and
+                      column types, and a longer prefix wins over a shorter one. It cannot be combined with source or resourcePath.
                     maxLength: 512
                     minLength: 1
                     type: string
@@ -149,7 +149,7 @@ spec:
                     matching:
                       description: |-
                         Matching overrides every field that matches and is selected, except for keys and the document. It selects no field.
-                        An entry that names a field beats a pattern, and an earlier pattern beats a later one.
+                        An entry that names a field wins over a pattern, and an earlier pattern wins over a later one.
                       maxLength: 256
                       minLength: 1
                       type: string
