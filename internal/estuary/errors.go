@@ -20,7 +20,7 @@ var (
 		"use a refresh token or a service account's API key")
 	ErrSingleUseToken = errors.New("the token is a single-use refresh token, and is now spent: " +
 		"use a refresh token from Estuary's dashboard or a service account's API key")
-	ErrTokenRevoked = errors.New("Estuary no longer accepts the token, and does not say why: " +
+	ErrTokenRevoked = errors.New("Estuary no longer accepts the token, and does not say whether it was revoked, expired or spent: " +
 		"create a new refresh token or API key")
 	ErrNoPublicationAPI = errors.New("the REST API cannot be used: " +
 		"set --estuary-rest-url to Estuary's REST address, which ends in /rest/v1 (the hosted service's is the default), " +
