@@ -10,6 +10,16 @@ import (
 	"slices"
 )
 
+// writeInput writes a catalog and manifests into a directory, and returns the flags that name them.
+func writeInput(dir string, w warehouse, manifests *workload) ([]string, error) {
+	catalog, err := w.writeFiles(dir)
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(dir, "resources.yaml")
+	return []string{"--catalog", catalog, "-f", path}, os.WriteFile(path, []byte(manifests.yaml()), 0o600)
+}
+
 // commandCPU is the least CPU time, in seconds, of some runs of a command on a warehouse's files and some manifests.
 func commandCPU(ctx context.Context, w warehouse, manifests *workload, runs int, binary string, args ...string) (float64, error) {
 	dir, err := os.MkdirTemp("", "tidegate-bench-")
@@ -17,18 +27,14 @@ func commandCPU(ctx context.Context, w warehouse, manifests *workload, runs int,
 		return 0, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	catalog, err := w.writeFiles(dir)
+	files, err := writeInput(dir, w, manifests)
 	if err != nil {
-		return 0, err
-	}
-	path := filepath.Join(dir, "resources.yaml")
-	if err := os.WriteFile(path, []byte(manifests.yaml()), 0o600); err != nil {
 		return 0, err
 	}
 	var seconds []float64
 	for range runs {
 		var problems bytes.Buffer
-		command := exec.CommandContext(ctx, binary, slices.Concat(args, []string{"--catalog", catalog, "-f", path})...)
+		command := exec.CommandContext(ctx, binary, slices.Concat(args, files)...)
 		command.Stderr = &problems
 		if err := command.Run(); err != nil {
 			return 0, fmt.Errorf("tidegate %s: %w: %s", args[0], err, &problems)

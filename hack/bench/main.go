@@ -70,6 +70,8 @@ func (b binaries) scenarios() []scenario {
 		{"plan", b.plan},
 		{"fields", b.fields},
 		{"busy", b.busyCollection},
+		{"audit", audit},
+		{"documents", b.documents},
 		{"engine", engine},
 		{"fleet", onQuickRig(b.fleet)},
 		{"burst", onQuickRig(b.burst)},

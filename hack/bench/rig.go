@@ -185,9 +185,11 @@ func (r *rig) writes() (int, error) {
 	return int(total(writesServed, metrics)), err
 }
 
-// peakMiB is the kernel's high-water mark of the operator's resident memory.
-func (r *rig) peakMiB() (float64, error) {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", r.operator.Process.Pid))
+func (r *rig) peakMiB() (float64, error) { return peakMiB(r.operator.Process.Pid) }
+
+// peakMiB is the kernel's high-water mark of a process's resident memory.
+func peakMiB(pid int) (float64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if !peakKiB.Match(status) {
 		return 0, errors.Join(errors.New("peak memory is read from the /proc of Linux"), err)
 	}

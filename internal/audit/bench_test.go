@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"syscall"
 	"testing"
-	"time"
 
 	"tidegate.dev/tidegate/internal/audit"
 	"tidegate.dev/tidegate/internal/catalog"
@@ -16,6 +14,7 @@ import (
 	"tidegate.dev/tidegate/internal/catalog/schema"
 	"tidegate.dev/tidegate/internal/catalogfile"
 	"tidegate.dev/tidegate/internal/source"
+	"tidegate.dev/tidegate/internal/testing/cputime"
 	"tidegate.dev/tidegate/internal/testing/sandbox"
 )
 
@@ -26,9 +25,9 @@ func BenchmarkAudit(b *testing.B) {
 	for _, collections := range []int{100, 1000} {
 		b.Run(fmt.Sprint(collections), func(b *testing.B) {
 			file := writeCatalog(b, collections)
-			b.Run("project", func(b *testing.B) { measure(b, func() { project(b, file) }) })
+			b.Run("project", func(b *testing.B) { cputime.Measure(b, func() { project(b, file) }) })
 			b.Run("audit", func(b *testing.B) {
-				measure(b, func() {
+				cputime.Measure(b, func() {
 					if found := run(b, file).Count(exposure.Clear); found != 2*collections {
 						b.Fatalf("found %d values in the clear", found)
 					}
@@ -36,20 +35,6 @@ func BenchmarkAudit(b *testing.B) {
 			})
 		})
 	}
-}
-
-// measure also reports CPU time, which other work on the machine disturbs less.
-func measure(b *testing.B, work func()) {
-	used := func() time.Duration {
-		var usage syscall.Rusage
-		check(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-	}
-	before := used()
-	for b.Loop() {
-		work()
-	}
-	b.ReportMetric((used()-before).Seconds()/float64(b.N), "cpu-s/op")
 }
 
 // writeCatalog writes JSON, which is quicker to read than YAML, and so the harder baseline.

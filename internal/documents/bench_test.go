@@ -1,3 +1,5 @@
+//go:build unix
+
 package documents_test
 
 import (
@@ -9,6 +11,7 @@ import (
 	"time"
 
 	"tidegate.dev/tidegate/internal/documents"
+	"tidegate.dev/tidegate/internal/testing/cputime"
 )
 
 // BenchmarkRead compares plan's checks and the survey of fields with encoding/json alone, on the same lines.
@@ -23,11 +26,11 @@ func BenchmarkRead(b *testing.B) {
 	run := func(name string, read func(io.Reader) error) {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(file)))
-			for b.Loop() {
+			cputime.Measure(b, func() {
 				if err := read(bytes.NewReader(file)); err != nil {
 					b.Fatal(err)
 				}
-			}
+			})
 		})
 	}
 	run("encoding/json", func(r io.Reader) error {

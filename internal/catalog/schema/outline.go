@@ -113,6 +113,7 @@ func (o *Outline) grow(site *Site, above []*node) {
 		site.Gap = Recursive
 		return
 	}
+	site.Children = make([]*Site, 0, len(segments))
 	for _, segment := range segments {
 		child := o.step(site, segment)
 		if !child.IsWritable() || (IsWildcard(segment) && child.Types == 0 && !child.write.saysAnything()) {

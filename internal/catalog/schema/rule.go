@@ -28,6 +28,7 @@ func (r *rule) allowed() Types {
 	return r.types
 }
 
+// allOf and oneOf copy what they keep, so that the parts of the many that keep nothing can stay on the stack.
 func allOf(parts []*rule) *rule {
 	parts = slices.DeleteFunc(parts, func(part *rule) bool { return part == nil })
 	switch len(parts) {
@@ -36,7 +37,7 @@ func allOf(parts []*rule) *rule {
 	case 1:
 		return parts[0]
 	}
-	r := &rule{parts: parts, types: Any}
+	r := &rule{parts: append([]*rule(nil), parts...), types: Any}
 	for _, part := range parts {
 		r.types &= part.types
 	}
@@ -51,7 +52,7 @@ func oneOf(branches []*rule) *rule {
 	case len(branches) == 1 || !slices.ContainsFunc(branches, func(branch *rule) bool { return branch != nil }):
 		return branches[0]
 	}
-	r := &rule{parts: branches, either: true}
+	r := &rule{parts: append([]*rule(nil), branches...), either: true}
 	for _, branch := range branches {
 		r.types |= branch.allowed()
 	}
@@ -139,7 +140,7 @@ func (b *bundle) childRule(r *rule, segment string) *rule {
 	if r == nil || r == never || !b.spend(1) {
 		return r
 	}
-	var parts []*rule
+	parts := make([]*rule, 0, 4)
 	for _, part := range r.parts {
 		if child := b.childRule(part, segment); child != nil || r.either {
 			parts = append(parts, child)
