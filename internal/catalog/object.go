@@ -21,11 +21,13 @@ type Member struct {
 
 // ParseObject splits one level of an object. An absent or null value is an empty object.
 // The members' values share memory with value.
-func ParseObject(value jsontext.Value) (Object, error) {
+func ParseObject(value jsontext.Value) (Object, error) { return parseObject(value) }
+
+func parseObject(value jsontext.Value, options ...jsontext.Options) (Object, error) {
 	var object Object
 	err := split(value, '{', func(name string, member jsontext.Value) {
 		object = append(object, Member{name, member})
-	})
+	}, options...)
 	return object, err
 }
 
@@ -38,7 +40,7 @@ func parseArray(value jsontext.Value) ([]jsontext.Value, error) {
 // decoders are reused, since making one costs more than splitting a small object.
 var decoders = sync.Pool{New: func() any { return &jsontext.Decoder{} }}
 
-func split(value jsontext.Value, kind jsontext.Kind, each func(name string, part jsontext.Value)) error {
+func split(value jsontext.Value, kind jsontext.Kind, each func(name string, part jsontext.Value), options ...jsontext.Options) error {
 	if len(value) == 0 || value.Kind() == 'n' {
 		return nil
 	}
@@ -47,7 +49,7 @@ func split(value jsontext.Value, kind jsontext.Kind, each func(name string, part
 	}
 	decoder := decoders.Get().(*jsontext.Decoder)
 	defer decoders.Put(decoder)
-	decoder.Reset(bytes.NewBuffer(value))
+	decoder.Reset(bytes.NewBuffer(value), options...)
 	if _, err := decoder.ReadToken(); err != nil {
 		return err
 	}
@@ -71,8 +73,9 @@ func split(value jsontext.Value, kind jsontext.Kind, each func(name string, part
 }
 
 // members is ParseObject for a part of a parsed model, where anything but an object has no members.
+// It does not look for repeated names again, which is most of the cost of splitting a wide schema.
 func members(value jsontext.Value) Object {
-	object, _ := ParseObject(value)
+	object, _ := parseObject(value, jsontext.AllowDuplicateNames(true))
 	return object
 }
 

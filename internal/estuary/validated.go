@@ -4,6 +4,10 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/selection"
@@ -31,17 +35,33 @@ type validatedBinding struct {
 	Map map[string]constraint `json:"constraints"`
 }
 
-func (b validatedBinding) constraints() map[string][]selection.Constraint {
-	byField := make(map[string][]selection.Constraint, max(len(b.List), len(b.Map)))
+// UnmarshalJSONFrom holds the connector's form of one binding at a time. Most fields have the same constraints, and share them.
+func (v *ValidatedBinding) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	var b validatedBinding
+	if err := json.UnmarshalDecode(decoder, &b); err != nil {
+		return err
+	}
+	v.ResourcePath, v.Constraints = b.ResourcePath, make(map[string][]selection.Constraint, max(len(b.List), len(b.Map)))
+	alone := map[constraint][]selection.Constraint{}
+	add := func(field string, c constraint) {
+		if others := v.Constraints[field]; others != nil {
+			v.Constraints[field] = append(slices.Clip(others), selection.Constraint(c))
+			return
+		}
+		if alone[c] == nil {
+			alone[c] = []selection.Constraint{selection.Constraint(c)}
+		}
+		v.Constraints[field] = alone[c]
+	}
 	for _, entry := range b.List {
-		byField[entry.Field] = append(byField[entry.Field], selection.Constraint(entry.Constraint))
+		add(entry.Field, entry.Constraint)
 	}
 	if len(b.List) == 0 {
 		for field, only := range b.Map {
-			byField[field] = []selection.Constraint{selection.Constraint(only)}
+			add(field, only)
 		}
 	}
-	return byField
+	return nil
 }
 
 // Validated returns the enabled bindings of each spec in a draft whose job has ended, as far as the
@@ -50,7 +70,7 @@ func (c *Client) Validated(ctx context.Context, draft catalog.ID) (map[string][]
 	rows, err := rest[struct {
 		Name      string `json:"catalog_name"`
 		Validated struct {
-			Bindings []validatedBinding `json:"bindings"`
+			Bindings []ValidatedBinding `json:"bindings"`
 		} `json:"validated"`
 	}](ctx, c, restCall{
 		operation: "Validated", method: http.MethodGet, table: "draft_specs",
@@ -61,8 +81,8 @@ func (c *Client) Validated(ctx context.Context, draft catalog.ID) (map[string][]
 	}
 	specs := make(map[string][]ValidatedBinding, len(rows))
 	for _, row := range rows {
-		for _, binding := range row.Validated.Bindings {
-			specs[row.Name] = append(specs[row.Name], ValidatedBinding{binding.ResourcePath, binding.constraints()})
+		if len(row.Validated.Bindings) > 0 {
+			specs[row.Name] = row.Validated.Bindings
 		}
 	}
 	return specs, nil

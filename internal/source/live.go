@@ -23,7 +23,7 @@ type Live struct {
 
 // NewLive returns a catalog that keeps bodies in the given cache.
 func NewLive(client *estuary.Client, cache *Cache) *Live {
-	return &Live{Client: client, Await: await, cache: cache, reads: reads{underWay: map[string]chan struct{}{}}}
+	return &Live{Client: client, Await: await, cache: cache, reads: reads{underWay: map[string]*read{}}}
 }
 
 // Grants returns the credential's rights. It reads them again unless they allow editing all the given names.
@@ -42,9 +42,9 @@ func (l *Live) Grants(ctx context.Context, toEdit ...string) (catalog.Grants, er
 // ForgetGrants is for when Estuary has refused what the grants allowed.
 func (l *Live) ForgetGrants() { l.grants.Store(nil) }
 
-// readable calls read with only the names that the credential may read, since any other would fail the request.
+// readable calls fetch with only the names that the credential may read, since any other would fail the request.
 func readable[T any](
-	ctx context.Context, l *Live, names []string, read func(context.Context, []string) (map[string]T, error),
+	ctx context.Context, l *Live, names []string, fetch func(context.Context, []string) (map[string]T, error),
 ) (map[string]T, error) {
 	attempt := func() (map[string]T, error) {
 		grants, err := l.Grants(ctx)
@@ -52,7 +52,7 @@ func readable[T any](
 		if err != nil || len(allowed) == 0 {
 			return map[string]T{}, err
 		}
-		return read(ctx, allowed)
+		return fetch(ctx, allowed)
 	}
 	found, err := attempt()
 	if errors.Is(err, estuary.ErrPermissionDenied) {

@@ -1,16 +1,13 @@
 package source
 
 import (
+	"bytes"
 	"context"
 	"maps"
 	"slices"
-	"sync"
 
 	"tidegate.dev/tidegate/internal/catalog"
 )
-
-// mostWaits is how often a caller waits for another's read of a spec that keeps moving, before it reads for itself.
-const mostWaits = 2
 
 // Specs returns the specs that exist and may be read, as they are now.
 func (l *Live) Specs(ctx context.Context, names []string) (map[string]*catalog.Spec, error) {
@@ -26,25 +23,33 @@ func (l Lenient) Specs(ctx context.Context, names []string) (map[string]*catalog
 	return l.specs(ctx, names, true)
 }
 
-// specs leaves it to one of several callers to read a body. The others then check that it is still current, since
-// that read may have begun before they asked.
+// specs leaves it to one of several callers to read a body.
 func (l *Live) specs(ctx context.Context, names []string, lenient bool) (map[string]*catalog.Spec, error) {
-	specs := make(map[string]*catalog.Spec, len(names))
-	for waits := 0; len(names) > 0; waits++ {
+	specs, asked := make(map[string]*catalog.Spec, len(names)), l.reads.begun.Load()
+	for len(names) > 0 {
 		stale, err := l.addCached(ctx, specs, names, lenient)
 		if err != nil {
 			return nil, err
 		}
-		turn := l.reads.begin(stale, l.cache, waits < mostWaits)
-		if err := l.addRead(ctx, specs, turn); err != nil {
+		own, readers := l.reads.begin(stale, l.cache)
+		if err := l.perform(ctx, own, stale); err != nil {
 			return nil, err
 		}
-		for _, done := range turn.awaited {
-			if err := l.Await(ctx, done); err != nil {
-				return nil, err
+		names = nil
+		for _, name := range slices.Sorted(maps.Keys(stale)) {
+			r := readers[name]
+			if r != nil && r != own {
+				if err := l.Await(ctx, r.done); err != nil {
+					return nil, err
+				}
+			}
+			// A read that began before this call may have missed a change, so its result is checked like any in the cache.
+			if r == nil || r.err != nil || r.number <= asked {
+				names = append(names, name)
+			} else if spec := r.specs[name]; spec != nil {
+				specs[name] = new(*spec)
 			}
 		}
-		names = turn.others
 	}
 	return specs, nil
 }
@@ -84,55 +89,29 @@ func (l *Live) addCached(
 	return stale, err
 }
 
-// addRead caches what it has read even after a fault, so that a long read need not start again.
-func (l *Live) addRead(ctx context.Context, specs map[string]*catalog.Spec, t turn) error {
-	defer l.reads.end(t)
-	read, err := readable(ctx, l, t.own, l.Client.Specs)
-	for name, spec := range read {
+// perform caches what it has read even after a fault, so that a long read need not start again.
+func (l *Live) perform(ctx context.Context, r *read, stale map[string]*catalog.Spec) error {
+	defer l.reads.end(r)
+	r.specs, r.err = readable(ctx, l, r.names, l.Client.Specs)
+	for name, spec := range r.specs {
 		spec.Memo = &catalog.Memo{}
-		specs[name] = new(*spec)
-	}
-	l.cache.put(read)
-	return err
-}
-
-// reads knows which bodies are being read. Each has a channel that is closed once it is in the cache, or has failed.
-type reads struct {
-	mu       sync.Mutex
-	underWay map[string]chan struct{}
-}
-
-// turn says which specs a caller reads itself, and which it leaves to others.
-type turn struct {
-	own, others []string
-	done        chan struct{}
-	awaited     []chan struct{}
-}
-
-func (r *reads) begin(stale map[string]*catalog.Spec, cache *Cache, mayWait bool) turn {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	t := turn{done: make(chan struct{})}
-	for name, seen := range stale {
-		switch done := r.underWay[name]; {
-		case mayWait && done != nil:
-			t.others, t.awaited = append(t.others, name), append(t.awaited, done)
-		case mayWait && cache.get(name) != seen:
-			t.others = append(t.others, name)
-		default:
-			t.own, r.underWay[name] = append(t.own, name), t.done
+		if stale[name] != nil {
+			share(spec, stale[name])
 		}
 	}
-	return t
+	l.cache.put(r.specs)
+	return r.err
 }
 
-func (r *reads) end(t turn) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, name := range t.own {
-		if r.underWay[name] == t.done {
-			delete(r.underWay, name)
+// share lets a spec use the memory of its last version wherever they agree. Jobs hold on to the versions that they
+// began with, and a rebuild changes few of a task's selections.
+func share(spec, last *catalog.Spec) {
+	if bytes.Equal(spec.Model, last.Model) {
+		spec.Model = last.Model
+	}
+	for i := range min(len(spec.Built), len(last.Built)) {
+		if slices.Equal(spec.Built[i].Values, last.Built[i].Values) {
+			spec.Built[i].Values = last.Built[i].Values
 		}
 	}
-	close(t.done)
 }
