@@ -65,6 +65,14 @@ func (o *Operator) RegisterMetrics(registry prometheus.Registerer) {
 	registry.MustRegister(publications, driftCorrections, leftBehind, requests, requestSeconds, census{o.Targets.Client})
 }
 
+func observeJob(dryRun bool, result catalog.Result) {
+	kind := jobPublish
+	if dryRun {
+		kind = jobDryRun
+	}
+	publications.WithLabelValues(kind, string(result)).Inc()
+}
+
 func observeRequest(operation, result string, elapsed time.Duration) {
 	requests.WithLabelValues(operation, result).Inc()
 	requestSeconds.WithLabelValues(operation).Observe(elapsed.Seconds())

@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"tidegate.dev/tidegate/internal/dispatch"
 	"tidegate.dev/tidegate/internal/estuary"
 	"tidegate.dev/tidegate/internal/source"
 )
@@ -48,10 +49,11 @@ type Operator struct {
 func New(options Options) *Operator {
 	options.Estuary.Observe = observeRequest
 	watches, connections := newWatches(), &connections{}
-	specs, lock := source.NewCache(spareSpecBytes, watches.isWatched), &interlock{uses: map[lockKey]lockUse{}}
+	specs := source.NewCache(spareSpecBytes, watches.isWatched)
+	dispatcher := dispatch.New(dispatch.Options{Clock: options.Clock, Wake: watches.wake, Observe: observeJob})
 	return &Operator{
 		Connections: &ConnectionReconciler{Options: options, connections: connections, watches: watches, specs: specs},
-		Targets:     &TargetReconciler{Options: options, connections: connections, watches: watches, interlock: lock},
+		Targets:     &TargetReconciler{Options: options, connections: connections, watches: watches, dispatcher: dispatcher},
 		Policies:    &PolicyReconciler{Options: options, connections: connections},
 		Watches:     watches,
 	}

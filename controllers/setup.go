@@ -103,6 +103,7 @@ func (o *Operator) ResourceEvents() handler.TypedEventHandler[client.Object, Tar
 	edited := func(object client.Object, queue targetQueue) {
 		target := planinput.TargetOf(object.(v1alpha1.Resource))
 		o.Watches.noteEdit(target, o.Targets.Clock.Now())
+		o.Targets.dispatcher.NoteEdit(target)
 		queue.Add(target)
 		o.Watches.wakeWaiting(target)
 	}

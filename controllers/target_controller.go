@@ -8,6 +8,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/dispatch"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/planinput"
 )
@@ -20,7 +21,7 @@ type TargetReconciler struct {
 	Options
 	connections *connections
 	watches     *Watches
-	interlock   *interlock
+	dispatcher  *dispatch.Dispatcher
 	memories    syncMap[Target, memory]
 }
 
@@ -29,6 +30,9 @@ type pass struct {
 	*TargetReconciler
 	*memory
 	target Target
+	// began is from before anything was read, and intent is what the dispatcher is told at the end.
+	began  dispatch.Tick
+	intent dispatch.Intent
 	// connection is nil if there is none, or none has been checked yet.
 	connection *connection
 	// objects are the target's resources, in the order of plan.Input.Resources.
@@ -49,27 +53,31 @@ func (r *TargetReconciler) Reconcile(ctx context.Context, target Target) (ctrl.R
 	if r.memories.load(target) == nil {
 		r.memories.store(target, &memory{})
 	}
-	p := &pass{TargetReconciler: r, memory: r.memories.load(target), target: target}
+	p := &pass{TargetReconciler: r, memory: r.memories.load(target), target: target, began: r.dispatcher.Now()}
 	p.connection, p.unchecked = r.connections.load(target.Connection), map[string]*v1alpha1.UncheckedPublication{}
 	p.alarms = map[string]string{}
 	wait, err := p.run(ctx)
 	if err != nil {
 		wait = p.retry(ctx, err)
 	}
+	r.dispatcher.EndPass(target, p.began, p.intent)
 	return ctrl.Result{RequeueAfter: p.boundByFlag(wait)}, nil
 }
 
 // run returns how long to wait for the next pass, or zero to wait for an event.
 func (p *pass) run(ctx context.Context) (time.Duration, error) {
+	// Other targets may share the job, so it moves on even if this target's resources cannot be gathered.
+	progress := p.followJob(ctx)
 	if err := p.gather(ctx); err != nil {
 		return 0, err
 	}
 	if j := p.job; j != nil {
-		if wait, err := p.pollJob(ctx); (err != nil || wait > 0) && !p.makeWayForWithdrawal(ctx, j) {
+		if wait, err := p.reportJob(ctx, progress); (err != nil || wait > 0) && !p.makeWayForWithdrawal(ctx, j) {
 			return wait, err
 		}
 	}
 	if len(p.objects) == 0 {
+		p.intent = dispatch.IsGone
 		p.watches.forget(p.target)
 		p.memories.delete(p.target)
 		return 0, nil
@@ -100,6 +108,9 @@ func (p *pass) run(ctx context.Context) (time.Duration, error) {
 
 // decide fetches what the planner asks for, and lets no publication rest on an old dry run.
 func (p *pass) decide(ctx context.Context, in plan.Input) (plan.Decision, error) {
+	if !p.dispatcher.Awaits(p.target) {
+		p.dryRuns.distrustShared()
+	}
 	for {
 		in.History = p.dryRuns.history
 		decision, err := plan.Decide(in)

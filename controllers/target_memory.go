@@ -66,6 +66,8 @@ type dryRuns struct {
 	since               time.Time
 	// series says when each job ended since the target was last at rest. It is nil at rest.
 	series map[plan.Digest]time.Time
+	// shared is the latest dry run, if other collections were in its draft.
+	shared plan.Digest
 	// withdrawal is a rejected one. It is tried again sooner than other rejections, since it leaves the drop flag on.
 	withdrawal struct {
 		digest     plan.Digest
@@ -92,6 +94,23 @@ func (d *dryRuns) forgetStale(in *plan.Input) {
 			return slices.ContainsFunc(o.Errors, catalog.BuildError.NeedsBackfill)
 		})
 	}
+}
+
+func (d *dryRuns) note(digest plan.Digest, outcome catalog.Outcome, shared bool, now time.Time) {
+	d.distrustShared()
+	if d.series == nil {
+		d.series = map[plan.Digest]time.Time{}
+	}
+	d.outcomes[digest], d.series[digest] = outcome, now
+	if shared {
+		d.shared = digest
+	}
+}
+
+// distrustShared is for when the round of a shared dry run is over. Its outcome can still explain, but no publication rests on it.
+func (d *dryRuns) distrustShared() {
+	delete(d.series, d.shared)
+	d.shared = plan.Digest{}
 }
 
 // forgetOld drops those of some dry runs that are too old to publish on, and reports whether there were any.

@@ -22,16 +22,11 @@ import (
 	"tidegate.dev/tidegate/internal/source"
 )
 
-// longestQueue is how long a publication that was lost track of keeps those of related targets waiting.
-const longestQueue = 10 * time.Minute
-
 // observation is the input to planning, and what else was seen on the way.
 type observation struct {
 	plan.Input
-	// readAt is the interlock's tick from before the specs were read.
-	readAt uint64
-	// neighbourInFlight is true if a related spec has a publication that may still commit.
-	neighbourInFlight bool
+	// strayInFlight is true if a related spec has a publication that may still commit, and that holds no turn.
+	strayInFlight bool
 	// sourceAboutToChange is true if a publication of a source is about to make any dry run of the target stale.
 	sourceAboutToChange bool
 }
@@ -104,7 +99,7 @@ func (p *pass) gather(ctx context.Context) error {
 
 // observe reads all that planning needs. Its error may be an obstacle.
 func (p *pass) observe(ctx context.Context) (observation, error) {
-	in, name, now := observation{readAt: p.interlock.now()}, p.target.Name, p.Clock.Now()
+	in, name, now := observation{}, p.target.Name, p.Clock.Now()
 	if err := p.checkAccess(ctx); err != nil {
 		return in, err
 	}
@@ -139,15 +134,16 @@ func (p *pass) observe(ctx context.Context) (observation, error) {
 	neighbours, err := p.neighbours(ctx, append(slices.Sorted(maps.Keys(view.RelatedSpecs(name))), name))
 	in.Input = p.target.Build(view, resources, neighbours)
 	in.Now = now
-	in.neighbourInFlight = slices.ContainsFunc(neighbours, func(n planinput.Neighbour) bool {
-		spec, flight := in.Related[n.Object.Target()], n.Record.InFlight
-		return spec != nil && flight.IsOpen(spec.PubID, "") && now.Sub(flight.Since) < longestQueue
+	in.strayInFlight = slices.ContainsFunc(neighbours, func(n planinput.Neighbour) bool {
+		spec := in.Related[n.Object.Target()]
+		return spec != nil && n.Record.InFlight.IsOpen(spec.PubID, "") && p.isStray(n.Object)
 	})
 	in.sourceAboutToChange = slices.ContainsFunc(neighbours, func(n planinput.Neighbour) bool {
 		spec := in.Related[n.Object.Target()]
 		isSource := spec != nil && spec.Type == catalog.TypeCollection
 		return isSource && n.Mode == ledger.Apply && n.Standing == planinput.Imminent && p.target.WaitsFor(n)
 	})
+	p.carryOverInference(ctx, in.Target)
 	p.recall(&in.Input, p.objects)
 	p.checkUntouched(ctx, in.Input)
 	return in, err

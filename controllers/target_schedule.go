@@ -13,6 +13,7 @@ import (
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/dispatch"
 	"tidegate.dev/tidegate/internal/estuary"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/finding"
@@ -23,6 +24,8 @@ const (
 	firstRetry, longestRetry = 250 * time.Millisecond, 2 * time.Minute
 	// A job that kept Estuary busy for minutes before it failed is repeated more slowly.
 	firstSlowRetry, longestSlowRetry = 2 * time.Minute, 30 * time.Minute
+	// atOnce is the shortest wait. Zero would mean to wait for an event.
+	atOnce = time.Millisecond
 	// cacheCatchUp is how long to wait for our own writes to reach the cache.
 	cacheCatchUp = 20 * time.Millisecond
 	// firstActivationCheck starts the quick checks that follow a publication, until the connection's poll takes over.
@@ -55,7 +58,7 @@ func (b *backOff) noteFault(name string, fault finding.Condition) {
 
 // nextRequeue ends a series of jobs, and returns when to look again, or zero if the connection's poll is enough.
 func (p *pass) nextRequeue(in plan.Input, awaits plan.Awaits) (wait time.Duration) {
-	p.dryRuns.series, p.dryRuns.history, p.backOff = nil, nil, backOff{}
+	p.dryRuns.series, p.dryRuns.history, p.backOff, p.intent = nil, nil, backOff{}, dispatch.Rests
 	within := func(needed bool, d time.Duration) {
 		if needed && (wait == 0 || d < wait) {
 			wait = max(d, firstRetry)
@@ -121,6 +124,7 @@ func (p *pass) retry(ctx context.Context, fault error) time.Duration {
 	if errors.Is(fault, errCacheBehind) {
 		return cacheCatchUp
 	}
+	p.intent = dispatch.StepsBack
 	p.backOff.failures++
 	wait := jittered(p.backOff.failures, firstRetry, longestRetry)
 	if errors.Is(fault, errMoved) || apierrors.IsConflict(fault) || apierrors.IsNotFound(fault) || ctx.Err() != nil {

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
+	"tidegate.dev/tidegate/internal/dispatch"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/finding"
 	"tidegate.dev/tidegate/internal/plan/ledger"
@@ -179,7 +180,7 @@ func finished(r plan.Resource) bool {
 
 // refuse tells every resource of an obstacle.
 func (p *pass) refuse(ctx context.Context, o *obstacle) (err error) {
-	p.dryRuns.series, p.backOff = nil, backOff{}
+	p.dryRuns.series, p.backOff, p.intent = nil, backOff{}, dispatch.Rests
 	if o.Obstacle == nil {
 		return p.markPending(ctx)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/dispatch"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/resource"
 )
@@ -20,10 +21,10 @@ import (
 // recordUntouched puts the check of a publication into the status of the first of its resources.
 func (p *pass) recordUntouched(j *job) {
 	check := &v1alpha1.UncheckedPublication{
-		ExpectPubID: string(j.Specs[0].ExpectPubID()), Resources: j.Resources,
+		ExpectPubID: string(j.expected), Resources: j.resources,
 		Untouched: groupUntouched(j.publication.Untouched),
 	}
-	for _, object := range p.named(j.Resources) {
+	for _, object := range p.named(j.resources) {
 		// The check of an earlier attempt is replaced.
 		if earlier := object.State().Unchecked; check != nil || (earlier != nil && earlier.PublicationID == "") {
 			p.unchecked[resource.Name(object)], check = check, nil
@@ -90,17 +91,10 @@ func (p *pass) publicationOf(
 	const lookBack = 100
 	history, err := p.connection.session.Client.History(ctx, p.target.Name, lookBack, false)
 	at := slices.IndexFunc(history, func(r catalog.Revision) bool { return r.PubID == expected })
-	if err != nil || at < 0 || at+1 == len(history) || !p.wrote(history[at+1], check.Resources) {
+	if err != nil || at < 0 || at+1 == len(history) || !dispatch.Wrote(p.target, check.Resources, history[at+1].Detail) {
 		return "", err
 	}
 	return history[at+1].PubID, nil
-}
-
-// wrote reports whether a revision's detail is that of a publication of these resources.
-func (p *pass) wrote(revision catalog.Revision, resources []string) bool {
-	cause, _, _ := strings.Cut(revision.Detail, "\n")
-	return strings.HasPrefix(cause, p.detailPrefix()) && !slices.ContainsFunc(
-		resources[:min(len(resources), maxNamesInDetail)], func(name string) bool { return !strings.Contains(cause, name) })
 }
 
 // specsAsOf returns the specs, with each task that has been published again since as the publication left it.

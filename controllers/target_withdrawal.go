@@ -32,7 +32,7 @@ func (p *pass) boundByFlag(wait time.Duration) time.Duration {
 // makeWayForWithdrawal reports whether a withdrawal is due behind another resource's job, and then abandons that job.
 // If the job is a publication, at most one of the two commits, since both expect the same version of the spec.
 func (p *pass) makeWayForWithdrawal(ctx context.Context, j *job) bool {
-	if !slices.ContainsFunc(p.objects, holdsFlag) || slices.ContainsFunc(p.named(j.Resources), holdsFlag) {
+	if !slices.ContainsFunc(p.objects, holdsFlag) || slices.ContainsFunc(p.named(j.resources), holdsFlag) {
 		return false
 	}
 	in, err := p.observe(ctx)
@@ -44,7 +44,8 @@ func (p *pass) makeWayForWithdrawal(ctx context.Context, j *job) bool {
 		return false
 	}
 	if p.job != nil {
-		p.abandonJob(ctx)
+		p.dispatcher.Abandon(ctx, p.job.Job)
+		p.job = nil
 	}
 	return true
 }

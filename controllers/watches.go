@@ -55,6 +55,12 @@ func (w *Watches) SetQueue(enqueue func(Target)) {
 	w.enqueue = enqueue
 }
 
+func (w *Watches) wake(t Target) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.enqueue(t)
+}
+
 func (w *Watches) update(t Target, change func(*watch)) {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -117,7 +117,7 @@ func (c *commit) add(name string, spec *catalog.Spec, detail string) {
 // publication is wanted if it has a spec that was asked for, or changes a table that belongs to one.
 func (c *commit) publication(changes []Change, pasts map[string]Past) (_ Publication, wanted bool) {
 	p := Publication{
-		ID: c.PubID, Time: c.PublishedAt.UTC(), Author: authorOf(c.Revision),
+		ID: c.PubID, Time: c.PublishedAt.UTC(), Author: AuthorOf(c.Revision),
 		Detail: strings.Join(c.lines, "\n"), Specs: slices.Sorted(maps.Keys(c.specs)),
 	}
 	// What changes in another collection is kept only as the cause of a change to a table.
@@ -144,7 +144,8 @@ var (
 	}
 )
 
-func authorOf(r catalog.Revision) Author {
+// AuthorOf says who published a revision.
+func AuthorOf(r catalog.Revision) Author {
 	if match := ownDetail.FindStringSubmatch(r.Detail); match != nil {
 		return Author{Type: Tidegate, User: r.Author, Namespace: match[1], Resources: resourceName.FindAllString(match[2], -1)}
 	}

@@ -53,6 +53,8 @@ type Job struct {
 	Specs  []catalog.Staged
 	// Resources names those whose changes are in it.
 	Resources []string
+	// Bindings has, for each reader of a collection, the indexes of the bindings that read it.
+	Bindings map[string][]int
 }
 
 // Publication is a job that commits. It stages the target alone.

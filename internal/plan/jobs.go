@@ -2,6 +2,7 @@ package plan
 
 import (
 	"crypto/sha256"
+	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -35,10 +36,45 @@ func newJob(kind string, d impact.Draft) Job {
 
 // stage adds a spec. One that catalog.Stage refuses becomes the zero value, which the client refuses in turn.
 func (j *Job) stage(live *catalog.Spec, model jsontext.Value) {
+	j.stageAs(live, model, []byte(live.PubID), model)
+}
+
+// stageAs is stage for a spec that the digest knows by something else than its version and its model.
+func (j *Job) stageAs(live *catalog.Spec, model jsontext.Value, identity ...[]byte) {
 	staged, _ := catalog.Stage(live, model)
 	j.Specs = append(j.Specs, staged)
-	j.absorb([]byte(live.PubID))
-	j.absorb(model)
+	for _, data := range identity {
+		j.absorb(data)
+	}
+}
+
+// stageRevision adds a collection to a dry run. An update of its inferred schema leaves the digest as it is, as long
+// as every table is predicted to take the change in the same way.
+func (j *Job) stageRevision(live *catalog.Spec, r impact.Revision) {
+	before, after := r.Before.Collection.AuthoredDigest(), r.After.Collection.AuthoredDigest()
+	var predicted []byte
+	for _, i := range r.Impacts {
+		if !i.Prediction.Known {
+			predicted = append(predicted, live.PubID...)
+		}
+		predicted = fmt.Appendln(predicted, i.Label(), i.Prediction.Publication, i.Prediction.Triggers)
+		for _, e := range i.Prediction.Effects {
+			predicted = fmt.Appendln(predicted, e.Type, e.Field)
+		}
+	}
+	j.stageAs(live, r.After.Collection.Model, before[:], after[:], predicted)
+}
+
+// bindings is for Job.Bindings.
+func (p planner) bindings() map[string][]int {
+	if p.target.Task != nil {
+		return nil
+	}
+	bindings := map[string][]int{}
+	for _, t := range p.target.Tables() {
+		bindings[t.Task.Name] = append(bindings[t.Task.Name], t.Binding.Index)
+	}
+	return bindings
 }
 
 func (j *Job) absorb(data []byte) {
@@ -53,22 +89,25 @@ func (p planner) dryRunJob(d impact.Draft, known []catalog.BuildError) Job {
 	for _, e := range known {
 		spared[e.Spec] = append(spared[e.Spec], e.Binding)
 	}
-	job, model := newJob("dry run", d), p.target.Model
+	job := newJob("dry run", d)
+	job.Bindings = p.bindings()
 	for _, reader := range p.target.Readers {
 		if p.target.Grants.CanEdit(reader.Name) {
 			job.stage(reader.Spec, reader.RenderAborting(spared[reader.Name]))
 		}
 	}
-	if task := p.target.Task; task != nil {
+	switch task := p.target.Task; {
+	case task != nil:
 		var edited []*catalog.Binding
 		for _, r := range d {
 			edited = append(edited, r.After.Binding)
 		}
-		model = task.RenderAborting(spared[task.Name], edited...)
-	} else if len(d) > 0 {
-		model = d[0].After.Collection.Model
+		job.stage(task.Spec, task.RenderAborting(spared[task.Name], edited...))
+	case len(d) > 0:
+		job.stageRevision(p.target.Spec, d[0])
+	default:
+		job.stage(p.target.Spec, p.target.Model)
 	}
-	job.stage(p.target.Spec, model)
 	return job
 }
 
@@ -79,6 +118,7 @@ func (p planner) publication(d impact.Draft, dryRun Digest) *Publication {
 		Changes: map[string]bool{}, Drift: map[string][]string{}, Completed: map[string][]string{},
 		Untouched: p.untouched(d),
 	}
+	out.Bindings = p.bindings()
 	var bindings []*catalog.Binding
 	for _, r := range d {
 		effects, _ := r.Effects()

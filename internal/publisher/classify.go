@@ -27,10 +27,7 @@ func judge(p estuary.Publication) catalog.Outcome {
 		errs = append(errs, classify(raw))
 	}
 	for _, name := range p.Moved {
-		errs = append(errs, catalog.BuildError{
-			Cause: catalog.CauseStale, Spec: name, Binding: catalog.NoBinding,
-			Detail: name + " was published by somebody else while this job ran",
-		})
+		errs = append(errs, Moved(name))
 	}
 
 	result, unexplained := catalog.Rejected, catalog.BuildError{
@@ -52,6 +49,14 @@ func judge(p estuary.Publication) catalog.Outcome {
 		errs = append(errs, unexplained)
 	}
 	return catalog.Outcome{Result: result, Errors: errs}
+}
+
+// Moved is the error of a job that lost a race for the named spec.
+func Moved(name string) catalog.BuildError {
+	return catalog.BuildError{
+		Cause: catalog.CauseStale, Spec: name, Binding: catalog.NoBinding,
+		Detail: name + " was published by somebody else while this job ran",
+	}
 }
 
 func hasCause(errs []catalog.BuildError, cause catalog.Cause) bool {

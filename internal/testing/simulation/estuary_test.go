@@ -97,6 +97,7 @@ func (p *process) adoptJob(by *pass) {
 	}
 	p.after(p.delay(time.Second, p.faults.lateness, 2*time.Minute), func() {
 		p.begin(func() {
+			job.builtOn = len(p.model.versions) - 1
 			p.runJob(pending[len(pending)-1])
 			job.Job = p.estuary.Jobs()[index]
 			if job.Kind == sandbox.Publish && job.Status == sandbox.Success && p.dead() {
@@ -118,13 +119,15 @@ func (r *run) runJob(work sandbox.Work) {
 	r.estuary.Do(work)
 }
 
-// commitLate holds a job between its build and its commit, where deleting its draft no longer stops it.
-func (r *run) commitLate() {
+// build holds a job between its reads and its end, where deleting its draft no longer stops it.
+func (r *run) build() {
+	longest := 3 * time.Second
 	if r.chance(r.faults.lateness) {
-		r.logf("fault: a publication is slow to commit")
-		r.reach(committedLate)
-		r.pause(r.upTo(2 * time.Minute))
+		r.logf("fault: a build is slow")
+		r.reach(slowBuild)
+		longest = 2 * time.Minute
 	}
+	r.pause(r.upTo(longest))
 }
 
 // longestApply stands for the hour that a warehouse can take to load a build. It is well within settleTime.

@@ -22,6 +22,8 @@ const (
 	editsSurvive promise = "nobody else's edit is lost"
 	onlyApproved promise = "nothing is destroyed unapproved"
 	exactlyOnce  promise = "an approved backfill happens exactly once"
+	asDryRun     promise = "a publication holds exactly the collections of its dry run"
+	takesTurns   promise = "no two publications race each other for one task"
 	nothingLeft  promise = "no drop flag or draft is left behind"
 	claimsOwned  promise = "no claim is left without an owner"
 	readyIsLive  promise = "Ready means live"
@@ -47,6 +49,7 @@ type model struct {
 	resting bool
 	ledger
 	dataPlane
+	batches
 }
 
 type writing struct {
@@ -62,6 +65,8 @@ type job struct {
 	resources []string
 	// dryRunAt is the version on which the last dry run for any of its resources was built.
 	dryRunAt int
+	// builtOn is the version at which its own build began.
+	builtOn int
 	// rebuiltLater is true while it answers for Estuary's own rebuild of a reader.
 	rebuiltLater bool
 }
@@ -151,6 +156,7 @@ func (m *model) submitted(queued sandbox.Job, by *pass) *job {
 		m.acted("a publication of " + j.Names[0])
 		j.dryRunAt = m.lastDryRun(j)
 	}
+	m.checkBatch(j)
 	return j
 }
 
@@ -169,12 +175,13 @@ func (m *model) ended(j *job) {
 		failure = strings.ReplaceAll(j.Errors[0].Detail, "\n", " ")
 	}
 	m.logf("%s of %v for %v: %s %.200s", j.Kind, j.Names, j.resources, j.Status, failure)
+	m.noteBatch(j)
 	if strings.Contains(failure, "expected publication ID") {
 		m.reach(raceLost)
 	}
 	if j.Kind == sandbox.DryRun && (j.Status == sandbox.Success || j.Status == sandbox.BuildFailed) {
 		for _, name := range j.resources {
-			m.dryRunAt[name] = len(m.versions) - 1
+			m.dryRunAt[name] = j.builtOn
 		}
 	}
 	if j.Kind != sandbox.Publish || j.Status != sandbox.Success {
@@ -182,10 +189,14 @@ func (m *model) ended(j *job) {
 	}
 	before, stamps := m.live(), maps.Clone(m.stamps)
 	changes := m.look()
-	m.checkEdits(j, before, before.changesTo(before.with(j.Names[0], j.Models[j.Names[0]])))
+	staged := before
+	for _, name := range j.Names {
+		staged = staged.with(name, j.Models[name])
+	}
+	m.checkEdits(j, before, before.changesTo(staged))
 	m.checkDestruction(j, before, changes, stamps)
 	m.forgetRemoved(changes)
-	if j.Names[0] == orders && stamps[lake].BuildID == m.stamps[lake].BuildID {
+	if slices.Contains(j.Names, orders) && stamps[lake].BuildID == m.stamps[lake].BuildID {
 		m.unexpanded = append(m.unexpanded, j)
 	}
 }

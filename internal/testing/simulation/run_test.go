@@ -47,6 +47,8 @@ type run struct {
 	faults faults
 	// calm is true once the faults have stopped.
 	calm bool
+	// undisturbed is true if no request fails and the operator is never killed while it publishes.
+	undisturbed bool
 
 	prefix   string
 	cluster  *cluster
@@ -105,7 +107,7 @@ func (r *run) setUp() {
 	// A bubble starts in the year 2000, which Estuary's ids cannot express.
 	time.Sleep(time.Until(time.Date(2026, time.July, 1, 0, 0, 0, 0, time.UTC)))
 	r.began, r.model, r.estuary = time.Now(), newModel(r), sandbox.New(sandbox.Options{Manual: true})
-	r.estuary.BeforeEvery(sandbox.Scope{}, sandbox.Commit, r.commitLate)
+	r.estuary.BeforeEvery(sandbox.Scope{}, sandbox.Build, r.build)
 	r.must(r.loadCatalog())
 	r.model.othersActed()
 	r.cluster.changed = func(object client.Object, gone bool) {

@@ -45,7 +45,7 @@ var (
 	timedOut            = expected("time-out")
 	answerLost          = expected("answer lost")
 	jobFailed           = expected("job faulted")
-	committedLate       = expected("late commit")
+	slowBuild           = expected("slow build")
 	committedAfterCrash = expected("commit after a crash")
 	writeFailed         = expected("Kubernetes write failed")
 	writeAnswerLost     = expected("Kubernetes answer lost")

@@ -65,6 +65,10 @@ func isDeleted(resource v1alpha1.Resource) bool { return resource.GetDeletionTim
 // user lets somebody change what is in the cluster.
 func (r *run) user() {
 	existing := slices.DeleteFunc(r.cluster.objects.resources(), isDeleted)
+	if r.chance(0.06) {
+		r.addToEveryCollection()
+		return
+	}
 	if r.IntN(6) >= len(existing) {
 		r.add()
 		return

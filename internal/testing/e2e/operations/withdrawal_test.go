@@ -48,7 +48,7 @@ var _ = DescribeTable("The drop flag is withdrawn when its Recreate ends, althou
 		DeferCleanup(t.Sandbox.Inject(sandbox.Fault{Scope: t.Scope(), Operation: sandbox.OpPublication, Status: http.StatusBadGateway}))
 		t.ExpectReady(selection, "Retrying")
 	}),
-	Entry("holds the interlock, with a publication of a source in Estuary's queue", func(t tenant) {
+	Entry("has the turn, with a publication of a source in Estuary's queue", func(t tenant) {
 		other := t.neighbour()
 		other.connect()
 		other.queuePublication(func() { other.Apply(projection, onOrders("projections: [{field: city, path: /customer/city}]")) })
