@@ -5,7 +5,6 @@ import (
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
-	. "github.com/onsi/gomega"
 
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/lists"
@@ -98,8 +97,5 @@ func applyFolders(r *run) {
 }
 
 var _ = It("Collections that change together share drafts, and no publications race each other", func() {
-	reached := explore(mix{approvals: true, script: applyFolders}, seeds(4))
-	if len(seeds(1)) >= defaultSeeds {
-		Expect(reached).To(And(HaveKey(sharedPublication), HaveKey(sharedFailure)))
-	}
+	exploreAndReach(mix{approvals: true, script: applyFolders}, seeds(4), sharedPublication, sharedFailure)
 })

@@ -17,6 +17,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"tidegate.dev/tidegate/internal/lists"
 	"tidegate.dev/tidegate/internal/testing/testenv"
 )
 
@@ -44,10 +45,7 @@ var _ = BeforeSuite(func() {
 
 var _ = Describe("The operator", func() {
 	It("keeps its promises under every fault", func() {
-		reached := explore(everything, seeds(1))
-		if len(seeds(1)) >= defaultSeeds {
-			Expect(slices.Collect(maps.Keys(reached))).To(ContainElements(situations))
-		}
+		exploreAndReach(everything, seeds(1), situations...)
 	})
 
 	It("never truncates, drops or disables without approvals", func() {
@@ -92,6 +90,25 @@ func keepTrace(seed uint64, r *run) {
 	if folder := os.Getenv("TIDEGATE_TRACES"); folder != "" {
 		Expect(os.WriteFile(filepath.Join(folder, fmt.Sprint(seed)), []byte(r.story()+"\n"), 0o600)).To(Succeed())
 	}
+}
+
+// exploreAndReach also wants some situations reached, unless only a few seeds were asked for. Any change to the operator
+// reshuffles what a seed does, so it goes on to further seeds for those that are rare.
+func exploreAndReach(m mix, first []uint64, wanted ...situation) {
+	const further, atOnce = 72, 6
+	reached := explore(m, first)
+	if len(seeds(1)) < defaultSeeds {
+		return
+	}
+	isMissing, last := func(s situation) bool { return reached[s] == 0 }, slices.Max(first)
+	for next := last + 1; next <= last+further && slices.ContainsFunc(wanted, isMissing); {
+		var more []uint64
+		for ; len(more) < atOnce; next++ {
+			more = append(more, next)
+		}
+		maps.Copy(reached, explore(m, more))
+	}
+	Expect(lists.Where(wanted, isMissing)).To(BeEmpty(), "no run reached these situations")
 }
 
 // explore runs seeds, fails with the trace of the first that breaks a promise, and counts the runs that reached each situation.
