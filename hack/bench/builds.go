@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"tidegate.dev/tidegate/internal/testing/sandbox"
@@ -26,7 +27,7 @@ func (b binaries) batch(ctx context.Context) ([]row, error) {
 		return nil, err
 	}
 	jobs := func(r rounds) string {
-		return fmt.Sprintf("%d dry runs, %d publications, %d builds", r.dryRuns, r.publications, r.builds)
+		return fmt.Sprintf("%d dry runs, %d publications; %d builds with the exclusion's", r.dryRuns, r.publications, r.builds)
 	}
 	waited := func(r rounds) string { return fmt.Sprint(r.waitedFor, " publications") }
 	return []row{
@@ -40,6 +41,9 @@ func (r *rig) rounds(ctx context.Context, binary string, overrides int) (counted
 	if err := r.startIdle(binary); err != nil {
 		return counted, err
 	}
+	// A publication that loses a race at its commit is built again, so there can be more builds than jobs.
+	var builds atomic.Int64
+	r.sandbox.BeforeEvery(sandbox.Scope{}, sandbox.Build, func() { builds.Add(1) })
 	if err := r.create(warehouse{overrides, 100}.workload().overrides(overrides)); err != nil {
 		return counted, err
 	}
@@ -56,7 +60,6 @@ func (r *rig) rounds(ctx context.Context, binary string, overrides int) (counted
 	for _, job := range r.sandbox.Jobs() {
 		switch {
 		case !slices.ContainsFunc(job.Names, func(name string) bool { return strings.Contains(name, "/table_") }):
-			continue
 		case job.Kind == sandbox.DryRun:
 			counted.dryRuns++
 		case job.Status == sandbox.Success && job.PubID < excludedIn:
@@ -65,8 +68,8 @@ func (r *rig) rounds(ctx context.Context, binary string, overrides int) (counted
 		default:
 			counted.publications++
 		}
-		counted.builds++
 	}
+	counted.builds = int(builds.Load())
 	return counted, nil
 }
 
@@ -83,16 +86,19 @@ func (l landing) String() string {
 	return fmt.Sprintf("has not landed after %d moves and %d jobs", l.moves, l.jobs)
 }
 
-func (b binaries) busyCollection(ctx context.Context) ([]row, error) {
-	const period, buildTime = 14 * time.Second, 5 * time.Second
-	p, err := both(b, func(binary string) (landing, error) {
-		return onRig(ctx, buildsOf(buildTime), func(r *rig) (landing, error) { return r.landing(ctx, binary, period) })
-	})
-	if err != nil {
-		return nil, err
+func (b binaries) busyCollection(ctx context.Context) (rows []row, _ error) {
+	const buildTime = 5 * time.Second
+	for _, period := range []time.Duration{14 * time.Second, buildTime * 3 / 2} {
+		p, err := both(b, func(binary string) (landing, error) {
+			return onRig(ctx, buildsOf(buildTime), func(r *rig) (landing, error) { return r.landing(ctx, binary, period) })
+		})
+		if err != nil {
+			return nil, err
+		}
+		goal := fmt.Sprintf("an override lands on a collection that moves every %s, builds of %s", period, buildTime)
+		rows = append(rows, p.row(goal, landing.String, p.today.landed))
 	}
-	goal := fmt.Sprintf("an override lands on a collection that moves every %s, builds of %s", period, buildTime)
-	return []row{p.row(goal, landing.String, p.today.landed)}, nil
+	return rows, nil
 }
 
 func (r *rig) landing(ctx context.Context, binary string, period time.Duration) (l landing, _ error) {
