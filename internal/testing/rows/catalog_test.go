@@ -174,6 +174,21 @@ func (r *run) newMaterialization(name string, noFlowDocument bool) *catalog.Spec
 	}}})
 }
 
+// editAllByHand notes the columns that go to another field, and so keep old values that the field never had.
+func (r *run) editAllByHand() {
+	before := r.snapshot()
+	for _, name := range r.materializations {
+		r.editByHand(name)
+	}
+	r.estuary.Settle()
+	r.documentsThen = len(r.source.documents)
+	for name, after := range r.snapshot() {
+		for column, field := range before[name].written {
+			r.inherited[[2]string{name, column}] = r.pointerOf(field) != r.pointerOf(after.written[column])
+		}
+	}
+}
+
 // editByHand gives a table a past: a column that was left behind, a DDL, or rows that a backfill would skip.
 func (r *run) editByHand(materialization string) {
 	p := r.pickField()

@@ -93,19 +93,14 @@ func (r *run) checkRow(said account, materialization string, row warehouse.Row, 
 	for _, column := range lost {
 		// The approval of a takeover has said that the rows of that time lose their values in the column.
 		isForfeit := newest.writtenAt.Before(r.takenOverAt[[2]string{materialization, column}])
-		isLeftBehind := before.written[column] == "" || r.holdsAnotherField(row[column].String, before.written[column])
+		isInherited := r.inherited[[2]string{materialization, column}] && slices.Index(r.source.documents, newest) < r.documentsThen
+		isLeftBehind := before.written[column] == "" || isInherited
 		if !isForfeit && !said.saysLost(column) && (!isLeftBehind || !said.says(saysLeftBehind)) {
 			r.violate(said.promise, "%s lost %s in column %q, in the row of document %d",
 				materialization, row[column].String, column, newest.id)
 		}
 		r.reach(valueLost)
 	}
-}
-
-// holdsAnotherField reports whether a cell was left behind by an earlier selection, in a column that is written again.
-func (r *run) holdsAnotherField(cell, field string) bool {
-	isForeign := func(c canary) bool { return !isWithin(c.at.pointer, r.pointerOf(field)) }
-	return field != "flow_document" && slices.ContainsFunc(r.source.canariesIn(cell), isForeign)
 }
 
 // lostColumns finds the row that is most like an old one among those with its key, and lists what that lacks.

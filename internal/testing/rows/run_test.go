@@ -66,6 +66,9 @@ type run struct {
 	probed map[string]bool
 	// takenOverAt says when a materialization's column was last given to another field, with an approval.
 	takenOverAt map[[2]string]time.Time
+	// inherited has the columns that a hand edit gave to another field, and documentsThen is how many had been written.
+	inherited     map[[2]string]bool
+	documentsThen int
 	// executed has the statements that the team has run.
 	executed map[string]bool
 
@@ -79,7 +82,7 @@ func play(seed uint64, s sabotage) (r *run) {
 	r = &run{
 		dice: dice{rand.New(rand.NewPCG(seed, 0))}, sabotage: s, clock: clocktesting.NewFakePassiveClock(today),
 		manifests: repository{}, probed: map[string]bool{}, executed: map[string]bool{}, reached: map[situation]bool{},
-		takenOverAt: map[[2]string]time.Time{},
+		takenOverAt: map[[2]string]time.Time{}, inherited: map[[2]string]bool{},
 	}
 	r.estuary = sandbox.New(sandbox.Options{Manual: true, Now: r.clock.Now, Postgres: database, TokenLifetime: 1e5 * time.Hour})
 	server := httptest.NewServer(r.estuary)
@@ -111,10 +114,7 @@ func (r *run) setUp() {
 	r.write(r.source.history())
 	r.writeFresh()
 	r.must(r.estuary.Expire(collection, retainedFrom))
-	for _, name := range r.materializations {
-		r.editByHand(name)
-	}
-	r.estuary.Settle()
+	r.editAllByHand()
 	r.writeFresh()
 	if failure := r.failure(); failure != "" {
 		r.violate(harnessWorks, "before any change, %s", failure)
