@@ -152,8 +152,7 @@ func noVerdict(object v1alpha1.Resource, ready finding.Condition) plan.Report {
 func (p *pass) markBusy(ctx context.Context, reason finding.Reason, message string, involved []string) error {
 	for i, object := range p.objects {
 		applied := resource.Applied(object)
-		isBusy := planinput.StandingOf(object) == planinput.Imminent || slices.Contains(involved, applied.Name)
-		if finished(applied) || !isBusy {
+		if finished(applied) || hasVerdict(object) && !slices.Contains(involved, applied.Name) {
 			continue
 		}
 		// The first message for a reason stays, so that further attempts cause no write.
@@ -171,6 +170,12 @@ func (p *pass) markBusy(ctx context.Context, reason finding.Reason, message stri
 		}
 	}
 	return nil
+}
+
+// hasVerdict is also true of a resource that waits for another, since that can last as long as an approval does.
+func hasVerdict(r v1alpha1.Resource) bool {
+	isWaiting := resource.Ready(r) == finding.WaitingForDependency && r.State().ObservedGeneration == r.GetGeneration()
+	return isWaiting || planinput.StandingOf(r) != planinput.Imminent
 }
 
 // finished reports whether a Backfill has run. Nothing that happens later changes its verdict.
