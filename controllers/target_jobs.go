@@ -144,6 +144,7 @@ func (p *pass) isStray(r v1alpha1.Resource) bool {
 
 func (p *pass) awaitTurn(ctx context.Context, j *job, admission dispatch.Admission) (time.Duration, error) {
 	if admission == dispatch.Outdated {
+		p.intent = dispatch.StartsOver
 		return atOnce, nil
 	}
 	return dispatch.LongestWait, p.markWaiting(ctx, j, waitingForTurn)

@@ -122,6 +122,7 @@ func (p *pass) unreadable(fault error) error {
 func (p *pass) retry(ctx context.Context, fault error) time.Duration {
 	log := ctrl.LoggerFrom(ctx)
 	if errors.Is(fault, errCacheBehind) {
+		p.intent = dispatch.StartsOver
 		return cacheCatchUp
 	}
 	p.intent = dispatch.StepsBack

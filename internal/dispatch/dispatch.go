@@ -168,6 +168,8 @@ type Intent int
 const (
 	// GoesOn keeps the target's turn, or its place in the line.
 	GoesOn Intent = iota
+	// StartsOver is GoesOn for a pass that was cut short and is repeated at once, so a round still waits for the target.
+	StartsOver
 	// StepsBack gives those up, as after a fault.
 	StepsBack
 	// Rests also ends the target's being split off.
@@ -179,6 +181,9 @@ const (
 // EndPass has to follow every pass of a target. The tick is from its start.
 func (d *Dispatcher) EndPass(t Target, startedAt Tick, intent Intent) {
 	defer d.lock()()
+	if intent == StartsOver {
+		return
+	}
 	if intent != GoesOn {
 		d.leaveRound(t)
 		d.leaveLine(t)

@@ -82,9 +82,9 @@ func (w *world) add(connection, name string, readers ...string) *player {
 	return p
 }
 
-func (w *world) addSources(n int, reader string) (players []*player) {
+func (w *world) addSources(n int) (players []*player) {
 	for i := range n {
-		players = append(players, w.add("a", fmt.Sprint("source", i), reader))
+		players = append(players, w.add("a", fmt.Sprint("source", i), "task"))
 	}
 	return players
 }
@@ -124,15 +124,16 @@ func (w *world) start(p *player, began Tick) {
 		Target: p.target, Publisher: w.publishers[p.target.Connection.Name], ReadAt: began,
 		Rebuilds: append([]string{p.target.Name}, p.readers...), Specs: []catalog.Staged{staged},
 	}
-	admission := Admitted
+	var admission Admission
 	if p.publishes = p.checked && (!p.shared || w.Awaits(p.target)); !p.publishes {
 		admission = w.DryRun(j)
 	} else if admission = w.TakeTurn(j, p.shared); admission == Admitted {
 		w.Publish(j)
 	}
-	if admission == Admitted {
+	switch admission {
+	case Admitted:
 		p.job = j
-	} else if admission == Outdated {
+	case Outdated:
 		w.wake(p.target)
 	}
 }
@@ -199,8 +200,16 @@ var _ = Describe("The dispatcher", func() {
 		Expect(w.log).To(Equal([]string{"dry run of early", "publication of early", "dry run of 3", "publication of 3"}))
 	})
 
+	It("waits for a collection whose pass starts over", func() {
+		sources := w.addSources(2)
+		w.pass(sources[0])
+		w.EndPass(sources[1].target, w.Now(), StartsOver)
+		w.run()
+		Expect(w.log).To(Equal([]string{"dry run of 2", "publication of 2"}))
+	})
+
 	It("bounds a draft by its number of collections, and lets their reader in after one round", func() {
-		w.addSources(2*MaxCollections+5, "task")
+		w.addSources(2*MaxCollections + 5)
 		w.drain()
 		w.add("a", "task")
 		w.run()
@@ -208,7 +217,7 @@ var _ = Describe("The dispatcher", func() {
 	})
 
 	It("bounds a draft by its bytes", func() {
-		for _, p := range w.addSources(5, "task") {
+		for _, p := range w.addSources(5) {
 			p.model = `{"x":"` + strings.Repeat("x", maxDraftBytes/3-10) + `"}`
 		}
 		w.run()
@@ -218,7 +227,7 @@ var _ = Describe("The dispatcher", func() {
 	It("does not let a task that is edited again and again keep its sources waiting", func() {
 		task := w.add("a", "task")
 		w.drain()
-		w.addSources(3, "task")
+		w.addSources(3)
 		w.answer = func(r *round) catalog.Outcome {
 			if r.stage == publishing && holds(r, task) && len(w.log) < 10 {
 				w.queue = nil
@@ -231,7 +240,7 @@ var _ = Describe("The dispatcher", func() {
 	})
 
 	It("keeps connections in drafts of their own, and unrelated ones side by side", func() {
-		w.addSources(2, "task")
+		w.addSources(2)
 		w.add("b", "theirs", "task")
 		w.add("c", "unrelated", "other")
 		w.drain()
@@ -241,7 +250,7 @@ var _ = Describe("The dispatcher", func() {
 	})
 
 	It("finds by halving one that no error names", func() {
-		sources := w.addSources(64, "task")
+		sources := w.addSources(64)
 		w.answer = func(r *round) catalog.Outcome {
 			if holds(r, sources[20]) {
 				return rejected
@@ -250,14 +259,17 @@ var _ = Describe("The dispatcher", func() {
 		}
 		w.run()
 		for i, p := range sources {
-			Expect(p.result == catalog.Rejected).To(Equal(i == 20), p.target.Name)
-			Expect(p.result).NotTo(BeEmpty())
+			want := catalog.Succeeded
+			if i == 20 {
+				want = catalog.Rejected
+			}
+			Expect(p.result).To(Equal(want), p.target.Name)
 		}
 		Expect(len(w.log)).To(BeNumerically("<=", 1+3*6))
 	})
 
 	It("goes on without a member that does not come back from the dry run", func() {
-		sources := w.addSources(3, "task")
+		sources := w.addSources(3)
 		sources[2].stalls = 1
 		w.run()
 		Expect(w.log).To(Equal([]string{"dry run of 3"}))
@@ -270,7 +282,7 @@ var _ = Describe("The dispatcher", func() {
 	})
 
 	It("takes back a publication that waits for its partners when its resources are edited", func() {
-		sources := w.addSources(2, "task")
+		sources := w.addSources(2)
 		sources[1].stalls = 1
 		w.run()
 		waiting := sources[0].job
