@@ -129,9 +129,11 @@ var _ = Describe("A connection that is kept for clean-ups", func() {
 	})
 
 	It("goes after --cleanup-timeout, with the drop flag off, and says what could not be reverted", func() {
+		t := newTenant()
 		stopOperator()
-		operator := suite.StartOperator("--cleanup-timeout=8s")
-		t := newTenant().withCleanUps()
+		// What other tests leave in their namespaces must not be counted.
+		operator := suite.StartOperator("--cleanup-timeout=8s", "--namespaces="+t.Namespace)
+		t.withCleanUps()
 		t.Sandbox.Refuse(sandbox.Scope{Name: t.Prefix}, refusingWithout(`"notes"`))
 		t.Delete(selection)
 		t.Delete(connection)
