@@ -80,7 +80,7 @@ func (r *PolicyReconciler) Reconcile(ctx context.Context, request ctrl.Request) 
 	}
 	switch {
 	case ctx.Err() != nil || isBehind(fault):
-		return ctrl.Result{RequeueAfter: time.Second}, nil
+		return ctrl.Result{RequeueAfter: time.Second}, nil //nolint:nilerr // Neither is a fault of the policy.
 	case fault != nil:
 		resource.StorePolicyFault(updated, faultOfPolicy(fault), r.Clock.Now())
 	default:

@@ -183,7 +183,7 @@ type draftsResult struct {
 	Drafts connection[Draft] `json:"drafts"`
 }
 
-func (r draftsResult) page() connection[Draft] { return r.Drafts }
+func (r draftsResult) Page() connection[Draft] { return r.Drafts }
 
 func (d graphQLDrafts) List(ctx context.Context) ([]Draft, error) {
 	return list(ctx, d.client, opDrafts, func(at cursor) cursor { return at })

@@ -20,8 +20,8 @@ var (
 		"use a refresh token or a service account's API key")
 	ErrSingleUseToken = errors.New("the token is a single-use refresh token, and is now spent: " +
 		"use a refresh token from Estuary's dashboard or a service account's API key")
-	ErrTokenRevoked = errors.New("Estuary no longer accepts the token, and does not say whether it was revoked, expired or spent: " +
-		"create a new refresh token or API key")
+	ErrTokenRevoked = errors.New("Estuary no longer accepts the token, " + //nolint:staticcheck // It starts with a name.
+		"and does not say whether it was revoked, expired or spent: create a new refresh token or API key")
 	ErrNoPublicationAPI = errors.New("the REST API cannot be used: " +
 		"set --estuary-rest-url to Estuary's REST address, which ends in /rest/v1 (the hosted service's is the default), " +
 		"and ESTUARY_REST_API_KEY to its public key")

@@ -85,7 +85,7 @@ func (c connection[Node]) first() (node Node) {
 }
 
 // paged is a result that holds one page of a listing.
-type paged[Node any] interface{ page() connection[Node] }
+type paged[Node any] interface{ Page() connection[Node] }
 
 // list runs an operation for each of its pages, and returns all their nodes.
 func list[Variables any, Result paged[Node], Node any](
@@ -100,7 +100,7 @@ func list[Variables any, Result paged[Node], Node any](
 		if err != nil {
 			return nil, err
 		}
-		page := result.page()
+		page := result.Page()
 		for _, edge := range page.Edges {
 			nodes = append(nodes, edge.Node)
 		}

@@ -16,7 +16,7 @@ type grantsResult struct {
 	Prefixes connection[prefixRef] `json:"prefixes"`
 }
 
-func (r grantsResult) page() connection[prefixRef] { return r.Prefixes }
+func (r grantsResult) Page() connection[prefixRef] { return r.Prefixes }
 
 type prefixRef struct {
 	Prefix string `json:"prefix"`
@@ -99,7 +99,7 @@ type neighboursResult struct {
 	}] `json:"liveSpecs"`
 }
 
-func (r neighboursResult) page() connection[specRef] { return r.LiveSpecs.first().Live.Tasks }
+func (r neighboursResult) Page() connection[specRef] { return r.LiveSpecs.first().Live.Tasks }
 
 // Readers lists, in order, the materializations that read a collection and that the token may read.
 func (c *Client) Readers(ctx context.Context, collection string) ([]string, error) {

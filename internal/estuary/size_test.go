@@ -28,20 +28,20 @@ var _ = Describe("A server that cannot send a large answer", func() {
 		client = connect(config, box.Token(user, admin))
 	})
 	// A collection's answer holds its padding twice, in its model and in its built spec.
-	padded := func(size int) *catalog.Spec {
-		return sandbox.Collection("id: integer", "note: string description="+strings.Repeat("x", size))
+	padded := func() *catalog.Spec {
+		return sandbox.Collection("id: integer", "note: string description="+strings.Repeat("x", limit/3))
 	}
 	reads := func() int { return box.Count().ByOperation[sandbox.OpLiveSpecs] }
 
 	It("is asked for one spec at a time", func(ctx context.Context) {
-		Expect(box.Load(map[string]*catalog.Spec{"acme/a": padded(limit / 3), "acme/b": padded(limit / 3)})).To(Succeed())
+		Expect(box.Load(map[string]*catalog.Spec{"acme/a": padded(), "acme/b": padded()})).To(Succeed())
 		Expect(client.Specs(ctx, []string{"acme/a", "acme/b", warehouse})).To(And(
 			HaveLen(3), HaveEach(HaveField("BuiltUnknown", false))))
 	})
 
 	It("is asked for the model alone, and not again for what it cannot send", func(ctx context.Context) {
 		Expect(box.Load(map[string]*catalog.Spec{
-			"acme/a": padded(limit / 3), "acme/b": padded(limit / 3), "acme/c": padded(limit / 3),
+			"acme/a": padded(), "acme/b": padded(), "acme/c": padded(),
 			"acme/lake": sandbox.Materialization("acme/a", "acme/b", "acme/c"),
 		})).To(Succeed())
 		specs, err := client.Specs(ctx, []string{"acme/lake", warehouse})
@@ -68,7 +68,7 @@ var _ = Describe("A server that cannot send a large answer", func() {
 	})
 
 	It("gives a history in pages", func(ctx context.Context) {
-		Expect(box.Load(map[string]*catalog.Spec{"acme/a": padded(limit / 3)})).To(Succeed())
+		Expect(box.Load(map[string]*catalog.Spec{"acme/a": padded()})).To(Succeed())
 		for i := range 12 {
 			Expect(box.Edit(fmt.Sprintf("%d@example.com", i), "acme/a")).To(Succeed())
 		}

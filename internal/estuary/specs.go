@@ -37,7 +37,7 @@ type specsResult struct {
 	LiveSpecs connection[specRef] `json:"liveSpecs"`
 }
 
-func (r specsResult) page() connection[specRef] { return r.LiveSpecs }
+func (r specsResult) Page() connection[specRef] { return r.LiveSpecs }
 
 type specRef struct {
 	Name string `json:"catalogName"`

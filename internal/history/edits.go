@@ -41,16 +41,16 @@ func (e edit) change() Change {
 
 // valueEdit words the change of a setting, whose name is a format with arguments. It returns none if there is no change.
 func valueEdit(from, to catalog.Value, field, name string, args ...string) []edit {
-	e := edit{field: field, from: string(from), to: string(to)}
+	e := edit{field: field, from: string(from), to: string(to), args: args}
 	switch {
 	case from == to:
 		return nil
 	case from == "":
-		e.format, e.args = name+" is set to %s", append(args, e.to)
+		e.format, e.args = name+" is set to %s", append(e.args, e.to)
 	case to == "":
-		e.format, e.args = name+" is no longer set to %s", append(args, e.from)
+		e.format, e.args = name+" is no longer set to %s", append(e.args, e.from)
 	default:
-		e.format, e.args = name+" changes from %s to %s", append(args, e.from, e.to)
+		e.format, e.args = name+" changes from %s to %s", append(e.args, e.from, e.to)
 	}
 	return []edit{e}
 }

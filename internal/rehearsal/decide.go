@@ -18,7 +18,7 @@ import (
 // decide answers what plan.Decide asks for until it has reports.
 func (r *rehearsal) decide(ctx context.Context, t *target) (plan.Decision, error) {
 	if t.obstacle != nil {
-		return t.refuse(), nil
+		return t.refuse(), nil //nolint:nilerr // An obstacle is reported on the resources.
 	}
 	in := r.input(t)
 	if err := r.narrowReaders(t, in.Related); err != nil {

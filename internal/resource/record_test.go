@@ -24,11 +24,11 @@ func store(object v1alpha1.Resource, record ledger.Record) (bytes int) {
 }
 
 // plainRule has a record as the first release stored it, with an entry for each claim.
-func plainRule(bindings, fields int) *v1alpha1.FieldSelection {
+func plainRule(bindings int) *v1alpha1.FieldSelection {
 	rule := &v1alpha1.FieldSelection{}
 	for b := range bindings {
 		group := v1alpha1.AppliedClaims{Bindings: []string{fmt.Sprintf("public.t%04d", b)}}
-		for f := range fields {
+		for f := range 20 {
 			group.Claims = append(group.Claims, v1alpha1.AppliedClaim{
 				Slot: "field", Name: fmt.Sprintf("internal_t%04d_%04d", b, f), Value: `"excluded"`, ColumnAt: new(int64(b % 3)), Adopted: f == 0,
 			})
@@ -40,13 +40,13 @@ func plainRule(bindings, fields int) *v1alpha1.FieldSelection {
 
 var _ = Describe("A record", func() {
 	It("that is small keeps the form of the first release", func() {
-		rule := plainRule(10, 20)
+		rule := plainRule(10)
 		store(rule, resource.Applied(rule).Record)
-		Expect(rule.State().Applied).To(Equal(plainRule(10, 20).State().Applied))
+		Expect(rule.State().Applied).To(Equal(plainRule(10).State().Applied))
 	})
 
 	It("that is large opens whole in that form, and is stored in less than half the room", func() {
-		rule := plainRule(400, 20)
+		rule := plainRule(400)
 		plain, _ := json.Marshal(rule.State().Applied)
 		record := resource.Applied(rule).Record
 		Expect(record.Parts).To(And(HaveLen(400), HaveEach(HaveField("Claims", HaveLen(20)))))
@@ -55,7 +55,7 @@ var _ = Describe("A record", func() {
 	})
 
 	It("that is large does not grow when all its claims are being released", func() {
-		rule := plainRule(400, 20)
+		rule := plainRule(400)
 		record := resource.Applied(rule).Record
 		before := store(rule, record)
 		for key, holding := range record.Parts {

@@ -79,7 +79,8 @@ var _ = Describe("Judge", func() {
 
 var _ = DescribeTable("The plan id of a cast", func(other func() gate.Request, same bool) {
 	Expect(other().Hazards).NotTo(BeEmpty())
-	Expect(other().PlanID() == cast(fix.Task{}).PlanID()).To(Equal(same))
+	isSame := other().PlanID() == cast(fix.Task{}).PlanID()
+	Expect(isSame).To(Equal(same))
 },
 	Entry("is the same from a prediction", func() gate.Request {
 		offline := fix.Task{}.Target()

@@ -33,7 +33,8 @@ var _ = DescribeTable("Verify", func(task fix.Task, editable bool, claim catalog
 	verified, rejected := predicted.Verify(catalog.Outcome{Errors: errors}, false)
 	Expect(rejected).To(HaveLen(rejections))
 	effects, _ := verified[0].Effects()
-	Expect(len(verified[0].Impacts[0].Triggers) > 0).To(Equal(backfills))
+	isTriggered := len(verified[0].Impacts[0].Triggers) > 0
+	Expect(isTriggered).To(Equal(backfills))
 	if backfills {
 		Expect(effects).To(ContainElement(And(HaveField("Type", effect.TableRecreated), HaveField("Unverified", !editable))))
 	} else {

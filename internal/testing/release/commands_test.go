@@ -158,7 +158,7 @@ var plans = map[string]input{
 	"harmless": {manifests: harmless},
 	"refused": {
 		manifests: manifest("FieldSelection/key", onOrders+"exclude: [id]") +
-			manifest("FieldSelection/misspelt", onCustomers+"require: [nmae]") +
+			manifest("FieldSelection/misspelt", onCustomers+"require: [nmae]") + //nolint:misspell // The slip is the point.
 			manifest("ColumnTypeOverride/ddl", onOrders+`columns: [{field: total, ddl: "TEXT; --"}]`),
 	},
 }

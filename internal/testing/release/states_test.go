@@ -99,7 +99,7 @@ var states = map[string]state{
 		in.applyUntil(backfill, onOrders+recreate, "WaitingForDependency")
 		in.applyUntil(selection, onOrders+"exclude: [notes]", "Published")
 		in.applyUntil(selection, onOrders+"exclude: [id]", "FIELD_REQUIRED")
-		in.applyUntil("FieldSelection/misspelt", onCustomers+"require: [nmae]", "FieldNotFound")
+		in.applyUntil("FieldSelection/misspelt", onCustomers+"require: [nmae]", "FieldNotFound") //nolint:misspell // The slip is the point.
 		in.applyUntil("FieldSelection/suspended", onCustomers+"suspend: true, exclude: [name]", "Suspended")
 		in.applyUntil("ColumnTypeOverride/trial", onCustomers+"dryRun: true, "+castPaid, "DryRun")
 		in.applyUntil("ColumnTypeOverride/unsafe", onCustomers+`columns: [{field: email, ddl: "TEXT; --"}]`, "InvalidDDL")

@@ -63,7 +63,7 @@ func (r *run) audit() []finding {
 	for _, pattern := range sought {
 		arguments = append(arguments, "--matching", pattern)
 	}
-	stdout, stderr, _ := r.tidegate(nil, arguments...)
+	stdout, stderr := r.tidegate(nil, arguments...)
 	var report struct{ Findings []finding }
 	if err := json.Unmarshal([]byte(stdout), &report); err != nil {
 		r.violate(harnessWorks, "tidegate audit printed no report: %s", stderr)

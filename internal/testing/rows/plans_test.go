@@ -17,12 +17,12 @@ import (
 )
 
 // tidegate runs a command against the run's sandbox, with manifests on its standard input.
-func (r *run) tidegate(manifests repository, arguments ...string) (stdout, stderr string, exitCode int) {
+func (r *run) tidegate(manifests repository, arguments ...string) (stdout, stderr string) {
 	r.must(os.Setenv("FLOW_AUTH_TOKEN", r.token))
 	r.must(os.Setenv("TIDEGATE_ESTUARY_URL", r.url))
 	var out, errOut strings.Builder
-	exitCode = cli.Run(context.Background(), append([]string{"tidegate"}, arguments...), strings.NewReader(manifests.String()), &out, &errOut)
-	return out.String(), errOut.String(), exitCode
+	cli.Run(context.Background(), append([]string{"tidegate"}, arguments...), strings.NewReader(manifests.String()), &out, &errOut)
+	return out.String(), errOut.String()
 }
 
 // plan is the output of tidegate plan, without what an approval is meant to change.
@@ -51,7 +51,7 @@ func (p plan) String() string {
 func (r *run) plan(next repository) (p plan) {
 	base := filepath.Join(scratch, "base.yaml")
 	r.must(os.WriteFile(base, []byte(r.manifests.String()), 0o600))
-	stdout, stderr, _ := r.tidegate(next, "plan", "-f", "-", "--base", base, "-o", "json")
+	stdout, stderr := r.tidegate(next, "plan", "-f", "-", "--base", base, "-o", "json")
 	if err := json.Unmarshal([]byte(stdout), &p); err != nil {
 		r.violate(harnessWorks, "tidegate plan printed no plan: %s", stderr)
 	}
@@ -90,7 +90,7 @@ func (r *run) checkPlan(next repository) {
 }
 
 func (r *run) checkRender(next repository) {
-	stdout, _, _ := r.tidegate(next, "render", "-f", "-")
+	stdout, _ := r.tidegate(next, "render", "-f", "-")
 	if r.sabotage.rendered != nil {
 		stdout = r.sabotage.rendered(stdout)
 	}

@@ -35,14 +35,14 @@ func (m *model) checkBatch(j *job) {
 		passed := dryRun.Status == sandbox.Success || len(j.collections()) == 1
 		return passed && dryRun.User == j.User && slices.Equal(dryRun.collections(), j.collections())
 	}
-	if len(j.collections()) > 0 && !slices.ContainsFunc(m.batches.dryRuns, isItsDryRun) {
+	if len(j.collections()) > 0 && !slices.ContainsFunc(m.dryRuns, isItsDryRun) {
 		m.violate(asDryRun, "no dry run held just %v", j.collections())
 	}
 	// After a restart or a fault the operator may have lost track of a job. Without those, it has no excuse.
-	if m.undisturbed && slices.ContainsFunc(m.batches.publications, func(other *job) bool { return m.shareATask(j, other) }) {
+	if m.undisturbed && slices.ContainsFunc(m.publications, func(other *job) bool { return m.shareATask(j, other) }) {
 		m.violate(takesTurns, "the publication of %v was sent while another one was under way", j.Names)
 	}
-	m.batches.publications = append(m.batches.publications, j)
+	m.publications = append(m.publications, j)
 }
 
 // shareATask reports whether two publications rebuild the same materialization.
@@ -55,9 +55,9 @@ func (m *model) shareATask(j, other *job) bool {
 
 // noteBatch is told of each job that has ended.
 func (m *model) noteBatch(j *job) {
-	m.batches.publications = slices.DeleteFunc(m.batches.publications, func(other *job) bool { return other == j })
+	m.publications = slices.DeleteFunc(m.publications, func(other *job) bool { return other == j })
 	if j.Kind == sandbox.DryRun {
-		m.batches.dryRuns = append(m.batches.dryRuns, j)
+		m.dryRuns = append(m.dryRuns, j)
 	}
 	switch {
 	case len(j.collections()) < 2:

@@ -102,7 +102,8 @@ var _ = It("The tables end as the recorded transitions do", func() {
 		}
 		Expect(columns).To(Equal(t.Columns.After))
 		if t.RowsKept != nil && columns != nil {
-			Expect(len(values("SELECT id FROM orders")) > 0).To(Equal(*t.RowsKept))
+			hasRows := len(values("SELECT id FROM orders")) > 0
+			Expect(hasRows).To(Equal(*t.RowsKept))
 		}
 	}
 	Expect(count).To(BeNumerically(">", 40))
