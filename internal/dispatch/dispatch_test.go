@@ -239,6 +239,39 @@ var _ = Describe("The dispatcher", func() {
 		Expect(w.publications()[:3]).To(Equal([]string{"task", "3", "task"}))
 	})
 
+	It("lets a task that is edited during its own round wait for only one round of its sources", func() {
+		w.add("a", "task")
+		w.drain()
+		w.addSources(2*MaxCollections + 5)
+		w.drain()
+		w.endBuild(0)
+		w.drain()
+		w.endBuild(0)
+		w.add("a", "task")
+		w.run()
+		Expect(w.publications()).To(Equal([]string{"task", "100", "task", "100", "5"}))
+	})
+
+	It("does not repeat the dry runs of all that are split off and in line after each publication", func() {
+		sources := w.addSources(20)
+		for _, p := range sources {
+			w.standingOf(p.target).limit = 1
+		}
+		// An approved backfill changes the reader's model, which is part of every other dry run.
+		w.answer = func(r *round) catalog.Outcome {
+			for _, p := range sources {
+				if r.stage == publishing && !holds(r, p) {
+					p.checked = false
+					w.wake(p.target)
+				}
+			}
+			return passed
+		}
+		w.run()
+		Expect(w.publications()).To(HaveLen(len(sources)))
+		Expect(len(w.log)).To(BeNumerically("<=", 3*len(sources)))
+	})
+
 	It("keeps connections in drafts of their own, and unrelated ones side by side", func() {
 		w.addSources(2)
 		w.add("b", "theirs", "task")

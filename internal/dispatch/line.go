@@ -37,19 +37,11 @@ func (d *Dispatcher) leaveLine(t Target) {
 // ask puts a job's target in the line, unless it has a place, and says whether its turn has come.
 func (d *Dispatcher) ask(j *Job, sharesWith *publisher.Publisher) Admission {
 	w := &waiter{target: j.Target, rebuilds: j.Rebuilds, sharesWith: sharesWith}
-	switch at := d.placeOf(j.Target); {
-	case at >= 0:
+	if at := d.placeOf(j.Target); at >= 0 {
 		d.line[at] = w
-	case j.Target.Type == catalog.TypeMaterialization && !d.last[j.Target.Name].own:
-		// A task and its sources alternate, so that the task waits for one round however many of them are due.
-		first := slices.IndexFunc(d.line, func(other *waiter) bool { return other.target.Type == catalog.TypeCollection })
-		if first >= 0 {
-			d.line = slices.Insert(d.line, first, w)
-			break
-		}
-		fallthrough
-	default:
+	} else {
 		d.line = append(d.line, w)
+		d.alternate()
 	}
 	if !slices.Contains(d.admitted(), w) {
 		return InLine
@@ -59,6 +51,20 @@ func (d *Dispatcher) ask(j *Job, sharesWith *publisher.Publisher) Admission {
 		return Outdated
 	}
 	return Admitted
+}
+
+// alternate moves each task whose last round was not its own to the front of the line. It then waits for one round of
+// its sources, however many of them are due.
+func (d *Dispatcher) alternate() {
+	var first, rest []*waiter
+	for _, w := range d.line {
+		if w.target.Type == catalog.TypeMaterialization && !d.last[w.target.Name].own {
+			first = append(first, w)
+		} else {
+			rest = append(rest, w)
+		}
+	}
+	d.line = slices.Concat(first, rest)
 }
 
 // admitted lists the waiters whose turn has come: no round and no earlier waiter has any of their specs, except one

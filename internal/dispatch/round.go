@@ -55,6 +55,12 @@ func (d *Dispatcher) DryRun(j *Job) Admission {
 	d.leaveRound(j.Target)
 	limit := d.standingOf(j.Target).limit
 	if limit == 1 {
+		// Each publication ahead of it in the line may void its dry run again, so it repeats that only at its turn.
+		if d.placeOf(j.Target) >= 0 {
+			if admission := d.ask(j, nil); admission != Admitted {
+				return admission
+			}
+		}
 		d.join(&round{publisher: j.Publisher}, j)
 		return Admitted
 	}
@@ -159,6 +165,7 @@ func (d *Dispatcher) admit(r *round, j *Job) {
 		r.rebuilds[name] = true
 		d.last[name] = lastTurn{d.last[name].publishedAt, name == j.Target.Name}
 	}
+	d.alternate()
 }
 
 func (d *Dispatcher) join(r *round, j *Job) {
