@@ -56,11 +56,14 @@ func (r *TargetReconciler) Reconcile(ctx context.Context, target Target) (ctrl.R
 	p := &pass{TargetReconciler: r, memory: r.memories.load(target), target: target, began: r.dispatcher.Now()}
 	p.connection, p.unchecked = r.connections.load(target.Connection), map[string]*v1alpha1.UncheckedPublication{}
 	p.alarms = map[string]string{}
+	// A pass that panics gives up its turn too, or it would hold up every related target for as long as it keeps panicking.
+	intent := dispatch.StepsBack
+	defer func() { r.dispatcher.EndPass(target, p.began, intent) }()
 	wait, err := p.run(ctx)
 	if err != nil {
 		wait = p.retry(ctx, err)
 	}
-	r.dispatcher.EndPass(target, p.began, p.intent)
+	intent = p.intent
 	return ctrl.Result{RequeueAfter: p.boundByFlag(wait)}, nil
 }
 
