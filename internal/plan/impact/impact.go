@@ -43,6 +43,9 @@ func (i Impact) Change() effect.Change {
 // predict keeps nothing that grows with a binding's fields, since a draft can revise thousands of bindings.
 func (i Impact) predict(changes catalog.Changes) effect.Prediction {
 	p := effect.Predict(i.Change())
+	if i.Task.BuiltUnknown {
+		p = i.withUnseenHarm(p)
+	}
 	if i.before.Binding == nil {
 		return p
 	}

@@ -1,10 +1,15 @@
 package impact
 
 import (
+	"fmt"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
 	"tidegate.dev/tidegate/internal/catalog"
+	"tidegate.dev/tidegate/internal/catalog/selection"
+	"tidegate.dev/tidegate/internal/lists"
 	"tidegate.dev/tidegate/internal/plan/effect"
 )
 
@@ -26,23 +31,77 @@ func Qualified(task *catalog.Materialization, effects []effect.Effect) []effect.
 	return effects
 }
 
-// retypedUnseen is for a table whose live selection is not known. It may still write any field that is not excluded,
-// so this assumes the worst of each whose type changes, except for those that the prediction has judged.
-func (i Impact) retypedUnseen() []effect.Trigger {
-	if i.keepsSchema() || i.before.Fields() == nil {
+// A table whose live selection is not known may still write any field that is not excluded, since Estuary keeps
+// writing what it has selected before.
+
+// unseen lists the fields that it may write besides the judged ones, and whose projection or config changes.
+func (i Impact) unseen(judged selection.Selection) []string {
+	before, after := i.before.Fields(), i.after.Fields()
+	if before == nil || after == nil {
 		return nil
 	}
-	judged := map[string]bool{}
+	var changed []string
+	if b := i.after.Binding; b != nil {
+		changed = lists.Where(slices.Sorted(maps.Keys(b.Fields.Require)), i.after.IsConfigured)
+	} else {
+		for n := range before.Projections {
+			if p := &before.Projections[n]; !reflect.DeepEqual(p, after.Field(p.Field)) {
+				changed = append(changed, p.Field)
+			}
+		}
+	}
+	isJudged := map[string]bool{}
+	for _, name := range slices.Concat(judged.Keys, judged.Values) {
+		isJudged[name] = true
+	}
+	return lists.Where(changed, func(name string) bool {
+		p := before.Field(name)
+		isValue := p != nil && p.Pointer != ""
+		return isValue && !isJudged[name] && i.Binding.Read(catalog.FieldAddress(name)) != catalog.Excluded
+	})
+}
+
+// withUnseenHarm adds to a prediction what the change would destroy if the unseen fields are written.
+func (i Impact) withUnseenHarm(p effect.Prediction) effect.Prediction {
+	const assumption = "The built spec cannot be read, so this assumes that the field is still written"
+	unseen := i.unseen(p.Before)
+	if i.Columns != nil {
+		unseen = lists.Where(unseen, func(name string) bool { return slices.Contains(i.Columns, name) })
+	}
+	if len(unseen) == 0 {
+		return p
+	}
+	built := &catalog.BuiltBinding{
+		Backfill: i.Binding.Backfill, Keys: p.Before.Keys, Document: p.Before.Document,
+		Values: slices.Sorted(slices.Values(slices.Concat(p.Before.Values, unseen))),
+	}
+	change := i.Change()
+	change.Before.Binding, change.After.Binding = new(*change.Before.Binding), new(*change.After.Binding)
+	change.Before.Binding.Built, change.After.Binding.Built = built, built
+	worst := effect.Predict(change)
+	for _, t := range worst.Triggers {
+		if slices.Contains(unseen, t.Field) {
+			t.Assumed, t.Detail = true, fmt.Sprintf("field %q may still be written, and then %s", t.Field, t.Detail)
+			p.Triggers = append(p.Triggers, t)
+		}
+	}
+	for _, e := range worst.Effects {
+		if e.Destructive && !IsBackfill(e) && slices.Contains(unseen, e.Field) {
+			e.Message += ". " + assumption
+			p.Effects = slices.Insert(p.Effects, 0, e)
+		}
+	}
+	return p
+}
+
+// retypedUnseen assumes the worst of each unseen field whose type changes, whatever the prediction says of it.
+func (i Impact) retypedUnseen() []effect.Trigger {
+	if i.keepsSchema() {
+		return nil
+	}
+	var judged selection.Selection
 	if i.Prediction.Known {
-		for _, name := range slices.Concat(i.Prediction.Before.Keys, i.Prediction.Before.Values) {
-			judged[name] = true
-		}
+		judged = i.Prediction.Before
 	}
-	var unseen []string
-	for _, p := range i.before.Fields().Projections {
-		if !judged[p.Field] && i.Binding.Read(catalog.FieldAddress(p.Field)) != catalog.Excluded {
-			unseen = append(unseen, p.Field)
-		}
-	}
-	return i.retypedAmong(unseen)
+	return i.retypedAmong(i.unseen(judged))
 }
