@@ -85,6 +85,22 @@ var _ = Describe("A rule's limit", func() {
 		Expect(r.converge(Default)[0]).To(And(HaveField("Ready.Reason", finding.Published), HaveField("Warnings", Not(nearLimit))))
 	})
 
+	It("on claims does not count as shared those that meet other live values", func() {
+		r, names := newRuled(12, "*_ssn"), longNames(100, "_ssn")
+		task, err := catalog.ParseMaterialization(r.Target)
+		Expect(err).NotTo(HaveOccurred())
+		var edited []*catalog.Binding
+		for i, b := range task.Bindings {
+			r.infer(i, names...)
+			b, err = b.With([]catalog.Edit{{Address: catalog.FieldAddress(names[i]), Value: catalog.Excluded}})
+			Expect(err).NotTo(HaveOccurred())
+			edited = append(edited, b)
+		}
+		r.Target.Model = task.Render(edited...)
+
+		Expect(r.converge(Default)[0].Bindings).To(And(HaveField("Applied", 9), HaveField("Failed", HaveLen(3))))
+	})
+
 	Describe("on patterns", func() {
 		// Each costs 9 steps on a byte.
 		patterns := func(count int) []string {

@@ -83,7 +83,8 @@ func holdingOf(site Site, wanted []catalog.Claim) (h holding) {
 	}
 	for _, c := range wanted {
 		if !site.Set.Holds(c) {
-			h.identity += catalog.Mix(0, catalog.Edit{Address: c.Address, Value: c.Value})
+			// A claim notes the live value that it adopts or displaces.
+			h.identity += catalog.Mix(catalog.Mix(0, c.Address), c.Value, site.Read(c.Address))
 			h.bytes += len(c.Name) + bytesOfAnItem
 		}
 		wantedEntries.add(c.Address, c.Value)
