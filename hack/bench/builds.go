@@ -86,28 +86,48 @@ func (l landing) String() string {
 	return fmt.Sprintf("has not landed after %d moves and %d jobs", l.moves, l.jobs)
 }
 
+// busy is how inference keeps publishing a collection.
+type busy struct {
+	period time.Duration
+	// isQuiet holds back the rebuild of the reader that follows each move, and that a publication loses to as well.
+	isQuiet bool
+}
+
 func (b binaries) busyCollection(ctx context.Context) (rows []row, _ error) {
-	const buildTime = 5 * time.Second
-	for _, period := range []time.Duration{14 * time.Second, buildTime * 3 / 2} {
+	const buildTime, gap = 5 * time.Second, 7500 * time.Millisecond
+	for _, moves := range []busy{{14 * time.Second, false}, {gap, true}, {gap, false}} {
 		p, err := both(b, func(binary string) (landing, error) {
-			return onRig(ctx, buildsOf(buildTime), func(r *rig) (landing, error) { return r.landing(ctx, binary, period) })
+			return onRig(ctx, buildsOf(buildTime), func(r *rig) (landing, error) { return r.landing(ctx, binary, moves) })
 		})
 		if err != nil {
 			return nil, err
 		}
-		goal := fmt.Sprintf("an override lands on a collection that moves every %s, builds of %s", period, buildTime)
+		goal := fmt.Sprintf("an override lands on a collection that moves every %s, builds of %s", moves.period, buildTime)
+		if moves.isQuiet {
+			goal += ", no rebuilds of its reader"
+		}
 		rows = append(rows, p.row(goal, landing.String, p.today.landed))
 	}
 	return rows, nil
 }
 
-func (r *rig) landing(ctx context.Context, binary string, period time.Duration) (l landing, _ error) {
-	const mostMoves = 5
+func (r *rig) landing(ctx context.Context, binary string, moves busy) (l landing, _ error) {
+	const mostMoves = 6
 	w := warehouse{1, 100}
 	if err := r.startIdle(binary); err != nil {
 		return l, err
 	}
+	if moves.isQuiet {
+		defer r.sandbox.Hold(sandbox.Scope{}, sandbox.Rebuild)()
+	}
 	if err := r.create(w.workload().overrides(1)); err != nil {
+		return l, err
+	}
+	// The first move comes during the first publication, so that it cannot land by luck.
+	if err := r.await(ctx, "a first publication", func() bool { return r.sandbox.Count().Publications > 0 }); err != nil {
+		return l, err
+	}
+	if err := pause(ctx, time.Second); err != nil {
 		return l, err
 	}
 	var added []string
@@ -116,7 +136,7 @@ func (r *rig) landing(ctx context.Context, binary string, period time.Duration) 
 		if err := r.sandbox.Infer(sourceOf(0), w.inferred(0, added...)); err != nil {
 			return l, err
 		}
-		if err := pause(ctx, period); err != nil {
+		if err := pause(ctx, moves.period); err != nil {
 			return l, err
 		}
 		l.landed, l.jobs = r.sandbox.Count().Commits > 0, len(r.sandbox.Jobs())

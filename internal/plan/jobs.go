@@ -58,7 +58,7 @@ func (j *Job) stageRevision(live *catalog.Spec, r impact.Revision) {
 			predicted = append(predicted, live.PubID...)
 		}
 		predicted = fmt.Appendln(predicted, i.Label(), i.Prediction.Publication, i.Prediction.Triggers)
-		for _, e := range i.Prediction.Effects {
+		for _, e := range i.OwnEffects() {
 			predicted = fmt.Appendln(predicted, e.Type, e.Field)
 		}
 	}

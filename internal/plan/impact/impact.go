@@ -3,6 +3,7 @@ package impact
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -56,6 +57,24 @@ func (i Impact) predict(changes catalog.Changes) effect.Prediction {
 	p.Before, p.After = selection.Selection{}, selection.Result{Conflicts: p.After.Conflicts}
 	p.Columns, p.LeftBehind = columns, nil
 	return p
+}
+
+// OwnEffects are those predicted, less the columns that the table's next build adds with or without the revision.
+// Such columns come and go as inference finds fields and Estuary rebuilds the task.
+func (i Impact) OwnEffects() []effect.Effect {
+	addsUntouchedField := func(e effect.Effect) bool {
+		return e.Type == effect.ColumnAdded && reflect.DeepEqual(i.before.Fields().Field(e.Field), i.after.Fields().Field(e.Field))
+	}
+	if !slices.ContainsFunc(i.Prediction.Effects, addsUntouchedField) {
+		return i.Prediction.Effects
+	}
+	rebuild := i.Change()
+	rebuild.After = rebuild.Before
+	addedAnyway := map[string]bool{}
+	for _, e := range lists.Where(effect.Predict(rebuild).Effects, addsUntouchedField) {
+		addedAnyway[e.Field] = true
+	}
+	return lists.Where(i.Prediction.Effects, func(e effect.Effect) bool { return e.Type != effect.ColumnAdded || !addedAnyway[e.Field] })
 }
 
 // keepsSchema reports whether the revision leaves every field's type alone.

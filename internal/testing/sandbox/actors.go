@@ -69,7 +69,12 @@ func Remove(pointer string) Change {
 // Edit publishes changes as a user of the dashboard who has every right. It is built, expanded and fixed
 // like any publication, but is committed by the time that Edit returns.
 func (s *Sandbox) Edit(user, name string, changes ...Change) error {
-	return s.change(publication{author: user, detail: "Published via the dashboard", expand: true}, name, changes...)
+	return s.EditAs(user, "Published via the dashboard", name, changes...)
+}
+
+// EditAs is Edit by another client, which writes its own detail.
+func (s *Sandbox) EditAs(user, detail, name string, changes ...Change) error {
+	return s.change(publication{author: user, detail: detail, expand: true}, name, changes...)
 }
 
 func (s *Sandbox) change(p publication, name string, changes ...Change) error {

@@ -185,6 +185,30 @@ var _ = Describe("A collection that is published during its own job", func() {
 		Expect(m.jobs(sandbox.DryRun)).To(HaveLen(1))
 	})
 
+	It("keeps its dry run when inference adds a column that its reader has not been built with", func() {
+		m.Sandbox.Settle()
+		DeferCleanup(m.Sandbox.Hold(m.Scope(), sandbox.Rebuild))
+		m.Sandbox.BeforeNext(m.Scope(), sandbox.Publish, func() { infer("note: string", "added: string") })
+		m.override(0, harmless)
+		m.expectPublished(m.overrides[0])
+		Expect(m.jobs(sandbox.Publish)).To(HaveLen(2))
+		Expect(m.jobs(sandbox.DryRun)).To(HaveLen(1))
+	})
+
+	DescribeTable("names whoever keeps winning the race", func(publish func(), rival string) {
+		DeferCleanup(m.Sandbox.BeforeEvery(sandbox.Scope{Name: name}, sandbox.Publish, func() {
+			defer GinkgoRecover()
+			publish()
+		}))
+		m.override(0, harmless)
+		Expect(m.ExpectReady(m.overrides[0], "Retrying").Message()).To(ContainSubstring(rival + " keeps changing " + name))
+	},
+		Entry("a person", func() { m.Edit(m.collections[0]) }, e2e.Dashboard),
+		Entry("another tidegate", func() {
+			Expect(m.Sandbox.EditAs("other@example.com", "tidegate, namespace other: FieldProjection/alias", name)).To(Succeed())
+		}, "tidegate, for FieldProjection/alias in namespace other,"),
+	)
+
 	It("has another dry run if a person published it", func() {
 		m.Sandbox.BeforeNext(m.Scope(), sandbox.Publish, func() {
 			defer GinkgoRecover()
