@@ -100,6 +100,9 @@ func (p *pass) run(ctx context.Context) (time.Duration, error) {
 	if decision.Publish != nil {
 		return p.startPublication(ctx, in, decision)
 	}
+	if decision.DryRun != nil {
+		p.postponeQuietChecks()
+	}
 	if err := p.store(ctx, decision.Reports); err != nil {
 		return 0, err
 	}

@@ -47,6 +47,15 @@ func (p *pass) checkUntouched(ctx context.Context, in plan.Input) {
 	}
 }
 
+// postponeQuietChecks leaves checks that found nothing to a pass that has verdicts. Storing them now would repeat
+// conditions that may no longer hold.
+func (p *pass) postponeQuietChecks() {
+	if !slices.ContainsFunc(slices.Collect(maps.Values(p.alarms)), func(alarm string) bool { return alarm != "" }) {
+		clear(p.unchecked)
+		clear(p.alarms)
+	}
+}
+
 // runCheck sets or clears the alarm of a publication's resources. It returns what is left to check, or nil.
 func (p *pass) runCheck(
 	ctx context.Context, in plan.Input, check v1alpha1.UncheckedPublication,
