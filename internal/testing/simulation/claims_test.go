@@ -114,8 +114,8 @@ func (f facts) demands(c claim) (places []place) {
 			case name != "" && !f.hasField(source, name) && (lenient || c.value == excluded):
 			case c.slot == groupBy && c.rule && !f.hasField(source, "region"):
 			case lenient && c.value != excluded && f[at.at(selection, name)] == excluded:
-			// A column pattern types the fields that are selected, and a depth of 0 selects no new one.
-			case c.isPattern() && c.value != excluded && f[at.at(depth, "")] == "0" && f[at.at(selected, name)] == "":
+			// A column pattern types the fields that are selected. A depth of 0 selects no new one, and a projection displaces one.
+			case c.isPattern() && c.value != excluded && f[at.at(selected, name)] == "" && (f[at.at(depth, "")] == "0" || f.isRenamed(source, name)):
 			default:
 				places = append(places, at)
 			}

@@ -64,6 +64,10 @@ func (f facts) hasField(collection, name string) bool {
 	return f[place{spec: collection, slot: known, name: name}] != ""
 }
 
+func (f facts) isRenamed(collection, name string) bool {
+	return slices.ContainsFunc(f.places(), func(at place) bool { return at.spec == collection && at.slot == projection && f[at] == "/"+name })
+}
+
 func (f facts) places() []place {
 	return slices.SortedFunc(maps.Keys(f), func(a, b place) int { return strings.Compare(a.String(), b.String()) })
 }

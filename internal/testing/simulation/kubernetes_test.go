@@ -101,12 +101,13 @@ func (c *operatorClient) List(ctx context.Context, list client.ObjectList, optio
 		if reflect.TypeOf(object).Elem() != kind || only.Namespace != "" && only.Namespace != object.GetNamespace() {
 			continue
 		}
-		if selector.Matches(fields.Set{controllers.TargetIndex: object.(v1alpha1.Resource).Target()}) {
-			items = append(items, object)
+		if !selector.Matches(fields.Set{controllers.TargetIndex: object.(v1alpha1.Resource).Target()}) {
+			continue
 		}
-		// A pass reads the policies well after its resources.
-		if isPolicy(object) {
-			passOf(ctx).approvals[nameOf(object)] = approvalOf(object)
+		items = append(items, object)
+		// A pass may wait for Estuary before it reads its resources, and reads the policies later still.
+		if by := passOf(ctx); !by.listed[nameOf(object)] || isPolicy(object) {
+			by.approvals[nameOf(object)], by.listed[nameOf(object)] = approvalOf(object), true
 		}
 	}
 	return meta.SetList(list, items)

@@ -82,7 +82,7 @@ func newModel(r *run) *model {
 func (m *model) live() facts { return m.versions[len(m.versions)-1] }
 
 func (m *model) newPass(approvals map[string]string) *pass {
-	return &pass{since: len(m.versions) - 1, runningSince: len(m.running) - 1, approvals: approvals}
+	return &pass{since: len(m.versions) - 1, runningSince: len(m.running) - 1, approvals: approvals, listed: map[string]bool{}}
 }
 
 // look reads the catalog, and returns what has changed since the last look.

@@ -46,6 +46,8 @@ type pass struct {
 	since, runningSince int
 	// approvals are the annotations that it saw, by resource.
 	approvals map[string]string
+	// listed has the objects that it has read.
+	listed map[string]bool
 }
 
 type passKey struct{}

@@ -68,7 +68,8 @@ func (m *model) checkExcuse(resource v1alpha1.Resource) {
 		}
 		other, exists := m.cluster.objects[match[1]].(v1alpha1.Resource)
 		waits := ready.Reason == "WaitingForDependency"
-		if exists && other.Controls().DryRun && len(other.State().Applied) == 0 {
+		// Dry runs are previewed together, so one may be told of another.
+		if exists && other.Controls().DryRun && len(other.State().Applied) == 0 && !resource.Controls().DryRun {
 			m.violate(converges, "%s is held up by a dry run: %s", nameOf(resource), ready.Message)
 		}
 		if !exists || waits && (slices.Contains(chain, match[1]) || readyOf(other).Status == metav1.ConditionTrue) {
