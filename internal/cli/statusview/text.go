@@ -25,7 +25,11 @@ func (s *Status) Text(out *term.Printer, withNamespaces bool, approval func(Reso
 		width = min(max(width, len(r.label(withNamespaces))), widestAligned)
 	}
 	for _, group := range slices.SortedFunc(maps.Values(groups), func(a, b []Resource) int {
-		return cmp.Or(a[0].State.rank()-b[0].State.rank(), cmp.Compare(a[0].heading(), b[0].heading()))
+		return cmp.Or(
+			a[0].State.rank()-b[0].State.rank(),
+			a[0].connectionsLast()-b[0].connectionsLast(),
+			cmp.Compare(a[0].heading(), b[0].heading()),
+		)
 	}) {
 		out.Gap()
 		out.Line(term.Bold.Of(group[0].heading()))
@@ -47,6 +51,14 @@ func (r Resource) heading() string {
 		return "collections under " + r.Target
 	}
 	return string(r.TargetType) + " " + r.Target
+}
+
+// connectionsLast is a sort key that keeps the connections from coming between two targets.
+func (r Resource) connectionsLast() int {
+	if r.Target == "" {
+		return 1
+	}
+	return 0
 }
 
 func (r Resource) label(withNamespace bool) string {

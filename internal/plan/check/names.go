@@ -55,5 +55,6 @@ func NotOneBinding(task *catalog.Materialization, s catalog.Selector) finding.Vi
 		what = "resource path " + string(catalog.Texts(s.ResourcePath)) + finding.DidYouMean(catalog.PathKey(s.ResourcePath), keys)
 	}
 	return finding.Violationf(finding.BindingNotFound, "",
-		"no binding of %s matches %s; add the binding in Estuary, or create the resource again with another", task.Name, what)
+		"no binding of %s matches %s; add the binding in Estuary, or create the resource again with another spec.binding",
+		task.Name, what)
 }
