@@ -187,7 +187,7 @@ var _ = Describe("A collection that is published during its own job", func() {
 
 	It("keeps its dry run when inference adds a column that its reader has not been built with", func() {
 		m.Sandbox.Settle()
-		DeferCleanup(m.Sandbox.Hold(m.Scope(), sandbox.Rebuild))
+		DeferCleanup(m.Sandbox.Hold(sandbox.Scope{Name: m.Own(martTask)}, sandbox.Rebuild))
 		m.Sandbox.BeforeNext(m.Scope(), sandbox.Publish, func() { infer("note: string", "added: string") })
 		m.override(0, harmless)
 		m.expectPublished(m.overrides[0])
