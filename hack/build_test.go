@@ -83,6 +83,7 @@ var _ = Describe("A release", func() {
 		archive := fmt.Sprintf("tidegate_%s_%s_%s.tar.gz", version, runtime.GOOS, runtime.GOARCH)
 		Expect(read(dist, "checksums.txt")).To(Equal(fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(read(dist, archive))), archive)))
 		run(dist, "tar", "-xzf", archive)
+		Expect(read(dist, "docs/quickstart.md")).To(Equal(read(root, "docs/quickstart.md")))
 		expectRelease(filepath.Join(dist, "tidegate"))
 	})
 })

@@ -35,12 +35,13 @@ write_archives() {
   for platform in $PLATFORMS; do
     describe "$platform"
     GOOS=$os GOARCH=$arch go build -ldflags "$LDFLAGS" -o "$stage/$platform/$program" .
-    cp README.md "$stage/$platform"
+    cp -R README.md docs "$stage/$platform"
+    rm "$stage/$platform"/docs/*.go
     rm -f "$DIST/$archive"
     if [[ $os == windows ]]; then
-      zip -qj "$DIST/$archive" "$stage/$platform/$program" "$stage/$platform/README.md"
+      (cd "$stage/$platform" && zip -qr "$DIST/$archive" "$program" README.md docs)
     else
-      tar -czf "$DIST/$archive" -C "$stage/$platform" "$program" README.md
+      tar -czf "$DIST/$archive" -C "$stage/$platform" "$program" README.md docs
     fi
     written+=("$archive")
   done
