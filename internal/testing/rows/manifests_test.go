@@ -121,7 +121,7 @@ func (r *run) pickField() place {
 // patternFor makes a pattern that matches the place, and perhaps others.
 func (r *run) patternFor(p place) string {
 	last := p.general[strings.LastIndex(p.general, "/")+1:]
-	return pick(r.dice, p.general[1:], "**/"+last, "**/*"+last[len(last)-3:])
+	return pick(r.dice, p.general[1:], "**/"+last, "**/*"+last[max(len(last)-3, 0):])
 }
 
 func (r *run) fillSelection(spec object) object {

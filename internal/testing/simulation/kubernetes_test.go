@@ -106,7 +106,7 @@ func (c *operatorClient) List(ctx context.Context, list client.ObjectList, optio
 		}
 		items = append(items, object)
 		// A pass may wait for Estuary before it reads its resources, and reads the policies later still.
-		if by := passOf(ctx); !by.listed[nameOf(object)] || isPolicy(object) {
+		if by, inPass := ctx.Value(passKey{}).(*pass); inPass && (!by.listed[nameOf(object)] || isPolicy(object)) {
 			by.approvals[nameOf(object)], by.listed[nameOf(object)] = approvalOf(object), true
 		}
 	}
