@@ -56,7 +56,9 @@ func (c Claim) StandsFor(a Address) bool {
 	case c.Pattern == nil:
 		return c.Name == a.Name
 	case c.Slot == SlotRedaction:
-		return c.Pattern.MatchWithin(schema.Path(a.Name))
+		// A pattern also claims the copy of a match that another part of the schema redacts.
+		path := schema.Path(a.Name)
+		return c.Pattern.MatchWithin(path) || (!c.Pattern.ExceptsPath(path) && c.Pattern.MatchWithin(path.InCurrentRow()))
 	}
 	return c.Pattern.Match(a.Name)
 }

@@ -135,6 +135,9 @@ func Obstacle(outline *schema.Outline, path schema.Path, strategy string) string
 		return fmt.Sprintf("%s has the types [%s], and sha256 needs a string; use block", path, types)
 	}
 	for _, at := range append([]schema.Path{path}, outline.Copies(path)...) {
+		if at != path && outline.At(at).Redaction != "" {
+			continue // A copy keeps the redaction that it has.
+		}
 		if fault, found := outline.FaultIfRedacted(at, strategy); found && !fault.Heals {
 			return Describe(fault)
 		}

@@ -8,6 +8,14 @@ import (
 // beforePath is where database captures put the row as it was before an update or a delete.
 const beforePath Path = "/_meta/before"
 
+// InCurrentRow is the location of which one in the row before a change is a copy. Any other path is returned as it is.
+func (p Path) InCurrentRow() Path {
+	if strings.HasPrefix(string(p), string(beforePath)+"/") {
+		return p[len(beforePath):]
+	}
+	return p
+}
+
 // Copies lists, in order, the other locations at which documents hold the value at a path: in the row before a
 // change, and in the other form of a parent that is sometimes an object and sometimes an array of such objects.
 func (o *Outline) Copies(path Path) []Path {

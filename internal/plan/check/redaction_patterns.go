@@ -56,7 +56,8 @@ func (e *expander) fillRedactions(patterns []catalog.Claim) {
 	}
 }
 
-// redactable lists what a pattern takes, without keys and what another part of the schema redacts.
+// redactable lists what a pattern takes, without keys. Where another part of the schema redacts a location, the pattern
+// takes the copies that this leaves in the clear.
 func (e *expander) redactable(outline *schema.Outline, claim catalog.Claim) []schema.Path {
 	targets := exposure.Targets(outline, claim.Pattern, claim.Value.AsText())
 	switch {
@@ -68,15 +69,33 @@ func (e *expander) redactable(outline *schema.Outline, claim catalog.Claim) []sc
 		e.Violate(finding.FieldNotFound, "", "%s: pattern %q matches no location%s; correct it, or set allowMissing for "+
 			"fields that have yet to arrive", e.Label(), claim.Name, because(claim.Pattern.Slip(catalog.PathNames(outline))))
 	}
-	return slices.DeleteFunc(targets, func(path schema.Path) bool {
+	var copies []schema.Path
+	targets = slices.DeleteFunc(targets, func(path schema.Path) bool {
 		if why, _ := exposure.WhyEssential(outline, path); why != "" {
 			e.Warn(finding.WarnPassedOver, path.String(), "%s: pattern %q matches %s, which stays in the clear, since it %s",
 				e.Label(), claim.Name, path, why)
 			return true
 		}
-		site, address := outline.At(path), catalog.Address{Slot: catalog.SlotRedaction, Name: string(path)}
-		return e.Read(address) == "" && site.Redaction != "" && site.MayRedact(site.Redaction)
+		site := outline.At(path)
+		isRedacted := e.Read(redactionAt(path)) == "" && site.Redaction != "" && site.MayRedact(site.Redaction)
+		if isRedacted {
+			copies = append(copies, outline.Copies(path)...)
+		}
+		return isRedacted
 	})
+	for _, path := range copies {
+		// A copy that this pattern has redacted already must stay claimed, or it would be released.
+		_, isHeld := e.Set.Held[redactionAt(path)]
+		isOurs := isHeld || e.Read(redactionAt(path)) == claim.Value
+		if isOurs || (outline.At(path).Redaction == "" && !exposure.IsEssential(outline, path)) {
+			targets = append(targets, path)
+		}
+	}
+	return targets
+}
+
+func redactionAt(path schema.Path) catalog.Address {
+	return catalog.Address{Slot: catalog.SlotRedaction, Name: string(path)}
 }
 
 // checkExceptions refuses the redaction of a map's values if it would take a key that the pattern leaves out.

@@ -96,8 +96,33 @@ var _ = Describe("A pattern of redactions", func() {
 		Entry("a value and not its copy", redactMatching("**/a", "block"), "/a"),
 		Entry("a parent and not its children", redactMatching("customer/**", "block"), "/customer"),
 		Entry("no key", redactMatching("id", "block")),
-		Entry("nothing that a $ref redacts", redactMatching("token", "block")),
+		Entry("only the copy of what a $ref redacts", redactMatching("token", "block"), "/_meta/before/token"),
 	)
+
+	Describe("that matches what a $ref redacts", func() {
+		const model = `{key: [/id], schema: {type: object, required: [id],
+			$defs: {pii: {redact: {strategy: sha256}}, home: {type: object, properties: {ssn: {type: string}}}},
+			properties: {id: {type: integer}, ssn: {type: string, $ref: "#/$defs/pii"},
+			home: {type: [object, array], required: [ssn], items: {$ref: "#/$defs/home"},
+				properties: {ssn: {type: string, $ref: "#/$defs/pii"}}},
+			_meta: {type: object, properties: {before: {type: object, properties: {ssn: {type: string}}}}}}}}`
+
+		DescribeTable("takes the copy that is in the clear, and keeps it", func(pattern, strategy, path string) {
+			claim, written := redactMatching(pattern, strategy), redact(path, strategy)
+			before, after := source(fix.Task{}, model), source(fix.Task{}, model, written)
+			e, _ := expand(before, onCollection(before, fix.Set("r", claim)))
+			Expect(e.Wanted).To(ConsistOf(written))
+			Expect(check.Collection(before, merged(onCollection(before, fix.Set("r", written))))).To(BeEmpty())
+			for _, set := range []*ledger.ClaimSet{fix.Set("r", claim), fix.Holding(fix.Set("r", claim), written)} {
+				e, _ = expand(after, onCollection(after, set))
+				Expect(e.Wanted).To(ConsistOf(written))
+			}
+		},
+			Entry("in the row before a change", "ssn", "sha256", "/_meta/before/ssn"),
+			Entry("with another strategy", "ssn", "block", "/_meta/before/ssn"),
+			Entry("in an array", "home/ssn", "block", "/home/~#/ssn"),
+		)
+	})
 
 	DescribeTable("warns where the schema ends", func(pattern string, want ...any) {
 		tree := source(fix.Task{}, `{key: [/id], schema: {type: object, required: [id],
