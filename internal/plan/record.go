@@ -63,7 +63,7 @@ func (p planner) recordIn(merged merge.Result, revision impact.Revision) ledger.
 	}
 	for i, set := range merged.Standings {
 		if set.Asserts() {
-			l = l.Release(i, set.Unbeaten, merged.Changes)
+			l = l.Release(i, slices.Concat(set.Unbeaten, set.HandsOver), merged.Changes)
 		}
 	}
 	return tables.FollowLingering(p.target.Task, l)

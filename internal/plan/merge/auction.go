@@ -52,6 +52,8 @@ type winner struct {
 	holder string
 	// reserved is true if the holder wins conflicts but is not responsible for the value.
 	reserved bool
+	// gated is true if the holder's claim awaits an approval.
+	gated bool
 	// pushers are the sets that would edit the spec to have it.
 	pushers []*ledger.ClaimSet
 }
@@ -90,7 +92,7 @@ func newAuction(l ledger.Ledger, standings []Standing) auction {
 	for _, b := range a.bids() {
 		s, w := standings[b.bidder], a.winners[b.Address]
 		if w == nil {
-			w = &winner{value: b.Value, holder: s.Owner.Name, reserved: true}
+			w = &winner{value: b.Value, holder: s.Owner.Name, reserved: true, gated: b.reserved}
 			a.winners[b.Address] = w
 		}
 		switch {
@@ -154,9 +156,31 @@ func (a auction) unbeaten(s Standing, claims []catalog.Claim) []catalog.Claim {
 	})
 }
 
-// awaited finds an exclusion that a pattern of the set has given way to, and that is not live. Until it is, the field
-// is written without its type.
+// handsOver reports whether a redaction that a set gives up stays until another resource's replacement of it is
+// approved. Releasing it first would store values in the clear in between.
+func (a auction) handsOver(s Standing, h ledger.Held) bool {
+	w := a.winners[h.Address]
+	return h.Slot == catalog.SlotRedaction && s.Asserts() && w != nil && w.reserved && w.gated && a.ReleaseEdits(h)
+}
+
+func (a auction) handedOver(s Standing) (claims []catalog.Claim) {
+	for address, held := range s.Held {
+		if a.handsOver(s, held) {
+			claims = append(claims, catalog.Claim{Address: address, Value: held.Value})
+		}
+	}
+	slices.SortFunc(claims, func(x, y catalog.Claim) int { return x.Compare(y.Address) })
+	return claims
+}
+
+// awaited finds a redaction that the set has yet to hand over, or else an exclusion that a pattern of the set has given
+// way to, and that is not live. Until it is, the field is written without its type.
 func (a auction) awaited(s Standing) *finding.Violation {
+	if len(s.HandsOver) > 0 {
+		c := s.HandsOver[0]
+		return new(finding.Violationf(finding.WaitingForDependency, c.Name,
+			"%s: %s stays until %s replaces it; approve that resource's plan", a.Label(), c.Describe(c.Value), a.winners[c.Address].holder))
+	}
 	for _, c := range s.Wanted {
 		if excluder := a.excluders[c.Name]; c.Yields && excluder != "" && a.Read(catalog.FieldAddress(c.Name)) != catalog.Excluded {
 			return new(finding.Violationf(finding.WaitingForDependency, c.Name,

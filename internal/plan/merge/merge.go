@@ -28,7 +28,9 @@ type Standing struct {
 	Conflicts []finding.Violation
 	// Unbeaten are the wanted claims that no more specific resource, and no exclusion, takes away.
 	Unbeaten []catalog.Claim
-	// Awaited is set while an exclusion that takes one away is not live. It holds nothing back.
+	// HandsOver are the redactions that it no longer wants, and keeps until their replacements are approved.
+	HandsOver []catalog.Claim
+	// Awaited is set while there are such, or while an exclusion that takes a claim away is not live. It holds nothing back.
 	Awaited *finding.Violation
 }
 
@@ -56,7 +58,9 @@ func Scope(l ledger.Ledger, holdbacks map[catalog.SetID]Holdback) (Result, error
 		a = newAuction(l, r.Standings)
 	}
 	for i, s := range r.Standings {
-		r.Standings[i].Unbeaten, r.Standings[i].Awaited = a.unbeaten(s, s.Wanted), a.awaited(s)
+		s.Unbeaten, s.HandsOver = a.unbeaten(s, s.Wanted), a.handedOver(s)
+		s.Awaited = a.awaited(s)
+		r.Standings[i] = s
 	}
 	r.Changes = slices.Concat(a.releases(), a.edits())
 	if len(r.Changes) == 0 {
@@ -106,7 +110,7 @@ func (a auction) releases() catalog.Changes {
 	released := map[catalog.Address]catalog.Change{}
 	for _, s := range a.standings {
 		for address, held := range s.Held {
-			live, stays := a.Read(address), !s.Asserts() && !a.isDeadWeight(s, held)
+			live, stays := a.Read(address), !s.Asserts() && !a.isDeadWeight(s, held) || a.handsOver(s, held)
 			if stays || a.winners[address].takesOver(address, live) || s.Holdback.blocks(address) || !a.ReleaseEdits(held) {
 				continue
 			}
@@ -152,7 +156,7 @@ func (p Position) Missing() []catalog.Edit {
 func (p Position) Done() bool {
 	s := p.Set
 	if !s.Owner.IsFrozen() {
-		return s.Asserts() && len(s.Violations())+len(s.Intended) == 0
+		return s.Asserts() && len(s.Violations())+len(s.Intended)+len(s.HandsOver) == 0
 	}
 	unwanted := maps.Clone(s.Held)
 	for _, claim := range s.Wanted {
