@@ -38,6 +38,9 @@ func (e Endpoint) CheckHashFits(p *schema.Projection, key bool, config jsontext.
 	return nil
 }
 
+// HoldsHash is false for a column type that is known not to hold what sha256 redaction writes.
+func (c *Connector) HoldsHash(declared string) bool { return c.checkHoldsHash(declared) == nil }
+
 func (c *Connector) checkHoldsHash(ddl string) error {
 	c = c.orUnlisted()
 	length, meaning := c.Capacity(ddl).Length, meaningOf(c.dialect.parse(ddl).name)

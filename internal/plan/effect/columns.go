@@ -26,7 +26,7 @@ func (f *forecast) describeColumns(action connector.Action) {
 		f.describeIdleOptions(p)
 		takenOver := column != nil && f.isTakenOver(column, p)
 		if takenOver {
-			f.add(f.takeover(column, p))
+			f.add(f.takeover(column, p, action))
 		}
 		switch {
 		case column == nil || action == connector.ActionRecreate && !f.wasSelected[column.Field] && !takenOver:
@@ -72,17 +72,27 @@ func (f *forecast) isTakenOver(column *connector.Column, p *schema.Projection) b
 	return column.Field != p.Field && "/"+column.Field != p.Pointer
 }
 
-func (f *forecast) takeover(column *connector.Column, p *schema.Projection) Effect {
+func (f *forecast) takeover(column *connector.Column, p *schema.Projection, action connector.Action) Effect {
 	from, to := fmt.Sprintf("field %q", column.Field), fmt.Sprintf("field %q", p.Field)
 	if held, _ := f.heldLocation(column); column.Field == p.Field {
 		from, to = strconv.Quote(held), strconv.Quote(p.Pointer)
 	}
+	misfit := ""
+	if action != connector.ActionRecreate && f.mayNotTake(column, p) {
+		misfit = fmt.Sprintf("The column keeps its type%s, so the task fails if a new value does not fit that, "+
+			"until the table is re-created. ", presentType(column))
+	}
 	return Effect{
 		Type: ColumnTakenOver, Field: p.Field, Destructive: true, Loss: &Loss{Columns: []string{column.Name}},
 		Message: fmt.Sprintf("column %q of %s holds the values of %s, and gets those of %s from now on. "+
-			"The old values are overwritten as rows are written again. To keep both, give %q a name of its own "+
-			"with a FieldProjection", column.Name, f.name, from, to, p.Pointer),
+			"The old values are overwritten as rows are written again. %sTo keep both, give %q a name of its own "+
+			"with a FieldProjection", column.Name, f.name, from, to, misfit, p.Pointer),
 	}
+}
+
+// mayNotTake reports whether the connector leaves a column as it is, though it may not hold the field's values.
+func (f *forecast) mayNotTake(column *connector.Column, p *schema.Projection) bool {
+	return f.keepsColumns() && f.endpoint.Fit(column, f.next, p) == connector.Fits && !f.endpoint.Takes(column, f.next, p)
 }
 
 func (f *forecast) wantedType(p *schema.Projection) string {
@@ -116,6 +126,9 @@ func (f *forecast) describeNew(p *schema.Projection, action connector.Action, wa
 		e.Message = fmt.Sprintf("field %q is sent to %s from now on", p.Field, f.name)
 	case action == connector.ActionAlter:
 		e.Message += "; existing rows have no value for it until they are written again"
+	}
+	if action != connector.ActionRecreate && f.keepsColumns() && f.endpoint.Connector.Limits(f.config(f.next, p.Field).DDL, p).Overflows {
+		e.Message += ". The task fails " + onOverflow
 	}
 	if wasExcluded && f.keepsColumns() && action != connector.ActionRecreate {
 		e.Message += ". If the column was left behind when the field was excluded, it is used again with its old type instead"

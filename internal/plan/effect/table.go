@@ -13,7 +13,8 @@ import (
 const askedFor = "a backfill is asked for"
 
 // Backfill is the destructive effect of a backfill that Estuary would start by itself, as a dry run finds it.
-func Backfill(materialization string, s State, t Trigger) Effect {
+// retyped names further fields whose columns are known to get another type.
+func Backfill(materialization string, s State, t Trigger, retyped ...string) Effect {
 	why := fmt.Sprintf("the change does not fit the table (%s)", t.Detail)
 	switch {
 	case t.Assumed:
@@ -36,6 +37,7 @@ func Backfill(materialization string, s State, t Trigger) Effect {
 	action := s.Endpoint.BackfillAction(!t.SourceReset)
 	e := backfilling(s, action, why, reload(s, action, selected, mergedBy))
 	if e.Type == TableRecreated {
+		e.Message += floats(s, selected, append([]string{t.Field}, retyped...)) + limits(s, selected)
 		e.Message += ". Any column that is not selected is removed with its values"
 	}
 	e.Message += unlistedColumns(action)
@@ -152,9 +154,11 @@ func (f *forecast) describeBackfill(table *connector.Table, action connector.Act
 		e.Message += ". These columns are not written, and stay empty: " + unwritten
 	}
 	if action == connector.ActionRecreate {
-		if retyped := f.retyped(table); retyped != "" {
-			e.Message += ". These columns change type: " + retyped
+		changes, fields := f.retyped(table)
+		if changes != "" {
+			e.Message += ". These columns change type: " + changes
 		}
+		e.Message += floats(after, f.next.Selected(), fields) + limits(after, f.next.Selected())
 	}
 	e.Message += unlistedColumns(action)
 	f.add(e)
@@ -190,18 +194,24 @@ func (f *forecast) backfillCause(action connector.Action) string {
 }
 
 // retyped lists the columns whose type differs in the new table, except for those that the triggers name already.
-func (f *forecast) retyped(after *connector.Table) string {
+// It also returns the fields of them all.
+func (f *forecast) retyped(after *connector.Table) (text string, fields []string) {
 	named := make(map[string]bool, len(f.Triggers))
 	for _, t := range f.Triggers {
 		named[t.Field] = true
 	}
 	var changes []string
 	for _, column := range after.Columns {
-		if old := f.columns.Of(column.Field); old != nil && old.Declared != column.Declared && !named[column.Field] {
+		old := f.columns.Of(column.Field)
+		if old == nil || old.Declared == column.Declared {
+			continue
+		}
+		fields = append(fields, column.Field)
+		if !named[column.Field] {
 			changes = append(changes, strconv.Quote(column.Name)+fromTo(old.Declared, column.Declared))
 		}
 	}
-	return list(changes, ", ")
+	return list(changes, ", "), fields
 }
 
 func because(triggers []Trigger) string {

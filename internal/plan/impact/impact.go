@@ -28,6 +28,9 @@ type Impact struct {
 	Triggers []effect.Trigger
 	Effects  []effect.Effect
 
+	// HashMisfits describes, by the address of a new sha256 redaction, the columns that cannot take its hashes.
+	HashMisfits map[catalog.Address][]string
+
 	before, after catalog.Scope
 	earlier       []effect.State
 }
@@ -188,12 +191,26 @@ func (i Impact) effects(offline bool) []effect.Effect {
 		worst := max(slices.IndexFunc(i.Triggers, func(t effect.Trigger) bool { return !t.SourceReset }), 0)
 		// The other effects were predicted for a table that keeps its rows. Only a column's new source still holds.
 		takeovers := lists.Where(effects, func(e effect.Effect) bool { return e.Type == effect.ColumnTakenOver })
-		effects = append([]effect.Effect{effect.Backfill(i.Task.Name, i.Change().After, i.Triggers[worst])}, takeovers...)
+		backfill := effect.Backfill(i.Task.Name, i.Change().After, i.Triggers[worst], i.changingType()...)
+		effects = append([]effect.Effect{backfill}, takeovers...)
 	}
 	for n := range effects {
 		effects[n].Unverified = !i.Verified && !offline
 	}
 	return Qualified(i.Task, effects)
+}
+
+// changingType lists the fields whose columns get another type, by the dry run or by the prediction.
+func (i Impact) changingType() (fields []string) {
+	for _, t := range i.Triggers {
+		fields = append(fields, t.Field)
+	}
+	for _, e := range i.Prediction.Effects {
+		if e.Type == effect.ConvertedInPlace || e.Type == effect.Unknown {
+			fields = append(fields, e.Field)
+		}
+	}
+	return fields
 }
 
 // retyped assumes the worst of every written field whose type changes, for a table that can be neither checked nor predicted.

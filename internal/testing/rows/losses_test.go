@@ -158,8 +158,29 @@ func (r *run) wasWarned(matches func(v1alpha1.Warning) bool) bool {
 var foretold = map[string]*regexp.Regexp{
 	"OldDocuments":     regexp.MustCompile(`failed validation against its read schema`),
 	"ColumnTooShort":   regexp.MustCompile(`value too long`),
+	"ColumnAdded":      overflow,
 	"ConvertedInPlace": regexp.MustCompile(`invalid input value for enum`),
 	"NotNullInDDL":     regexp.MustCompile(`contains null values|violates not-null constraint`),
+}
+
+var overflow = regexp.MustCompile(`value too long|numeric field overflow|out of range`)
+
+// admitted has the words by which an approval tells of each way in which a task can fail.
+var admitted = map[*regexp.Regexp]*regexp.Regexp{
+	regexp.MustCompile(`task fails if a stored value is outside the enum`): foretold["ConvertedInPlace"],
+	regexp.MustCompile(`task fails if a value is too long or too large`):   overflow,
+	regexp.MustCompile(`task fails if a new value does not fit`):           regexp.MustCompile(`storing a document`),
+	regexp.MustCompile(`task fails if a column cannot hold a hash`):        regexp.MustCompile(`value too long|sha256:`),
+}
+
+// admits reports whether the text says that the task can fail in this way.
+func (a account) admits(cause string) bool {
+	for words, failure := range admitted {
+		if a.says(words) && failure.MatchString(cause) {
+			return true
+		}
+	}
+	return false
 }
 
 // checkFailure lets a task fail only as a warning said that it would. No warning excuses a redaction that makes
@@ -175,7 +196,7 @@ func (r *run) checkFailure(said account, materialization, cause string, fresh []
 	isForetold := r.wasWarned(func(w v1alpha1.Warning) bool {
 		return foretold[w.Reason] != nil && foretold[w.Reason].MatchString(cause)
 	})
-	if !isForetold && !said.says(saysTaskFails) {
+	if !isForetold && !said.admits(cause) {
 		r.violate(said.promise, "%s is down: %s", materialization, cause)
 	}
 	r.reach(warnedFailure)

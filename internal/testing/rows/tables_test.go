@@ -80,7 +80,9 @@ func sameValue(before, after, typeBefore string) bool {
 		floatX, _ := x.Float64()
 		floatY, _ := y.Float64()
 		return x.Cmp(y) == 0 || typeBefore == "numeric" && y.FloatString(len(decimals)) == before ||
-			typeBefore == "double precision" && floatX == floatY
+			typeBefore == "double precision" && floatX == floatY ||
+			// So may one that was a float until it was converted to text.
+			typeBefore == "text" && before == strconv.FormatFloat(floatY, 'f', -1, 64)
 	}
 	return normalized(before) == normalized(after)
 }
