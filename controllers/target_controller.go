@@ -118,7 +118,7 @@ func (p *pass) decide(ctx context.Context, in plan.Input) (plan.Decision, error)
 		p.dryRuns.distrustShared()
 	}
 	for {
-		in.History = p.dryRuns.history
+		in.History, in.ReaderHistory = p.dryRuns.history, p.dryRuns.readerHistory
 		decision, err := plan.Decide(in)
 		switch {
 		case err != nil:
@@ -135,6 +135,12 @@ func (p *pass) decide(ctx context.Context, in plan.Input) (plan.Decision, error)
 				return decision, errMoved
 			}
 			p.dryRuns.history = history
+		case decision.NeedsHistoryOf != "":
+			history, err := p.connection.session.History(ctx, decision.NeedsHistoryOf)
+			if err != nil {
+				return decision, err
+			}
+			p.dryRuns.readerHistory[decision.NeedsHistoryOf] = plan.NarrowHistory(history, in.Target.Name)
 		case decision.Publish == nil || !p.dryRuns.forgetOld(decision.Publish.DryRuns, in.Now):
 			p.last.undone.note(decision)
 			return decision, nil

@@ -60,6 +60,8 @@ func (m *memory) recall(in *plan.Input, objects []v1alpha1.Resource) {
 type dryRuns struct {
 	outcomes map[plan.Digest]catalog.Outcome
 	history  []catalog.Revision
+	// readerHistory is by the name of a reader, and narrowed to the target.
+	readerHistory map[string][]catalog.Revision
 	// The answers hold for this version of the target, and for these surroundings and task states.
 	of                  catalog.ID
 	surroundings, tasks string
@@ -82,6 +84,7 @@ func (d *dryRuns) forgetStale(in *plan.Input) {
 	atRest := d.series == nil
 	if d.of != in.Target.PubID || (atRest && (d.surroundings != surroundings || in.Now.Sub(d.since) >= recheckAfter)) {
 		d.outcomes, d.history = map[plan.Digest]catalog.Outcome{}, nil
+		d.readerHistory = map[string][]catalog.Revision{}
 		d.of, d.surroundings, d.since = in.Target.PubID, surroundings, in.Now
 	}
 	if !in.Now.Before(d.withdrawal.retryAt) {

@@ -24,7 +24,8 @@ type planner struct {
 	sets     map[string][]setIndex
 	findings map[string]finding.Findings
 	// parsedHistory is for history, which asks for it first.
-	parsedHistory func() tables.History
+	parsedHistory       func() tables.History
+	parsedReaderHistory func(*catalog.Materialization) tables.History
 }
 
 // setIndex finds a claim set in the planner's ledgers, or in their merged results.
@@ -72,6 +73,7 @@ func settle(in Input) (planner, error) {
 	target.Grants, target.Offline, target.Now = in.Grants, in.Offline, in.Now
 	p := planner{in: in, target: target, sets: map[string][]setIndex{}, findings: map[string]finding.Findings{}}
 	p.parsedHistory = sync.OnceValue(func() tables.History { return tables.ParseHistory(in.Target, in.History) })
+	p.parsedReaderHistory = readerHistories(in)
 	byKey := map[string]int{}
 	for _, r := range in.Resources {
 		placements, violations := place(target, r)

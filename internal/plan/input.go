@@ -31,6 +31,9 @@ type Input struct {
 	Offline bool
 	// History is the target's last publications with their models, oldest first. It is nil until a decision asks for it.
 	History []catalog.Revision
+	// ReaderHistory has the same for those readers of a collection that a decision has asked about.
+	// If it is nil, no decision asks.
+	ReaderHistory map[string][]catalog.Revision
 	// Settled is an id against which no publication can still be queued.
 	Settled catalog.ID
 	// Last is the previous publication. A change of it that the spec still lacks was undone by Estuary.

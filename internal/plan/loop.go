@@ -127,6 +127,9 @@ func (p planner) predict(d impact.Draft) (predicted impact.Draft, o objections, 
 			earlier = history.Earlier(catalog.Table{Task: p.target.Task, Binding: r.Before.Binding})
 		}
 		r = r.Predict(p.target, earlier)
+		if err := p.findHashMisfits(r); err != nil {
+			return nil, o, err
+		}
 		predicted = append(predicted, r)
 		for _, i := range r.Impacts {
 			for _, failure := range i.Prediction.Failures {

@@ -25,7 +25,8 @@ func (r *rehearsal) decide(ctx context.Context, t *target) (plan.Decision, error
 		return plan.Decision{}, err
 	}
 	// Decide asks for no history when it is offline, but the operator's plan may rest on it.
-	needsHistory := slices.ContainsFunc(in.Resources, restsOnHistory)
+	needsHistory := r.backfilled[t.Name] || slices.ContainsFunc(t.resources, (*Resource).restsOnHistory)
+	in.ReaderHistory = map[string][]catalog.Revision{}
 	for ctx.Err() == nil {
 		if needsHistory {
 			var err error
@@ -36,6 +37,12 @@ func (r *rehearsal) decide(ctx context.Context, t *target) (plan.Decision, error
 		decision, err := plan.Decide(in)
 		if err != nil {
 			return decision, err
+		}
+		if reader := decision.NeedsHistoryOf; reader != "" {
+			if in.ReaderHistory[reader], err = r.history(ctx, reader); err != nil {
+				return decision, err
+			}
+			continue
 		}
 		needsHistory = decision.NeedsHistory
 		job := decision.DryRun
@@ -110,8 +117,10 @@ func (res *Resource) standing() planinput.Standing {
 }
 
 // restsOnHistory reports whether a resource may meet a column that was left behind, or bear an approval that was used before.
-func restsOnHistory(res plan.Resource) bool {
-	return res.Backfill != nil || res.Approval != res.Asked || slices.ContainsFunc(res.Claims, catalog.Claim.IsDDL)
+// An approval that the rehearsal supplied counts like one in the manifest, so that adding it there changes nothing.
+func (res *Resource) restsOnHistory() bool {
+	in := res.input
+	return in.Backfill != nil || in.Approval != in.Asked || res.supplied || slices.ContainsFunc(in.Claims, catalog.Claim.IsDDL)
 }
 
 // history is Estuary's, up to the spec that was read, and then the rehearsal's own.

@@ -72,6 +72,15 @@ func (r Revision) redactionEffect(c catalog.Change) effect.Effect {
 	if len(copies) > 0 {
 		e.Message += fmt.Sprintf(" This includes its copies at %s.", listPaths(copies))
 	}
+	var misfits []string
+	for _, i := range r.Impacts {
+		misfits = append(misfits, i.HashMisfits[c.Address]...)
+	}
+	if len(misfits) > 0 {
+		e.Message += fmt.Sprintf(" The task fails if a column cannot hold a hash of %d characters, and %s. "+
+			"Unless you have altered that since, re-create the table first, with a Backfill of mode Recreate.",
+			schema.HashLength, finding.List(misfits))
+	}
 	return e
 }
 
