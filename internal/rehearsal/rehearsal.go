@@ -120,7 +120,7 @@ func playAll(ctx context.Context, in Input) (*Result, error) {
 			return nil, err
 		}
 		missing := r.missingApprovals()
-		if maps.Equal(missing, given) || run == 1 && !r.overtaken || run == mostRuns {
+		if maps.Equal(missing, given) || run == 1 && !r.orderMayChange() || run == mostRuns {
 			return &r.Result, r.checkOneDraft()
 		}
 		given = missing
@@ -150,6 +150,14 @@ func (r *rehearsal) play(ctx context.Context, approvals map[string]string) error
 	}
 	r.overtaken = r.publications > 0
 	return r.converge(ctx, true)
+}
+
+// orderMayChange reports whether giving the missing approvals from the start can change the order of the steps.
+// It can if a step went ahead of them, or if another approval can only be given later.
+func (r *rehearsal) orderMayChange() bool {
+	return r.overtaken || slices.ContainsFunc(r.Resources, func(res *Resource) bool {
+		return len(res.Approvals) > 1 || len(res.Approvals) > 0 && res.Change == Reverted
+	})
 }
 
 // missingApprovals has the id that each manifest should carry and does not. A deleted manifest can carry none.

@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/manifest"
 	"tidegate.dev/tidegate/internal/plan/finding"
@@ -82,6 +83,45 @@ var _ = Describe("A rehearsal", func() {
 	It("leaves a Backfill waiting if the change before it disables its binding", func() {
 		result, _ := run(catalog.PolicyDisableBinding, cast, on("Backfill", "after", "binding: {source: acmeCo/t0}"))
 		Expect(result.Resources[0].Report.Ready.Reason).To(Equal(finding.WaitingForDependency))
+	})
+})
+
+var _ = Describe("Adding the approvals that a rehearsal asks for", func() {
+	load := func(manifests ...string) []manifest.Document {
+		documents, err := manifest.Load([]string{"-"}, strings.NewReader(strings.Join(manifests, "\n---\n")))
+		Expect(err).NotTo(HaveOccurred())
+		return documents
+	}
+	// twice runs a rehearsal before and after the approval of its last manifest is added.
+	twice := func(ctx context.Context, in rehearsal.Input, manifests ...string) (first, second *rehearsal.Result) {
+		in.Manifests = load(manifests...)
+		first, err := rehearsal.Run(ctx, in)
+		Expect(err).NotTo(HaveOccurred())
+		in.Manifests = load(manifests...)
+		last := first.Resources[len(first.Resources)-1]
+		in.Manifests[len(manifests)-1].Object.SetAnnotations(map[string]string{v1alpha1.ApproveAnnotation: last.Approvals[0].ID})
+		second, err = rehearsal.Run(ctx, in)
+		Expect(err).NotTo(HaveOccurred())
+		return first, second
+	}
+
+	It("keeps the order of the steps where a deleted manifest needs an approval too", func(ctx SpecContext) {
+		in := input(Default, 1, []string{"amount: number", "gift: boolean"},
+			sandbox.Set("/bindings/0/fields/require", `{"amount":{"DDL":"NUMERIC(20,2)"}}`))
+		in.Base = load(on("ColumnTypeOverride", "exact",
+			`deletionPolicy: Revert, binding: {source: acmeCo/t0}, columns: [{field: amount, ddl: "NUMERIC(20,2)"}]`))
+		first, second := twice(ctx, in,
+			on("ColumnTypeOverride", "cast", "binding: {source: acmeCo/t0}, columns: [{field: gift, castToString: true}]"))
+		Expect(first.Effects).To(Equal(second.Effects))
+		Expect(first.Resources[0].Approvals).To(Equal(second.Resources[0].Approvals))
+	})
+
+	It("keeps the warnings where the approved change drops a column that was left in place", func(ctx SpecContext) {
+		in := input(Default, 1, []string{"region: string", "gift: boolean"}, sandbox.Remove("/shards"))
+		first, second := twice(ctx, in,
+			on("FieldSelection", "a", "binding: {source: acmeCo/t0}, exclude: [region]"),
+			on("ColumnTypeOverride", "b", "binding: {source: acmeCo/t0}, columns: [{field: gift, castToString: true}]"))
+		Expect(first.Resources[0].Report.Warnings).To(Equal(second.Resources[0].Report.Warnings))
 	})
 })
 
