@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/catalog/exposure"
@@ -38,6 +39,9 @@ func Examine(s Subject, rules []Rule) []Finding {
 		columns := table.columns(outline.Fields)
 		columns.Former = s.Former
 		e.columns = append(e.columns, columns)
+		e.needed = append(e.needed, sync.OnceValue(func() map[string]bool {
+			return table.neededColumns(outline.Fields, columns.Written)
+		}))
 	}
 	e.exposures = exposure.New(outline, e.columns)
 
@@ -70,8 +74,9 @@ type examination struct {
 	rules     catalog.RedactionRules
 	outline   *schema.Outline
 	exposures *exposure.Map
-	// columns are those of each of Tables.
+	// columns are those of each of Tables, and needed has the keys of those that must not be dropped.
 	columns []exposure.Table
+	needed  []func() map[string]bool
 	// fixes holds the redaction of each origin that has been worked out.
 	fixes map[schema.Path]Fix
 }
@@ -147,8 +152,9 @@ func (e *examination) finding(path schema.Path) Finding {
 		}
 		// A column that another field has taken over must stay.
 		i := slices.IndexFunc(e.Tables, func(t *Table) bool { return t.has(place) })
-		if c := e.columns[i].Connector; !c.ColumnKeys(fieldsOf(e.columns[i].Written))[c.ColumnKey(place.Field)] {
-			finding.Fix.Cleanups = append(finding.Fix.Cleanups, e.Tables[i].cleanup(place))
+		c := e.columns[i].Connector
+		if column := c.ColumnKey(place.Field); !c.ColumnKeys(fieldsOf(e.columns[i].Written))[column] {
+			finding.Fix.Cleanups = append(finding.Fix.Cleanups, e.Tables[i].cleanup(place, e.needed[i]()[column]))
 		}
 	}
 	return finding

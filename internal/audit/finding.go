@@ -61,8 +61,10 @@ type Cleanup struct {
 	Materialization string `json:"materialization"`
 	Table           string `json:"table"`
 	Column          string `json:"column"`
-	// SQL is empty if the destination has none, or if the whole table is no longer written.
+	// SQL is empty if the destination has none, if the whole table is no longer written, or if there is an Obstacle.
 	SQL string `json:"sql,omitempty"`
+	// Obstacle says why the column must not be dropped.
+	Obstacle string `json:"obstacle,omitempty"`
 }
 
 // Reason is a cause of the state Unknown.

@@ -1,6 +1,8 @@
 package audit
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -10,6 +12,7 @@ import (
 	"tidegate.dev/tidegate/internal/catalog/exposure"
 	"tidegate.dev/tidegate/internal/catalog/schema"
 	"tidegate.dev/tidegate/internal/catalog/selection"
+	"tidegate.dev/tidegate/internal/lists"
 	"tidegate.dev/tidegate/internal/plan/effect"
 )
 
@@ -77,18 +80,64 @@ func (t *Table) selects(b *catalog.Binding, fields *schema.Collection) selection
 	if built := b.Built; built != nil && built.Backfill == b.Backfill {
 		return selection.Selection{Keys: built.Keys, Values: built.Values, Document: built.Document}
 	}
-	return effect.Select(effect.State{Endpoint: t.endpoint, Binding: b, Fields: fields}).Selection
+	return effect.Select(t.state(b, fields)).Selection
+}
+
+func (t *Table) state(b *catalog.Binding, fields *schema.Collection) effect.State {
+	return effect.State{Endpoint: t.endpoint, Binding: b, Fields: fields}
+}
+
+// onceWritten lists the fields that the table's bindings may have written, the newest binding's first.
+func (t *Table) onceWritten(fields *schema.Collection) []string {
+	bindings := append([]*catalog.Binding{t.last}, t.earlier...)
+	var written []string
+	var live *catalog.BuiltBinding
+	for i, b := range slices.Backward(bindings) {
+		if i == 0 && t.isWritten {
+			break
+		}
+		// Each publication goes on writing what the one before it wrote.
+		replayed := *b
+		replayed.Built = cmp.Or(b.Built, live)
+		result := effect.Select(t.state(&replayed, fields))
+		if b.Built != nil {
+			result.Selection = t.selects(b, fields)
+		}
+		live = &catalog.BuiltBinding{Backfill: b.Backfill, Keys: result.Keys, Values: result.Values, Document: result.Document}
+
+		// The replay has today's fields. One that loses to another here may have been there first, and would then
+		// still be written, unless a later binding put an end to that.
+		ended := t.endedBy(bindings[:i], result.Outdone)
+		written = slices.Concat(fieldsOf(result.Selection), ended, slices.Sorted(maps.Keys(b.Fields.Require)), written)
+	}
+	return written
+}
+
+// endedBy keeps the fields that one of some bindings excludes, or whose column it gives to a required field.
+func (t *Table) endedBy(bindings []*catalog.Binding, fields []string) []string {
+	if len(fields) == 0 {
+		return nil
+	}
+	c := t.endpoint.Connector
+	excluded, taken := map[string]bool{}, map[string]bool{}
+	for _, b := range bindings {
+		for _, field := range b.Fields.Exclude {
+			excluded[field] = true
+		}
+		for field := range b.Fields.Require {
+			taken[c.ColumnKey(field)] = true
+		}
+	}
+	return lists.Where(fields, func(field string) bool { return excluded[field] || taken[c.ColumnKey(field)] })
 }
 
 func (t *Table) columns(fields *schema.Collection) exposure.Table {
 	c := t.endpoint.Connector
 	table := exposure.Table{Materialization: t.materialization, Name: t.last.Key, Connector: c}
-	former := t.earlier
 	if t.isWritten {
 		table.Written = t.selects(t.last, fields)
-	} else {
-		former = append([]*catalog.Binding{t.last}, former...)
 	}
+	former := t.onceWritten(fields)
 	if len(former) == 0 {
 		return table
 	}
@@ -104,11 +153,9 @@ func (t *Table) columns(fields *schema.Collection) exposure.Table {
 	for _, field := range fieldsOf(table.Written) {
 		known[contentOf(field)] = true
 	}
-	for _, b := range former {
-		for _, field := range append(fieldsOf(t.selects(b, fields)), slices.Sorted(maps.Keys(b.Fields.Require))...) {
-			if held := contentOf(field); !known[held] {
-				known[held], table.LeftBehind = true, append(table.LeftBehind, field)
-			}
+	for _, field := range former {
+		if held := contentOf(field); !known[held] {
+			known[held], table.LeftBehind = true, append(table.LeftBehind, field)
 		}
 	}
 	return table
@@ -122,10 +169,23 @@ func (t *Table) has(place exposure.Place) bool {
 	return t.materialization == place.Materialization && t.last.Key == place.Table
 }
 
-func (t *Table) cleanup(place exposure.Place) Cleanup {
+// neededColumns holds the keys of the columns that are not written, and without which Estuary cannot build the binding.
+func (t *Table) neededColumns(fields *schema.Collection, written selection.Selection) map[string]bool {
+	if !t.isWritten {
+		return nil
+	}
+	return t.endpoint.Connector.ColumnKeys(effect.Needed(t.state(t.last, fields), written))
+}
+
+func (t *Table) cleanup(place exposure.Place, isNeeded bool) Cleanup {
 	cleanup := Cleanup{Materialization: place.Materialization, Table: place.Table, Column: place.Column}
-	// The history only suggests that the column exists, and somebody may have dropped it since.
-	if t.isWritten {
+	switch {
+	case isNeeded:
+		cleanup.Obstacle = fmt.Sprintf("Do not drop %s from %s: with no_flow_document the connector needs that column, and "+
+			"without it the binding fails with LOCATION_REQUIRED. Take its field out of exclude, and redact it instead.",
+			place.Column, place.Table)
+	case t.isWritten:
+		// The history only suggests that the column exists, and somebody may have dropped it since.
 		cleanup.SQL = t.endpoint.Connector.DropColumnIfExistsSQL(t.last.Path, place.Field)
 	}
 	return cleanup

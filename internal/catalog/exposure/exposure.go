@@ -182,10 +182,26 @@ func (m *Map) Of(path schema.Path) Exposure {
 		}
 		add(parent, via, e.State == Blocked)
 	}
+	e.Places = withoutOverwritten(e.Places)
 	slices.SortStableFunc(e.Places, func(a, b Place) int {
 		return cmp.Or(cmp.Compare(a.Materialization, b.Materialization), cmp.Compare(a.Table, b.Table))
 	})
 	return e
+}
+
+// withoutOverwritten leaves out a column that one field has left behind if another still writes the same value to it.
+func withoutOverwritten(places []Place) []Place {
+	if !slices.ContainsFunc(places, func(p Place) bool { return p.Via == LeftBehind }) {
+		return places
+	}
+	columnOf := func(p Place) [3]string { return [3]string{p.Materialization, p.Table, p.Column} }
+	isWritten := map[[3]string]bool{}
+	for _, p := range places {
+		if p.Via != LeftBehind {
+			isWritten[columnOf(p)] = true
+		}
+	}
+	return slices.DeleteFunc(places, func(p Place) bool { return p.Via == LeftBehind && isWritten[columnOf(p)] })
 }
 
 // WithCopies is Of for a location and then for each of its copies.

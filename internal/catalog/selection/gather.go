@@ -16,6 +16,8 @@ type candidate struct {
 	field   string
 	pointer string // empty for the root, and for a field that is not a projection
 	column  string // the connector's name for it
+	// isWanted says that the field had a reason to be selected before fields competed.
+	isWanted bool
 	Outcome
 }
 

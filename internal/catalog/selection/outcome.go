@@ -77,6 +77,11 @@ func (r RejectReason) Phrase() string { return rejectWording[r].phrase }
 // isFirm reports whether a rejection makes a conflict, rather than silently winning.
 func (r SelectReason) isFirm() bool { return r >= ConnectorRequires || r == ConnectorRequiresLocation }
 
+// isByOtherField reports whether the reason is that another field is selected.
+func (r RejectReason) isByOtherField() bool {
+	return r == CoveredLocation || r == DuplicateLocation || r == DuplicateFold
+}
+
 // Outcome holds a field's strongest reasons. With both, it is a conflict.
 type Outcome struct {
 	Select SelectReason

@@ -39,6 +39,8 @@ type Result struct {
 	Outcomes map[string]Outcome
 	// Conflicts are sorted by field.
 	Conflicts []Conflict
+	// Outdone are the fields that would be selected if no other had taken their column, their location or a parent.
+	Outdone []string
 }
 
 // Select chooses a binding's fields.
@@ -53,6 +55,9 @@ func Select(in Input) Result {
 		result.Outcomes[c.field] = c.Outcome
 		if c.Select != 0 && c.Reject != 0 {
 			result.Conflicts = append(result.Conflicts, Conflict{c.field, c.Outcome})
+		}
+		if c.isWanted && c.Reject.isByOtherField() {
+			result.Outdone = append(result.Outdone, c.field)
 		}
 		written := c.Select != 0 && (c.Reject == 0 || c.Reject == ConnectorIncompatible)
 		if written && c.Select != GroupByKey && c.field != result.Document {

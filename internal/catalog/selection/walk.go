@@ -45,6 +45,7 @@ func walk(candidates []*candidate, caseInsensitive bool) (document string) {
 		}
 	}
 	for _, c := range byStrength(candidates) {
+		c.isWanted = c.Select != 0
 		w.contest(c)
 		c.settle()
 		if c.Select != 0 {

@@ -173,6 +173,8 @@ func (v View) cleanups() []section {
 			s := byTask[cleanup.Materialization]
 			switch {
 			case seen[cleanup]:
+			case cleanup.Obstacle != "":
+				s.items = append(s.items, cleanup.Obstacle)
 			case cleanup.SQL != "":
 				s.code = append(s.code, cleanup.SQL)
 			default:

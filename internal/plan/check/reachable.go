@@ -60,7 +60,7 @@ func (w *warner) clearPlaces(field *schema.Projection) []exposure.Place {
 
 // isNeeded warns of an exclusion that Estuary accepts only while the table has the column, and reports whether it did.
 func (w *warner) isNeeded(field string) bool {
-	needed := slices.ContainsFunc(w.desired.conflictsAfresh(), func(c selection.Conflict) bool {
+	needed := slices.Contains(w.desired.needed(), field) || slices.ContainsFunc(w.desired.conflictsAfresh(), func(c selection.Conflict) bool {
 		return c.Field == field && c.Select == selection.ConnectorRequiresLocation
 	})
 	if needed {

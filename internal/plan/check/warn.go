@@ -102,6 +102,8 @@ type desiredState struct {
 	// These cost more, and are worked out only for an exclusion.
 	exposures       func() *exposure.Map
 	conflictsAfresh func() []selection.Conflict
+	// needed lists the fields that are not written, and whose columns the connector cannot do without.
+	needed func() []string
 }
 
 func wantedEdits(r *merge.Result) []catalog.Edit {
@@ -124,7 +126,8 @@ func newDesiredState(target catalog.Target, live catalog.Scope, edits []catalog.
 	if scope.Binding == nil || scope.Fields() == nil {
 		return state
 	}
-	selected := effect.Select(effect.State{Endpoint: target.Task.Endpoint, Binding: scope.Binding, Fields: scope.Fields()})
+	wanted := effect.State{Endpoint: target.Task.Endpoint, Binding: scope.Binding, Fields: scope.Fields()}
+	selected := effect.Select(wanted)
 	state.binding, state.selected = scope.Binding, selected.Selection
 	state.columns = target.Task.Endpoint.Connector.ColumnKeys(slices.Concat(selected.Keys, selected.Values, []string{selected.Document}))
 	state.exposures = sync.OnceValue(func() *exposure.Map {
@@ -136,6 +139,7 @@ func newDesiredState(target catalog.Target, live catalog.Scope, edits []catalog.
 		}
 		return selectWith(target.Task, scope, nil, true).Conflicts
 	})
+	state.needed = sync.OnceValue(func() []string { return effect.Needed(wanted, selected.Selection) })
 	for name, outcome := range selected.Outcomes {
 		if outcome.Reject == selection.DuplicateFold {
 			state.collisions[name] = outcome.OtherField

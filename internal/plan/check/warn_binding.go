@@ -53,13 +53,19 @@ func (w *warner) ofBinding() {
 }
 
 func (w *warner) ofExclusions(excluded []*schema.Projection) {
+	if len(excluded) == 0 {
+		return
+	}
+	destination := w.target.Task.Endpoint.Connector
+	// An excluded field can share its column with one that is written, or with one that the connector needs.
+	needed := destination.ColumnKeys(w.desired.needed())
 	for _, field := range excluded {
 		if w.isNeeded(field.Field) {
 			continue
 		}
 		hadColumn := w.Set.Held[catalog.FieldAddress(field.Field)].ColumnAt != nil
-		destination := w.target.Task.Endpoint.Connector
-		isLeftBehind := hadColumn && !w.desired.columns[destination.ColumnKey(field.Field)]
+		column := destination.ColumnKey(field.Field)
+		isLeftBehind := hadColumn && !w.desired.columns[column] && !needed[column]
 		if sql := destination.DropColumnSQL(w.Binding.Path, field.Field); isLeftBehind && sql != "" {
 			w.Warn(finding.WarnColumnLeftInPlace, field.Field, "%s: the column of field %q is left in place, with its data. To remove it, wait until this is effective and run: %s",
 				w.Label(), field.Field, sql)
