@@ -109,6 +109,9 @@ func (p planner) startBackfill(r report.Result, request backfill.Request) (repor
 	}
 	start := request.Plan(history, probe.Outcome)
 	r.Findings.Add(start.Findings)
+	if p.in.Offline {
+		r.Findings.Violations = append(r.Findings.Violations, start.Predicted...)
+	}
 	r.Effects, r.Hazards = start.Effects, start.Hazards
 	if r.Verdict, err = p.verdict(&r.Owner, r.Hazards); err != nil || len(r.Findings.Violations) > 0 {
 		return r, nil, err

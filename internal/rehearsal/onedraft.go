@@ -12,10 +12,11 @@ import (
 )
 
 // checkOneDraft predicts each table that changed in several steps as one step, from the live specs to the final ones.
-// A step can rely on what an earlier one did to the table, which a single draft cannot.
+// A step can rely on what an earlier one did to the table, which a single draft cannot. A backfill that Estuary starts
+// is such a step too: it selects the fields first and then raises the counter, which a draft has raised already.
 func (r *rehearsal) checkOneDraft() error {
-	for _, name := range slices.Sorted(maps.Keys(r.published)) {
-		if r.Live[name].Type != catalog.TypeMaterialization {
+	for _, name := range slices.Sorted(maps.Keys(r.Final)) {
+		if (r.published[name] == 0 && !r.backfilled[name]) || r.Live[name].Type != catalog.TypeMaterialization {
 			continue
 		}
 		before, err := catalog.ParseMaterialization(r.Live[name])
@@ -28,7 +29,8 @@ func (r *rehearsal) checkOneDraft() error {
 		}
 		were, are := rawBindings(before.Model), rawBindings(after.Model)
 		for i, b := range after.Bindings {
-			if b.Disabled || r.published[name]+r.published[b.Source] < 2 || bytes.Equal(were[i], are[i]) {
+			hasSteps := r.published[name]+r.published[b.Source] > 1 || b.Backfill != before.Bindings[i].Backfill
+			if b.Disabled || !hasSteps || bytes.Equal(were[i], are[i]) {
 				continue
 			}
 			r.NotInOneDraft = append(r.NotInOneDraft, obstaclesOf(effect.Change{
@@ -51,10 +53,14 @@ func obstaclesOf(change effect.Change) []finding.Violation {
 	if prediction.Rejection != "" {
 		add(finding.PublicationRejected, "", prediction.Rejection)
 	}
-	for _, conflict := range prediction.NewConflicts {
-		add(reasonOf(conflict), conflict.Field, conflict.Error())
+	isRaised := change.After.Binding.Backfill != change.Before.Binding.Backfill
+	for _, conflict := range prediction.After.Conflicts {
+		// The live spec may owe its build to a column that was left behind, which a raised counter hides.
+		if slices.Contains(prediction.NewConflicts, conflict) || (isRaised && conflict.ExcludesRequiredLocation()) {
+			add(reasonOf(conflict), conflict.Field, conflict.Error())
+		}
 	}
-	if change.After.Binding.Backfill == change.Before.Binding.Backfill {
+	if !isRaised {
 		for _, trigger := range prediction.Triggers {
 			add(finding.Incompatible, trigger.Field, "it would need a backfill that the plan does not have, because "+trigger.Detail)
 		}

@@ -114,6 +114,11 @@ type Conflict struct {
 	Outcome
 }
 
+// ExcludesRequiredLocation reports whether the field is excluded although the connector requires its location.
+func (c Conflict) ExcludesRequiredLocation() bool {
+	return c.Select == ConnectorRequiresLocation && c.Reject == UserExcludes
+}
+
 // Error words the conflict as Estuary does.
 func (c Conflict) Error() string {
 	selected, rejected := c.Select.Phrase(), c.Reject.Phrase()

@@ -1,6 +1,7 @@
 package backfill_test
 
 import (
+	"bytes"
 	"testing"
 	"time"
 
@@ -89,4 +90,16 @@ var _ = DescribeTable("Plan", func(task fix.Task, recreate bool, probe []catalog
 		fix.Task{Status: lagging, Others: `,{"source":"acmeCo/other","resource":{"table":"other"},"backfill":1}`},
 		true, nil, effect.TableRecreated, true, true),
 	Entry("does not wait for a task that lags and owes none", fix.Task{Status: lagging}, true, nil, effect.TableRecreated, true, false),
+)
+
+var _ = DescribeTable("A backfill of a table that leaves out a required field", func(noFlowDocument bool, want ...any) {
+	r := request(fix.Task{Fields: `"exclude":["a"],`, Written: []string{"b"}}, false)
+	r.Task.Endpoint.NoFlowDocument = noFlowDocument
+	var err error
+	r.Source, err = catalog.ParseCollection(fix.Orders, bytes.Replace(fix.OrdersSpec().Model, []byte(`["id"]`), []byte(`["id","a"]`), 1))
+	Expect(err).NotTo(HaveOccurred())
+	Expect(r.Plan(nil, catalog.Outcome{}).Predicted).To(ConsistOf(want...))
+},
+	Entry("is refused with no_flow_document", true, And(HaveField("Reason", finding.LocationRequired), HaveField("Field", "a"))),
+	Entry("passes with a document column", false),
 )

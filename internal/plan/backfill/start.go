@@ -78,6 +78,8 @@ type Start struct {
 	Effects  []effect.Effect
 	Hazards  []gate.Hazard
 	Findings finding.Findings
+	// Predicted is what Estuary is expected to refuse. It stands in for a dry run where there is none.
+	Predicted []finding.Violation
 	// Wait is set if the Backfill must not start yet, even when it is approved.
 	Wait *finding.Violation
 }
@@ -95,6 +97,14 @@ func (r Request) Plan(history tables.History, probe catalog.Outcome) Start {
 	refused := prediction.Action == connector.ActionRefuse
 	for _, failure := range prediction.Failures {
 		s.Findings.Violate(finding.UnsupportedByConnector, failure.Field, "binding %s: after a backfill, %s", r.Binding.Key, failure.Message)
+	}
+	// The connector answers as for a new table, so it requires again what an existing column had made optional.
+	for _, c := range prediction.After.Conflicts {
+		if c.ExcludesRequiredLocation() {
+			s.Predicted = append(s.Predicted, finding.Violationf(finding.LocationRequired, c.Field,
+				"binding %s: after a backfill the connector needs field %q, which is excluded (%s); take it out of exclude first",
+				r.Binding.Key, c.Field, c.SelectDetail))
+		}
 	}
 	if !r.NeedsProbe() {
 		s.Findings.Warnings = r.doubtfulDDLs()
