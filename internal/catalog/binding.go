@@ -219,3 +219,8 @@ func (e *bindingEditor) setNotBefore(edit Edit) {
 		e.next.object.Set("source", source.Value())
 	}
 }
+
+// DisablesOnConflict reports whether Estuary answers an incompatible change by disabling the binding or its task.
+func (b *Binding) DisablesOnConflict() bool {
+	return b.Policy == PolicyDisableBinding || b.Policy == PolicyDisableTask
+}

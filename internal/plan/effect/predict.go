@@ -173,7 +173,7 @@ func (f *forecast) fieldTrigger(field, reason string) Trigger {
 
 func (f *forecast) apply() {
 	table, action := f.endpoint.Plan(f.next, f.last, f.table)
-	f.Publication, f.Action = verdict(f.change.After.Binding.Policy, f.Triggers, action)
+	f.Publication, f.Action = verdict(f.change.After.Binding, f.Triggers, action)
 	if f.Publication == Disabled {
 		f.add(disabling(f.change.Materialization, f.change.After.Binding, because(f.Triggers)))
 	} else {
@@ -220,19 +220,15 @@ func (f *forecast) distrustHistory() {
 	}
 }
 
-// verdict is how a publication ends under a policy, and what is then left of the connector's action.
-func verdict(policy string, triggers []Trigger, action connector.Action) (string, connector.Action) {
+// verdict is how a publication ends under a binding's policy, and what is then left of the connector's action.
+func verdict(b *catalog.Binding, triggers []Trigger, action connector.Action) (string, connector.Action) {
 	switch {
 	case len(triggers) == 0:
 		return Published, action
-	case policy == catalog.PolicyAbort:
+	case b.Policy == catalog.PolicyAbort:
 		return RejectedByAbort, ""
-	case disables(policy):
+	case b.DisablesOnConflict():
 		return Disabled, connector.ActionNone
 	}
 	return AutomaticBackfill, action
-}
-
-func disables(policy string) bool {
-	return policy == catalog.PolicyDisableBinding || policy == catalog.PolicyDisableTask
 }

@@ -45,7 +45,7 @@ func Backfill(materialization string, s State, t Trigger, retyped ...string) Eff
 		e.MayDrop = true
 		e.Message += ". No dry run can check its columns after a reset, and if one does not fit, the table is dropped instead"
 	}
-	if disables(s.Binding.Policy) {
+	if s.Binding.DisablesOnConflict() {
 		e = disabling(materialization, s.Binding, why)
 	}
 	e.Materialization, e.Table = materialization, s.Binding.Key

@@ -33,7 +33,7 @@ func predictUnreadable(c Change) Prediction {
 		default:
 			p.Effects = append(p.Effects, removedDDLs(c)...)
 		}
-		p.Publication, p.Action = verdict(after.Policy, p.Triggers, action)
+		p.Publication, p.Action = verdict(after, p.Triggers, action)
 	}
 	for i := range p.Effects {
 		p.Effects[i].Materialization, p.Effects[i].Table = c.Materialization, after.Key

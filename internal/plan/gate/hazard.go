@@ -37,7 +37,7 @@ func Hazards(r impact.Revision) []Hazard {
 	for _, i := range r.Impacts {
 		at := site(i.Table)
 		for _, t := range i.Triggers {
-			h := Hazard{Key: "backfill " + at, Causes: r.CausesOf(t), Table: i.Table, Trigger: t, site: at, raisesCounter: !disables(i.Binding)}
+			h := Hazard{Key: "backfill " + at, Causes: r.CausesOf(t), Table: i.Table, Trigger: t, site: at, raisesCounter: !i.Binding.DisablesOnConflict()}
 			h.dueAnyway = t.SourceReset || (!t.KeyChanged && len(i.Prediction.Triggers) == 0 && r.Before.Binding != nil &&
 				len(r.Touching(t.Field)) == 0 && h.Causes[0].Slot != catalog.SlotDepth)
 			if t.SourceReset {
@@ -88,7 +88,7 @@ func Violations(hazards []Hazard, v Verdict) []finding.Violation {
 		if h.dueAnyway {
 			what = "is due for a backfill with or without this change, and this publication would start it"
 		}
-		if disables(h.Table.Binding) {
+		if h.Table.Binding.DisablesOnConflict() {
 			what += ", and its onIncompatibleSchemaChange disables it instead"
 		}
 		found.Violate(finding.Incompatible, h.Trigger.Field, "%s %s; approve the plan, or revert the change: %s", h.Table.Label(), what, h.Trigger.Detail)
@@ -98,13 +98,9 @@ func Violations(hazards []Hazard, v Verdict) []finding.Violation {
 
 // site tells apart what would be backfilled, disabled, and disabled with its task, so that approving one does not allow another.
 func site(t catalog.Table) string {
-	at := fmt.Sprintf("%q %s %d %t", t.Task.Name, t.Binding.Identity(), t.Binding.Backfill, disables(t.Binding))
+	at := fmt.Sprintf("%q %s %d %t", t.Task.Name, t.Binding.Identity(), t.Binding.Backfill, t.Binding.DisablesOnConflict())
 	if t.Binding.Policy == catalog.PolicyDisableTask {
 		at += " with its task"
 	}
 	return at
-}
-
-func disables(b *catalog.Binding) bool {
-	return b.Policy == catalog.PolicyDisableBinding || b.Policy == catalog.PolicyDisableTask
 }

@@ -115,7 +115,7 @@ func (d Draft) Verify(outcome catalog.Outcome, offline bool) (verified Draft, re
 	}
 	for _, r := range verified {
 		for n, i := range r.Impacts {
-			i = i.withColumns(outcome.Columns, r.Changes)
+			i = i.withColumns(outcome.Columns, r.Changes).withReset(r.Changes)
 			i.Triggers = i.triggers(offline, r.Impacts)
 			i.Effects = i.effects(offline)
 			r.Impacts[n] = i
@@ -154,6 +154,22 @@ func (i Impact) withColumns(tables []catalog.ExistingColumns, changes catalog.Ch
 			i.Prediction = i.predict(changes)
 		}
 	}
+	return i
+}
+
+// withReset is for a source that was reset. Estuary then backfills a binding that it would otherwise disable.
+func (i Impact) withReset(changes catalog.Changes) Impact {
+	if !i.Binding.DisablesOnConflict() || !slices.ContainsFunc(i.Triggers, func(t effect.Trigger) bool { return t.SourceReset }) {
+		return i
+	}
+	backfilling := func(b catalog.Binding) *catalog.Binding {
+		b.Policy = catalog.PolicyBackfill
+		return &b
+	}
+	if i.Binding = backfilling(*i.Binding); i.after.Binding != nil {
+		i.after.Binding = backfilling(*i.after.Binding)
+	}
+	i.Prediction = i.predict(changes)
 	return i
 }
 

@@ -51,6 +51,21 @@ var _ = DescribeTable("Verify", func(task fix.Task, editable bool, claim catalog
 	Entry("hands other errors on", fix.Task{}, true, fix.Require("a"), []catalog.BuildError{{Cause: catalog.CauseOther, Spec: fix.Warehouse}}, false, 1),
 )
 
+var _ = DescribeTable("Under a policy that disables", func(claim catalog.Claim, want effect.Type) {
+	for _, policy := range []string{catalog.PolicyDisableBinding, catalog.PolicyDisableTask} {
+		target := fix.Task{Binding: `"onIncompatibleSchemaChange":"` + policy + `",`}.Target()
+		found := fix.Incompatible(claim.Name)
+		found.Cause = catalog.CauseSourceReset
+		verified, _ := draft(target, claim).Verify(catalog.Outcome{Errors: []catalog.BuildError{found}}, false)
+		effects, _ := verified[0].Effects()
+		Expect(effects).To(ContainElement(HaveField("Type", want)), policy)
+		Expect(effects).NotTo(ContainElement(HaveField("Type", BeElementOf(effect.BindingDisabled, effect.TaskDisabled))), policy)
+	}
+},
+	Entry("a reset still empties the table", fix.Exclude("a"), effect.TableTruncated),
+	Entry("and drops it if a column does not fit", fix.Cast("paid"), effect.TableRecreated),
+)
+
 var _ = DescribeTable("An error names", func(e catalog.BuildError, fields ...string) {
 	var named []string
 	for _, c := range draft(fix.Task{}.Target(), fix.Cast("a"), fix.Exclude("b")).NamedBy(e) {
