@@ -172,10 +172,10 @@ func (p *pass) markBusy(ctx context.Context, reason finding.Reason, message stri
 	return nil
 }
 
-// hasVerdict is also true of a resource that waits for another, since that can last as long as an approval does.
+// hasVerdict is also true of a resource that says what it waits for, since that can last until a person acts.
 func hasVerdict(r v1alpha1.Resource) bool {
-	isWaiting := resource.Ready(r) == finding.WaitingForDependency && r.State().ObservedGeneration == r.GetGeneration()
-	return isWaiting || planinput.StandingOf(r) != planinput.Imminent
+	isWaiting := resource.Ready(r) == finding.WaitingForDependency || resource.Ready(r) == finding.Retrying
+	return isWaiting && r.State().ObservedGeneration == r.GetGeneration() || planinput.StandingOf(r) != planinput.Imminent
 }
 
 // finished reports whether a Backfill has run. Nothing that happens later changes its verdict.
