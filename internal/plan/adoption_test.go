@@ -33,6 +33,18 @@ var _ = Describe("A claim that was adopted is not in effect before the task runs
 		Entry("whose reader has its last publication, if not its last build", fix.LiveID, finding.InEffect),
 	)
 
+	DescribeTable("after somebody else has published the spec", func(lapsed bool, effective finding.Reason) {
+		resource := fix.Resource("selection", fix.Exclude("a"))
+		resource.Record = firstReport(inputOf(fix.Task{Fields: `"exclude":["a"],`}, resource)).Record
+		resource.Lapsed = lapsed
+		in := inputOf(fix.Task{Fields: `"exclude":["a"],`}, resource)
+		in.Target.PubID, in.Target.BuildID = later, later
+		Expect(firstReport(in).Effective.Reason).To(Equal(effective))
+	},
+		Entry("and so put it back", true, finding.Activating),
+		Entry("unless it was live all along", false, finding.InEffect),
+	)
+
 	It("by a resource whose other claims are", func() {
 		resource := fix.Resource("selection", fix.Exclude("a"))
 		before := firstReport(inputOf(fix.Task{Fields: `"exclude":["a"],`}, resource))

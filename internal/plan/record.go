@@ -95,8 +95,9 @@ func (p planner) finalRecord(r report.Result, publication *Publication) report.R
 		}
 		record.InFlight = &flight
 	}
-	// What was adopted may have gone live only a moment ago, so the tasks must be seen to run it too.
-	if (record.PubID == "" && isLive(r)) || (record.PubID != "" && record.Adopts(r.Record)) {
+	// What was adopted, or put back by somebody else, may have gone live only a moment ago. The tasks must be seen to run it too.
+	isBack := r.Lapsed && record.PubID != p.target.PubID
+	if ((record.PubID == "" || isBack) && isLive(r)) || (record.PubID != "" && record.Adopts(r.Record)) {
 		stamp := p.target.Stamp
 		if p.target.Task == nil {
 			// Readers are rebuilt after each publication of a collection, but not after each build.

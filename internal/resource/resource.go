@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
 	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
@@ -33,6 +35,7 @@ func ToPlan(r v1alpha1.Resource) plan.Resource {
 	if shown := r.State().Plan; shown != nil {
 		out.Asked = shown.ID
 	}
+	out.Lapsed = !meta.IsStatusConditionTrue(r.State().Conditions, v1alpha1.ConditionReady)
 	declared := declare(r)
 	out.Selector, out.Claims, out.Backfill, out.Invalid = declared.selector, declared.claims, declared.backfill, declared.invalid
 	out.Acknowledged = declared.acknowledged

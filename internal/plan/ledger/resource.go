@@ -39,7 +39,9 @@ type Resource struct {
 	// ApprovedRules are those of an approved RedactionPolicy, if this is one of its FieldRedactions.
 	ApprovedRules catalog.RedactionRules
 	// Asked is the plan id that its status shows.
-	Asked  string
+	Asked string
+	// Lapsed is true if its status is not Ready, so that what it holds may have been missing from the spec for a while.
+	Lapsed bool
 	Record Record
 	// Unreachable is true for a resource under another connection that cannot publish now.
 	Unreachable bool
