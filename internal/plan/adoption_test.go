@@ -9,6 +9,7 @@ import (
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/plan"
 	"tidegate.dev/tidegate/internal/plan/finding"
+	"tidegate.dev/tidegate/internal/plan/ledger"
 	fix "tidegate.dev/tidegate/internal/testing/plantest"
 )
 
@@ -44,6 +45,14 @@ var _ = Describe("A claim that was adopted is not in effect before the task runs
 		Entry("and so put it back", true, finding.Activating),
 		Entry("unless it was live all along", false, finding.InEffect),
 	)
+
+	It("by a suspended resource, which only finds it live", func() {
+		resource := fix.Resource("selection", fix.Exclude("a"))
+		resource.Mode = ledger.Suspend
+		in := inputOf(fix.Task{Fields: `"exclude":["a"],`}, resource)
+		in.Target.PubID, in.Target.BuildID = later, later
+		Expect(firstReport(in).Effective.Reason).To(Equal(finding.Activating))
+	})
 
 	It("by a resource whose other claims are", func() {
 		resource := fix.Resource("selection", fix.Exclude("a"))

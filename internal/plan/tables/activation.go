@@ -17,7 +17,8 @@ func Affected(target catalog.Target, positions []merge.Position) []catalog.Table
 	}
 	var tables []catalog.Table
 	for _, p := range positions {
-		if len(p.Set.Held)+len(p.Set.Lingering) > 0 {
+		// A suspended resource adopts nothing, though it is Ready once somebody else has made its claims live.
+		if len(p.Set.Held)+len(p.Set.Lingering) > 0 || (len(p.Set.Unbeaten) > 0 && p.Done()) {
 			tables = append(tables, catalog.Table{Task: target.Task, Binding: p.Binding})
 		}
 	}
