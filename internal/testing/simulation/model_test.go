@@ -284,6 +284,9 @@ func (m *model) reported(resource v1alpha1.Resource, by *pass) {
 	ready, status := readyOf(resource), resource.State()
 	m.logf("status of %s: %s%s: %.300s", nameOf(resource), ready.Reason, summary(resource), ready.Message)
 	m.reach(situation("reason " + cmp.Or(ready.Reason, "none yet")))
+	if status.InFlight != nil && by.approvals[m.madeFor[nameOf(resource)]] != "" {
+		m.intendedIn[nameOf(resource)] = by
+	}
 	if ready.Reason == "Completed" {
 		m.checkCompleted(resource.(*v1alpha1.Backfill))
 	}
