@@ -20,7 +20,7 @@ type Watches struct {
 	mu      sync.Mutex
 	enqueue func(Target)
 	targets map[Target]*watch
-	byName  map[string]map[Target]bool
+	byName  map[string][]Target
 }
 
 type watch struct {
@@ -45,7 +45,7 @@ const (
 )
 
 func newWatches() *Watches {
-	return &Watches{enqueue: func(Target) {}, targets: map[Target]*watch{}, byName: map[string]map[Target]bool{}}
+	return &Watches{enqueue: func(Target) {}, targets: map[Target]*watch{}, byName: map[string][]Target{}}
 }
 
 // SetQueue says where woken targets go.
@@ -96,16 +96,17 @@ func (w *Watches) untilQuiet(t Target, now time.Time, window time.Duration) (wai
 func (w *Watches) watch(t Target, stamps map[string]catalog.Stamp) {
 	w.update(t, func(watch *watch) {
 		for name := range watch.stamps {
-			delete(w.byName[name], t)
-			if len(w.byName[name]) == 0 {
+			if _, stays := stamps[name]; stays {
+				continue
+			}
+			if w.byName[name] = slices.DeleteFunc(w.byName[name], func(other Target) bool { return other == t }); len(w.byName[name]) == 0 {
 				delete(w.byName, name)
 			}
 		}
 		for name := range stamps {
-			if w.byName[name] == nil {
-				w.byName[name] = map[Target]bool{}
+			if _, had := watch.stamps[name]; !had {
+				w.byName[name] = append(w.byName[name], t)
 			}
-			w.byName[name][t] = true
 		}
 		watch.stamps, watch.waiting, watch.lacking, watch.steady = stamps, true, nil, nil
 	})
@@ -211,7 +212,7 @@ func (w *Watches) wakeWaiting(of Target) { w.wakeOthers(of, true) }
 func (w *Watches) wakeOthers(of Target, onlyWaiting bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for t := range w.byName[of.Name] {
+	for _, t := range w.byName[of.Name] {
 		if t != of && (w.targets[t].waiting || !onlyWaiting) {
 			w.enqueue(t)
 		}

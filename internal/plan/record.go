@@ -132,12 +132,14 @@ func isLive(r report.Result) bool {
 
 // spendsApproval reports whether the publication holds a change that the resource's approval was needed for.
 func spendsApproval(r report.Result) bool {
-	intended := map[string]map[catalog.Address]ledger.Held{}
+	sets := map[string]*ledger.ClaimSet{}
 	for _, p := range r.Positions {
-		intended[p.Key()] = p.Set.Intended
+		sets[p.Key()] = p.Set.ClaimSet
 	}
 	return r.Verdict.State == gate.Approved && slices.ContainsFunc(r.Hazards, func(h gate.Hazard) bool {
-		return slices.ContainsFunc(h.Causes.Of(r.Name), func(c catalog.Change) bool { return intended[c.Scope][c.Address].Pending })
+		return slices.ContainsFunc(h.Causes.Of(r.Name), func(c catalog.Change) bool {
+			return sets[c.Scope] != nil && sets[c.Scope].IntendedAt(c.Address).Pending
+		})
 	})
 }
 

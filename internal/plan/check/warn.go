@@ -1,6 +1,8 @@
 package check
 
 import (
+	"iter"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -35,7 +37,7 @@ func Warnings(target catalog.Target, r *merge.Result) WarningsByOwner {
 
 // fingerprintOfSet covers all that the warnings of a binding read of one set.
 func fingerprintOfSet(set merge.Standing, now time.Time) catalog.Fingerprint {
-	f := catalog.Mix(0, fingerprintOf(set.Held), fingerprintOf(set.Intended))
+	f := catalog.Mix(0, fingerprintOf(maps.Values(set.Held)), fingerprintOf(slices.Values(set.Intended)))
 	f = catalog.Mix(catalog.Mix(f, set.Wanted...), set.Unbeaten...)
 	f = catalog.Mix(f, set.Wants(), len(set.Violations())+len(set.Owner.Invalid) > 0)
 	for _, pattern := range set.Owner.Acknowledged {
@@ -50,8 +52,8 @@ func fingerprintOfSet(set merge.Standing, now time.Time) catalog.Fingerprint {
 	return f
 }
 
-func fingerprintOf(entries map[catalog.Address]ledger.Held) (sum catalog.Fingerprint) {
-	for _, held := range entries {
+func fingerprintOf(entries iter.Seq[ledger.Held]) (sum catalog.Fingerprint) {
+	for held := range entries {
 		sum += held.Fingerprint()
 	}
 	return sum

@@ -81,7 +81,7 @@ func (w *warner) ofRequirements(required []*schema.Projection) {
 	afterReset := w.Collection.AfterReset().Fields()
 	for _, field := range required {
 		address := catalog.FieldAddress(field.Field)
-		if w.Set.Held[address].Displaced == catalog.Excluded || w.Set.Intended[address].Displaced == catalog.Excluded {
+		if w.Set.Held[address].Displaced == catalog.Excluded || w.Set.IntendedAt(address).Displaced == catalog.Excluded {
 			w.Warn(finding.WarnOverridesExclusion, field.Field, "%s: field %q was excluded before this resource required it; check that it is safe to write", w.Label(), field.Field)
 		}
 		if afterReset != nil && !SurvivesReset(afterReset, field) {

@@ -81,7 +81,7 @@ func (e *expander) excludeRest(rest catalog.Claim) {
 	if needed := e.target.Task.Endpoint.Connector.VersionField(e.Binding.Resource); needed != "" && e.named()[needed] == "" {
 		e.add(catalog.Claim{Address: catalog.FieldAddress(needed), Value: catalog.Required}, true)
 	}
-	inputs := catalog.Mix(e.table().Fingerprint(), e.Wanted...) + fingerprintOf(e.Set.Held)
+	inputs := catalog.Mix(e.table().Fingerprint(), e.Wanted...) + fingerprintOf(maps.Values(e.Set.Held))
 	for _, name := range catalog.Recall(e.Collection, e.table().Question("rest", e.Set.Owner.Name), inputs, e.rest) {
 		rest.Name, rest.Pattern = name, nil
 		e.add(rest, true)

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"maps"
 	"slices"
 
 	"tidegate.dev/tidegate/internal/catalog"
@@ -16,15 +17,16 @@ func (l Ledger) Intend(changes catalog.Changes, annotate func(*ClaimSet, Held) H
 		}
 		var set *ClaimSet
 		next, set = next.Edit(i)
-		set.Intended = map[catalog.Address]Held{}
+		intended := map[catalog.Address]Held{}
 		for _, c := range own {
 			entry := Held{Address: c.Address, Pending: true}
 			if !c.Release {
 				entry.Value, entry.Displaced = c.Value, l.displacedBy(old, c)
 				entry = annotate(old, entry)
 			}
-			set.Intended[c.Address] = entry
+			intended[c.Address] = entry
 		}
+		set.Intended = slices.SortedFunc(maps.Values(intended), func(a, b Held) int { return a.Compare(b.Address) })
 	}
 	return next
 }

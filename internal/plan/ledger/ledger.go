@@ -27,8 +27,9 @@ type ClaimSet struct {
 
 	Held map[catalog.Address]Held
 	// Pending belongs to an earlier publication that may still commit, and Intended to the one that is about to be sent.
-	Pending  []Held
-	Intended map[catalog.Address]Held
+	Pending []Held
+	// Intended is sorted by address. A map for each of thousands of bindings would take several times the memory.
+	Intended []Held
 	// Lingering are fields that it no longer requires and that may still be selected.
 	Lingering map[string]bool
 }
@@ -48,14 +49,22 @@ func (s *ClaimSet) Holds(c catalog.Claim) bool {
 	return found && c.Same(held.Value, c.Value)
 }
 
+// IntendedAt returns the zero value if the set intends nothing at the address.
+func (s *ClaimSet) IntendedAt(a catalog.Address) Held {
+	if at, found := slices.BinarySearchFunc(s.Intended, a, Held.Compare); found {
+		return s.Intended[at]
+	}
+	return Held{}
+}
+
 // Holding is the set as it is stored.
 func (s *ClaimSet) Holding() Holding {
 	// An earlier publication that is still open keeps its entries, unless this one repeats them.
 	earlier := slices.DeleteFunc(slices.Clone(s.Pending), func(h Held) bool {
-		again, found := s.Intended[h.Address]
-		return found && again.Value == h.Value
+		again := s.IntendedAt(h.Address)
+		return again.Pending && again.Value == h.Value
 	})
-	claims := slices.Concat(slices.Collect(maps.Values(s.Held)), earlier, slices.Collect(maps.Values(s.Intended)))
+	claims := slices.Concat(slices.Collect(maps.Values(s.Held)), earlier, s.Intended)
 	slices.SortStableFunc(claims, func(a, b Held) int { return a.Compare(b.Address) })
 	return Holding{Claims: claims, Lingering: slices.Sorted(maps.Keys(s.Lingering))}
 }

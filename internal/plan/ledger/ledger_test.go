@@ -85,7 +85,7 @@ var _ = DescribeTable("Intend records as displaced", func(set, other *ledger.Cla
 	claim := fix.DDL("a", "VARCHAR(9)")
 	changes, _ := fix.Changes(l.Scope, "r", claim)
 	intended := l.Intend(changes, func(_ *ledger.ClaimSet, h ledger.Held) ledger.Held { return h }).Sets[0].Intended
-	Expect(intended).To(HaveKeyWithValue(claim.Address, ledger.Held{Address: claim.Address, Value: claim.Value, Displaced: displaced, Pending: true}))
+	Expect(intended).To(ContainElement(ledger.Held{Address: claim.Address, Value: claim.Value, Displaced: displaced, Pending: true}))
 	Expect(set.Intended).To(BeEmpty(), "the ledger that it was given")
 },
 	Entry("a value that was made by hand", fix.Set("r"), fix.Set("other"), catalog.Text("TEXT")),
