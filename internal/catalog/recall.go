@@ -17,7 +17,7 @@ const maxAnswers = 1 << 15
 
 type answers struct {
 	mu         sync.Mutex
-	byQuestion map[Question]answer
+	byQuestion map[Fingerprint]answer
 }
 
 type answer struct {
@@ -31,9 +31,9 @@ func Recall[T any](c *Collection, q Question, inputs Fingerprint, work func() T)
 	if c == nil {
 		return work()
 	}
-	a := &c.answers
+	a, key := &c.answers, Mix(q.About, q.Topic)
 	a.mu.Lock()
-	last, found := a.byQuestion[q]
+	last, found := a.byQuestion[key]
 	a.mu.Unlock()
 	if found && last.inputs == inputs {
 		return last.value.(T)
@@ -42,9 +42,9 @@ func Recall[T any](c *Collection, q Question, inputs Fingerprint, work func() T)
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.byQuestion == nil || len(a.byQuestion) >= maxAnswers {
-		a.byQuestion = map[Question]answer{}
+		a.byQuestion = map[Fingerprint]answer{}
 	}
-	a.byQuestion[q] = answer{inputs, value}
+	a.byQuestion[key] = answer{inputs, value}
 	return value
 }
 

@@ -13,7 +13,7 @@ func (r Revision) Touching(field string) catalog.Changes {
 	if field == "" {
 		return nil
 	}
-	changes := r.index[catalog.Subject{Field: field}]
+	changes := r.naming(catalog.Subject{Field: field})
 	if len(changes) > 0 || r.Before.Binding != nil {
 		return changes
 	}
@@ -30,12 +30,12 @@ func (r Revision) touchingLocation(pointer string) catalog.Changes {
 	if pointer == "" {
 		return nil
 	}
-	changes := r.index[catalog.Subject{Pointer: pointer}]
+	changes := r.naming(catalog.Subject{Pointer: pointer})
 	if len(changes) == 0 {
-		changes = r.index[catalog.Subject{Pointer: pointer, Parent: true}]
+		changes = r.naming(catalog.Subject{Pointer: pointer, Parent: true})
 	}
 	for end := strings.LastIndex(pointer, "/"); len(changes) == 0 && end > 0; end = strings.LastIndex(pointer[:end], "/") {
-		changes = r.index[catalog.Subject{Pointer: pointer[:end]}]
+		changes = r.naming(catalog.Subject{Pointer: pointer[:end]})
 	}
 	return changes
 }

@@ -24,15 +24,33 @@ type Revision struct {
 
 // NewRevision describes the changes that make one scope into another.
 func NewRevision(before, after catalog.Scope, changes catalog.Changes) Revision {
-	r := Revision{Before: before, After: after, Changes: changes, index: map[catalog.Subject]catalog.Changes{}}
+	r := Revision{Before: before, After: after, Changes: changes}
+	// A rule revises thousands of bindings, each by a change or two, and an index would be most of their memory.
+	if len(changes) > mostUnindexed {
+		r.index = indexOf(changes)
+	}
+	return r
+}
+
+const mostUnindexed = 4
+
+func (r Revision) naming(subject catalog.Subject) catalog.Changes {
+	if r.index == nil {
+		return indexOf(r.Changes)[subject]
+	}
+	return r.index[subject]
+}
+
+func indexOf(changes catalog.Changes) map[catalog.Subject]catalog.Changes {
+	index := map[catalog.Subject]catalog.Changes{}
 	for _, c := range changes {
 		for _, subject := range c.Subjects() {
-			if listed := r.index[subject]; len(listed) == 0 || listed[len(listed)-1].Address != c.Address {
-				r.index[subject] = append(listed, c)
+			if listed := index[subject]; len(listed) == 0 || listed[len(listed)-1].Address != c.Address {
+				index[subject] = append(listed, c)
 			}
 		}
 	}
-	return r
+	return index
 }
 
 // Changes lists the changes of all revisions.
