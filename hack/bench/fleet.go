@@ -7,7 +7,7 @@ import (
 
 // fleet has the resources of many small targets there before the operator starts.
 func (b binaries) fleet(ctx context.Context, r *rig) ([]row, error) {
-	const targets = 20
+	const targets = 40
 	w := newWorkload()
 	for i := range targets / targetsPerPipeline {
 		w.pipeline(fmt.Sprintf("pipeline-%d", i))
