@@ -10,7 +10,11 @@ import (
 // That is what lets a renamed manifest keep them while the old one is reverted. A value that somebody else has
 // applied differently is adopted only by a set that has won its conflicts.
 func (l Ledger) Adopt(i int, won bool) Ledger {
-	if l.Sets[i].Owner.Mode == Preview {
+	isAdopted := func(claim catalog.Claim) bool {
+		_, adopted := l.adoption(l.Sets[i], claim, won)
+		return adopted
+	}
+	if l.Sets[i].Owner.Mode == Preview || !slices.ContainsFunc(l.Sets[i].Wanted, isAdopted) {
 		return l
 	}
 	l, set := l.Edit(i)

@@ -51,11 +51,18 @@ func (l Ledger) Release(i int, keeps []catalog.Claim, changes catalog.Changes) L
 	for _, claim := range keeps {
 		kept[claim.Address] = true
 	}
-	l, set := l.Edit(i)
-	for address, held := range set.Held {
+	var forgotten []Held
+	for address, held := range l.Sets[i].Held {
 		if !kept[address] && changes.At(address) == nil {
-			set.forget(held)
+			forgotten = append(forgotten, held)
 		}
+	}
+	if len(forgotten) == 0 {
+		return l
+	}
+	l, set := l.Edit(i)
+	for _, held := range forgotten {
+		set.forget(held)
 	}
 	return l
 }
