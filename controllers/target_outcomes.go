@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 
+	"tidegate.dev/tidegate/api/v1alpha1"
 	"tidegate.dev/tidegate/internal/catalog"
 	"tidegate.dev/tidegate/internal/dispatch"
 	"tidegate.dev/tidegate/internal/plan"
@@ -62,9 +63,13 @@ func (p *pass) reportJob(ctx context.Context, progress dispatch.Progress) (time.
 // markWaiting tells resources what their job waits for. A ready resource with a change in the job is ready no more, as
 // when its claim has drifted. One that is held back keeps its verdict through the dry run that checks it again.
 func (p *pass) markWaiting(ctx context.Context, j *job, message string) error {
+	// With a preview or a held-back change in it, a dry run may hold changes that the others need only if that goes live.
+	isTentative := slices.ContainsFunc(p.named(j.resources), func(r v1alpha1.Resource) bool {
+		return r.Controls().DryRun || (hasVerdict(r) && planinput.StandingOf(r) != planinput.Live)
+	})
 	var involved []string
 	for _, object := range p.named(j.resources) {
-		if j.publication != nil || planinput.StandingOf(object) == planinput.Live {
+		if j.publication != nil || (!isTentative && planinput.StandingOf(object) == planinput.Live) {
 			involved = append(involved, resource.Name(object))
 		}
 	}
