@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -175,7 +176,12 @@ func (p *process) Eventf(object, _ runtime.Object, _, reason, _, note string, ar
 	switch reason {
 	case controllers.EventDriftCorrected:
 		p.reach(driftCorrected)
-	case controllers.EventLeftBehind, controllers.EventUnexpectedBackfill:
+	case controllers.EventLeftBehind:
+		// A deletion does not wait for a credential that is gone, and says what it leaves.
+		if p.tokensSpoiled && strings.Contains(fmt.Sprintf(note, args...), "InvalidToken") {
+			p.model.orphans[nameOf(object.(client.Object))] = true
+		}
+	case controllers.EventUnexpectedBackfill:
 	default:
 		return
 	}

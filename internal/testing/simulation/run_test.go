@@ -49,6 +49,8 @@ type run struct {
 	calm bool
 	// undisturbed is true if no request fails and the operator is never killed while it publishes.
 	undisturbed bool
+	// tokensSpoiled is true if the teams have had tokens that Estuary does not take.
+	tokensSpoiled bool
 
 	prefix   string
 	cluster  *cluster
