@@ -54,6 +54,14 @@ var _ = Describe("A claim that was adopted is not in effect before the task runs
 		Expect(firstReport(in).Effective.Reason).To(Equal(finding.Activating))
 	})
 
+	It("nor while it is being put back", func() {
+		resource := fix.Resource("selection", fix.Exclude("a"))
+		resource.Record = firstReport(inputOf(fix.Task{Fields: `"exclude":["a"],`}, resource)).Record
+		decision, _ := decide(inputOf(fix.Task{}, resource), passes)
+		Expect(decision.Publish).NotTo(BeNil())
+		Expect(decision.Reports[0].Effective.Reason).To(Equal(finding.Unverifiable))
+	})
+
 	It("by a resource whose other claims are", func() {
 		resource := fix.Resource("selection", fix.Exclude("a"))
 		before := firstReport(inputOf(fix.Task{Fields: `"exclude":["a"],`}, resource))

@@ -90,6 +90,8 @@ func (r Result) wait(target catalog.Target) *finding.Condition {
 // doubt finds what Estuary does not let tidegate check.
 func (r Result) doubt(target catalog.Target) *finding.Condition {
 	switch _, unsure, _ := r.pendingDDL(); {
+	case slices.ContainsFunc(r.Positions, isPuttingBack):
+		return new(condition(finding.Unverifiable, "The live spec has lost part of this change, which is being put back"))
 	case len(unsure) > 0:
 		return new(condition(finding.Unverifiable,
 			"Estuary does not report a column's type, and these may have had a column before their DDL: %s. Check the table, or %s",
@@ -105,6 +107,16 @@ func (r Result) doubt(target catalog.Target) *finding.Condition {
 			"Estuary cannot send the built spec of %s, so it is not known which fields it still writes; check the table", target.Name))
 	}
 	return nil
+}
+
+// isPuttingBack reports whether the publication about to be sent restores a claim that the set had applied.
+func isPuttingBack(p merge.Position) bool {
+	for _, intended := range p.Set.Intended {
+		if claim := (catalog.Claim{Address: intended.Address, Value: intended.Value}); p.Set.Holds(claim) && !p.IsLive(claim) {
+			return true
+		}
+	}
+	return false
 }
 
 // pendingDDL lists the DDLs that met an existing column, and those that may have.
