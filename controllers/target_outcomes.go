@@ -63,12 +63,13 @@ func (p *pass) reportJob(ctx context.Context, progress dispatch.Progress) (time.
 // markWaiting tells resources what their job waits for. A ready resource with a change in the job is ready no more, as
 // when its claim has drifted. One that is held back keeps its verdict through the dry run that checks it again.
 func (p *pass) markWaiting(ctx context.Context, j *job, message string) error {
+	objects := p.named(j.resources)
 	// With a preview or a held-back change in it, a dry run may hold changes that the others need only if that goes live.
-	isTentative := slices.ContainsFunc(p.named(j.resources), func(r v1alpha1.Resource) bool {
+	isTentative := slices.ContainsFunc(objects, func(r v1alpha1.Resource) bool {
 		return r.Controls().DryRun || (hasVerdict(r) && planinput.StandingOf(r) != planinput.Live)
 	})
 	var involved []string
-	for _, object := range p.named(j.resources) {
+	for _, object := range objects {
 		if j.publication != nil || (!isTentative && planinput.StandingOf(object) == planinput.Live) {
 			involved = append(involved, resource.Name(object))
 		}

@@ -110,7 +110,7 @@ func (e *examination) matches() []Finding {
 // beyondHistory reports the matches within a field that was excluded so long ago that it may have had a column before.
 func (e *examination) beyondHistory(matches []Finding) (findings []Finding) {
 	for i, table := range e.Tables {
-		known := slices.Concat(fieldsOf(e.columns[i].Written), e.columns[i].LeftBehind)
+		known := slices.Concat(e.columns[i].Written.Fields(), e.columns[i].LeftBehind)
 		for _, field := range table.excludedBefore {
 			p := e.outline.Fields.Field(field)
 			if p == nil || slices.Contains(known, field) {
@@ -153,7 +153,7 @@ func (e *examination) finding(path schema.Path) Finding {
 		// A column that another field has taken over must stay.
 		i := slices.IndexFunc(e.Tables, func(t *Table) bool { return t.has(place) })
 		c := e.columns[i].Connector
-		if column := c.ColumnKey(place.Field); !c.ColumnKeys(fieldsOf(e.columns[i].Written))[column] {
+		if column := c.ColumnKey(place.Field); !c.ColumnKeys(e.columns[i].Written.Fields())[column] {
 			finding.Fix.Cleanups = append(finding.Fix.Cleanups, e.Tables[i].cleanup(place, e.needed[i]()[column]))
 		}
 	}

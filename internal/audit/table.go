@@ -108,7 +108,7 @@ func (t *Table) onceWritten(fields *schema.Collection) []string {
 		// The replay has today's fields. One that loses to another here may have been there first, and would then
 		// still be written, unless a later binding put an end to that.
 		ended := t.endedBy(bindings[:i], result.Outdone)
-		written = slices.Concat(fieldsOf(result.Selection), ended, slices.Sorted(maps.Keys(b.Fields.Require)), written)
+		written = slices.Concat(result.Fields(), ended, slices.Sorted(maps.Keys(b.Fields.Require)), written)
 	}
 	return written
 }
@@ -150,7 +150,7 @@ func (t *Table) columns(fields *schema.Collection) exposure.Table {
 		return content{c.ColumnKey(field), "/" + field}
 	}
 	known := map[content]bool{}
-	for _, field := range fieldsOf(table.Written) {
+	for _, field := range table.Written.Fields() {
 		known[contentOf(field)] = true
 	}
 	for _, field := range former {
@@ -159,10 +159,6 @@ func (t *Table) columns(fields *schema.Collection) exposure.Table {
 		}
 	}
 	return table
-}
-
-func fieldsOf(s selection.Selection) []string {
-	return slices.Concat(s.Keys, s.Values, []string{s.Document})
 }
 
 func (t *Table) has(place exposure.Place) bool {

@@ -105,7 +105,7 @@ func index(fields *schema.Collection, outline *schema.Outline, tables []Table) *
 	m := &Map{fields: fields, outline: outline, columns: make(map[schema.Path][]column, len(fields.Projections))}
 	for i := range tables {
 		table := &tables[i]
-		for _, field := range slices.Concat(table.Written.Keys, table.Written.Values, []string{table.Written.Document}) {
+		for _, field := range table.Written.Fields() {
 			m.add(column{table: table, field: field})
 		}
 		for _, field := range table.LeftBehind {

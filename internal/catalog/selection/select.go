@@ -20,6 +20,9 @@ func (s Selection) Has(field string) bool {
 	return (field != "" && field == s.Document) || slices.Contains(s.Keys, field) || slices.Contains(s.Values, field)
 }
 
+// Fields lists the keys, the values and the document's field, which is empty if there is none.
+func (s Selection) Fields() []string { return slices.Concat(s.Keys, s.Values, []string{s.Document}) }
+
 // Input is all that decides a selection.
 type Input struct {
 	Collection  *schema.Collection

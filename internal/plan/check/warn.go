@@ -131,7 +131,7 @@ func newDesiredState(target catalog.Target, live catalog.Scope, edits []catalog.
 	wanted := effect.State{Endpoint: target.Task.Endpoint, Binding: scope.Binding, Fields: scope.Fields()}
 	selected := effect.Select(wanted)
 	state.binding, state.selected = scope.Binding, selected.Selection
-	state.columns = target.Task.Endpoint.Connector.ColumnKeys(slices.Concat(selected.Keys, selected.Values, []string{selected.Document}))
+	state.columns = target.Task.Endpoint.Connector.ColumnKeys(selected.Fields())
 	state.exposures = sync.OnceValue(func() *exposure.Map {
 		return exposure.OfFields(scope.Collection, exposure.Table{Written: selected.Selection})
 	})

@@ -13,7 +13,7 @@ func Needed(s State, written selection.Selection) []string {
 		return nil
 	}
 	isWritten := map[string]bool{}
-	for _, field := range slices.Concat(written.Keys, written.Values, []string{written.Document}) {
+	for _, field := range written.Fields() {
 		if p := s.Fields.Field(field); p != nil {
 			isWritten[p.Pointer] = true
 		}

@@ -2,7 +2,6 @@ package effect
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -29,7 +28,7 @@ func Backfill(materialization string, s State, t Trigger, retyped ...string) Eff
 	var selected, mergedBy []string
 	if s.Fields != nil {
 		result := Select(s)
-		selected = slices.Concat(result.Keys, result.Values, []string{result.Document})
+		selected = result.Fields()
 	}
 	if t.KeyChanged && mergesRows(s.Fields, builtKeys(s), s.Binding.Fields.GroupBy) {
 		mergedBy = keysOf(s)

@@ -37,7 +37,7 @@ func compare(task *catalog.Materialization, s catalog.Scope) comparison {
 		isWritten[field] = fields.Field(field) != nil
 	}
 	found.missing = slices.Clone(lists.Where(wanted.Values, func(field string) bool { return !isWritten[field] }))
-	for _, field := range slices.Concat(wanted.Keys, wanted.Values, []string{wanted.Document}) {
+	for _, field := range wanted.Fields() {
 		delete(isWritten, field)
 	}
 	for field, exists := range isWritten {
